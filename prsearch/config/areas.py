@@ -1,0 +1,7 @@
+"""The [areas] table."""
+
+from prsearch.config.section import Section
+
+
+class AreasConfig(Section, frozen=True):
+    pass

@@ -1,0 +1,7 @@
+"""The [cleaning] table."""
+
+from prsearch.config.section import Section
+
+
+class CleaningConfig(Section, frozen=True):
+    pass

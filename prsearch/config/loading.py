@@ -1,0 +1,67 @@
+"""Find, read and check the configuration file."""
+
+import difflib
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from prsearch.config import Config
+from prsearch.errors import ConfigError
+
+DEFAULT_FILE = Path("config.toml")
+_UNKNOWN_KEY = re.compile(r"Object contains unknown field `(.*)`(?: - at `\$\.(.*)`)?")
+
+
+def load_config(file: Path | None = None, index: Path | None = None) -> Config:
+    """Read `file`, or ./config.toml if it is there. `index` overrides the data folder."""
+    if file is None and DEFAULT_FILE.is_file():
+        file = DEFAULT_FILE
+    config = _read(file) if file else Config()
+    return msgspec.structs.replace(config, index=index) if index else config
+
+
+def _read(file: Path) -> Config:
+    def relative_to_file(_kind: type, value: object) -> Path:
+        if not isinstance(value, str) or "\0" in value:
+            raise TypeError("Expected a path in quotes")
+        return file.parent / Path(value).expanduser()
+
+    try:
+        tables = {"index": "index"} | tomllib.loads(_decode(file.read_bytes()))
+        return msgspec.convert(tables, Config, dec_hook=relative_to_file)
+    except OSError as error:
+        raise ConfigError(f"{file}: {error.strerror}") from None
+    except RecursionError:
+        raise ConfigError(f"{file}: the values are nested too deeply") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise ConfigError(f"{file}: line {line} is not UTF-8; save the file as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise ConfigError(f"{file}: not valid TOML: {error}") from None
+    except msgspec.ValidationError as error:
+        raise ConfigError(f"{file}: {_explain(str(error))}") from None
+
+
+def _decode(data: bytes) -> str:
+    """TOML is UTF-8, but Notepad and PowerShell add a byte order mark or write UTF-16."""
+    text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _explain(message: str) -> str:
+    unknown = _UNKNOWN_KEY.fullmatch(message)
+    if not unknown:
+        return message.replace("`$.", "`")
+    key, table = unknown.groups()
+    close = difflib.get_close_matches(key.lower(), _keys(msgspec.inspect.type_info(Config)), n=1)
+    hint = f"; did you mean `{close[0]}`?" if close and close[0] != key else ""
+    return f"unknown key `{table + '.' if table else ''}{key}`{hint}"
+
+
+def _keys(kind: Any) -> list[str]:
+    """The names of all keys in a table and in the tables below it."""
+    fields = getattr(getattr(kind, "item_type", kind), "fields", ())
+    return [key for field in fields for key in (field.encode_name, *_keys(field.type))]

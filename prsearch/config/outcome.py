@@ -1,0 +1,7 @@
+"""The [outcome] table."""
+
+from prsearch.config.section import Section
+
+
+class OutcomeConfig(Section, frozen=True):
+    pass

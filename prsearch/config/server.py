@@ -1,0 +1,7 @@
+"""The [server] table."""
+
+from prsearch.config.section import Section
+
+
+class ServerConfig(Section, frozen=True):
+    pass

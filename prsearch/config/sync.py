@@ -1,0 +1,7 @@
+"""The [sync] table."""
+
+from prsearch.config.section import Section
+
+
+class SyncConfig(Section, frozen=True):
+    pass

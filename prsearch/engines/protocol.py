@@ -1,0 +1,95 @@
+"""What every engine offers. tests/engines/suite.py is the test that each must pass."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
+
+from msgspec import Struct
+
+from prsearch.model import IndexInfo, PullRequest
+from prsearch.query.tree import Node, Sort
+
+
+class Facet(Struct, frozen=True):
+    """Asks for the commonest values of a keyword field among the matches."""
+
+    field: str
+    limit: int = 10
+    prefix: str = ""  # only the values that begin so, folded
+
+
+class Count(Struct, frozen=True):
+    value: str  # spelt as in a pull request, not folded
+    count: int
+
+
+class Request(Struct, frozen=True):
+    query: Node
+    sort: Sort = Sort()
+    offset: int = 0
+    limit: int = 10
+    facets: tuple[Facet, ...] = ()
+
+
+class Matches(Struct, frozen=True):
+    total: int
+    pulls: list[PullRequest]
+    scores: list[float]  # of `pulls`; zero unless sorted by score
+    facets: dict[str, list[Count]]  # largest first, then by folded value
+
+
+class Snapshot(Protocol):
+    """One commit of the index. Any number of threads may read it."""
+
+    @property
+    def info(self) -> IndexInfo: ...
+
+    def search(self, request: Request) -> Matches: ...
+
+    def scan(self, query: Node, sort: Sort) -> Iterator[PullRequest]:
+        """Every match, without holding them all in memory."""
+
+    def ids(self, query: Node) -> list[str]:
+        """The folded id of every match, in any order."""
+
+    def frequencies(self, terms: Sequence[str]) -> list[int]:
+        """About how many pull requests hold each term, in any inflection."""
+
+    def spellings(self, term: str) -> list[str]:
+        """Indexed terms that are at most two edits away, likeliest first."""
+
+    def verify(self) -> list[str]:
+        """Read the whole index, and describe any damage."""
+
+
+class Writer(Protocol):
+    """Changes that readers see all at once, on `commit`. Without one they are discarded."""
+
+    @property
+    def encode(self) -> Callable[[Sequence[PullRequest]], Any]:
+        """Turns distinct pull requests into a batch for `add`.
+
+        This is most of the work. The function and its result can be pickled, for worker processes.
+        """
+
+    def add(self, batch: Any) -> None:
+        """Add a batch. It replaces the pull requests of the same ids, in any letter case."""
+
+    def delete(self, ids: Iterable[str]) -> None: ...
+
+    def commit(self, info: IndexInfo) -> None:
+        """Make the changes durable and visible. The writer may go on after it."""
+
+
+class Engine(Protocol):
+    def snapshot(self) -> Snapshot:
+        """The latest commit; cheap if nothing changed. Raises `UnavailableError`."""
+
+    def writer(self, *, fresh: bool = False) -> AbstractContextManager[Writer]:
+        """The caller holds the data folder's lock.
+
+        A `fresh` writer starts from nothing, beside the old index, which need not be readable and
+        answers until the first commit. So does any writer if there is no index yet.
+        """
+
+    def close(self) -> None: ...

@@ -1,0 +1,210 @@
+"""The values that pass between the packages. They are frozen and do no I/O.
+
+Times are timezone-aware and in UTC. `Record` is saved in the store and `PullRequest` in the index,
+so a field may be added, with a default, but never renamed.
+"""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+DEFAULT_HOST = "github.com"
+
+State = Literal["open", "draft", "merged", "closed", "unknown"]
+Verdict = Literal["approved", "changes_requested", "dismissed"]
+ReviewStatus = Literal["approved", "changes_requested", "required", "none"]
+
+
+def pull_id(host: str, repo: str, number: int) -> str:
+    """The identity of a pull request. Forges ignore the case of names, so compare it folded."""
+    return f"{host}/{repo}#{number}"
+
+
+class Value(Struct, frozen=True, omit_defaults=True, gc=False):
+    """An immutable value that is saved without its defaults."""
+
+
+class Comment(Value, frozen=True, kw_only=True):
+    """One turn of the conversation, in Markdown. A review may have a verdict and no text."""
+
+    body: str
+    author: str | None = None
+    created: datetime | None = None
+    kind: Literal["comment", "review", "inline"] = "comment"
+    verdict: Verdict | None = None
+    url: str | None = None
+    path: str | None = None  # the file that an inline comment is about
+    bot: bool = False  # the source itself marks the account as a bot
+
+
+class Commit(Value, frozen=True, kw_only=True):
+    sha: str | None = None  # a page may abbreviate it
+    message: str = ""
+    time: datetime | None = None
+
+
+class Event(Value, frozen=True, kw_only=True):
+    """A step towards a pull request's outcome."""
+
+    kind: Literal["landed", "reverted", "closed", "reopened"]
+    time: datetime | None = None
+    actor: str | None = None
+    commit: str | None = None
+    evidence: str = ""  # the words that show it
+    url: str | None = None  # where those words are
+    through: str | None = None  # the id of the other pull request that reverted or relanded it
+
+
+class Dropped(Value, frozen=True, kw_only=True):
+    """Text that the cleaner removed. It can be shown, but not searched."""
+
+    rule: str
+    text: str
+    place: Literal["page", "body", "comment", "commit"]
+    author: str | None = None
+    created: datetime | None = None
+    whole: bool = False  # a whole comment, which the page shows folded
+
+
+class Record(Value, frozen=True, kw_only=True):
+    """What one source said about one pull request, before cleaning.
+
+    None means "not stated", and an empty value means "stated to be empty".
+    """
+
+    kind: Literal["page", "export", "commit"]
+    source: str = ""  # the file, clone or synced repository, as users know it
+    host: str = DEFAULT_HOST
+    repo: str | None = None
+    number: int | None = None  # None only for a commit that reverts but names no pull request
+    url: str | None = None
+    title: str | None = None
+    body: str | None = None
+    author: str | None = None
+    author_is_bot: bool = False
+    state: Literal["open", "merged", "closed"] | None = None  # as the forge shows it
+    draft: bool | None = None
+    created: datetime | None = None
+    updated: datetime | None = None
+    closed: datetime | None = None
+    merged: datetime | None = None
+    merged_by: str | None = None
+    merge_commit: str | None = None  # only when it did land
+    base: str | None = None
+    head: str | None = None
+    milestone: str | None = None
+    release: str | None = None
+    labels: tuple[str, ...] | None = None
+    areas: tuple[str, ...] | None = None  # stated only by our own export
+    assignees: tuple[str, ...] | None = None
+    review_requested: tuple[str, ...] | None = None
+    review: ReviewStatus | None = None
+    approved_by: tuple[str, ...] | None = None  # beyond the verdicts in `comments`
+    review_ids: tuple[str, ...] | None = None  # beyond those in the text
+    stack: tuple[int, ...] | None = None  # beyond a list in the description
+    files: tuple[str, ...] | None = None
+    additions: int | None = None
+    deletions: int | None = None
+    changed_files: int | None = None
+    comment_count: int | None = None
+    comments: tuple[Comment, ...] | None = None
+    commits: tuple[Commit, ...] | None = None  # the branch's own, which need not have landed
+    landing: Commit | None = None  # the commit on the main branch that this record was read from
+    events: tuple[Event, ...] = ()
+    inferred: tuple[str, ...] = ()  # the fields that rest on indirect evidence
+    weak_number: bool = False  # only a subject's "(#N)" gives it, and that may be another project's
+    dropped: tuple[Dropped, ...] = ()  # site text that a page reader set aside
+
+
+class PullRequest(Value, frozen=True, kw_only=True):
+    """All that is known of one pull request: merged from its records, and cleaned."""
+
+    id: str
+    number: int
+    host: str = DEFAULT_HOST
+    repo: str | None = None
+    url: str | None = None
+    title: str = ""
+    body: str = ""
+    author: str | None = None
+    state: State = "unknown"  # the outcome: what a bot landed is merged
+    forge_state: State = "unknown"
+    draft: bool = False
+    reverted: bool = False
+    relanded: bool = False
+    created: datetime | None = None
+    updated: datetime | None = None
+    closed: datetime | None = None
+    merged: datetime | None = None
+    merged_by: str | None = None
+    merge_commit: str | None = None
+    base: str | None = None
+    head: str | None = None
+    milestone: str | None = None
+    release: str | None = None
+    labels: tuple[str, ...] = ()
+    areas: tuple[str, ...] = ()
+    assignees: tuple[str, ...] = ()
+    commenters: tuple[str, ...] = ()  # bots too
+    mentions: tuple[str, ...] = ()
+    review_requested: tuple[str, ...] = ()
+    reviewed_by: tuple[str, ...] = ()
+    approved_by: tuple[str, ...] = ()
+    review: ReviewStatus | None = None
+    review_ids: tuple[str, ...] = ()
+    stack: tuple[int, ...] = ()  # bottom first, this one included
+    references: tuple[str, ...] = ()  # ids
+    files: tuple[str, ...] = ()
+    additions: int | None = None
+    deletions: int | None = None
+    changed_files: int | None = None
+    comment_count: int | None = None
+    comments: tuple[Comment, ...] = ()  # what people wrote, oldest first
+    commits: tuple[Commit, ...] = ()  # a message that repeats other text is left empty
+    timeline: tuple[Event, ...] = ()  # oldest first
+    dropped: tuple[Dropped, ...] = ()
+    inferred: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
+    provenance: dict[str, tuple[str, ...]] = {}  # noqa: RUF012 - source to the fields it gave
+
+    @property
+    def date(self) -> datetime | None:
+        """When to file it: a commit does not say when its pull request was opened."""
+        return self.created or self.merged
+
+
+class SourceStatus(Value, frozen=True, kw_only=True):
+    name: str
+    kind: Literal["file", "folder", "clone", "forge"]
+    pulls: int = 0
+    refreshed: datetime | None = None  # the last read or sync that completed
+    error: str | None = None  # why the latest one did not
+
+
+class IndexInfo(Value, frozen=True, kw_only=True):
+    """What a reader needs to know of the index. It is committed with the documents."""
+
+    committed: datetime | None = None
+    sources: tuple[SourceStatus, ...] = ()
+    rules: str = ""  # a digest of the rules that the documents were made with
+    revision: str = ""  # the state of the store that the index reflects
+
+
+class Problem(Value, frozen=True, kw_only=True):
+    """Input that could not be read."""
+
+    source: str
+    cause: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        place = f"{self.source}, line {self.line}" if self.line else self.source
+        return f"{place}: {self.cause}"
+
+
+class Skipped(Value, frozen=True, kw_only=True):
+    """Input that is sound, but no pull request."""
+
+    source: str
+    reason: str  # such as "an issue", so that equal reasons can be counted

@@ -1,0 +1,1 @@
+"""Text as the index sees it: the tokenizer, snippets and globs."""
