@@ -166,7 +166,7 @@ class PullRequest(Value, frozen=True, kw_only=True):
     dropped: tuple[Dropped, ...] = ()
     inferred: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()
-    provenance: dict[str, tuple[str, ...]] = {}  # noqa: RUF012 - source to the fields it gave
+    provenance: dict[str, tuple[str, ...]] = {}  # each source, and the fields that it gave
 
     @property
     def date(self) -> datetime | None:
