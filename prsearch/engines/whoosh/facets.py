@@ -1,0 +1,56 @@
+"""Counts a keyword field's values among the matches."""
+
+from bisect import bisect_left
+
+import numpy as np
+
+from prsearch.engines.protocol import Count, Facet
+from prsearch.engines.whoosh.arrays import Array
+from prsearch.engines.whoosh.batch import KEY_END
+from prsearch.engines.whoosh.view import View, joined
+
+
+class FacetTable:
+    """Every pair of a document and a value of one field, with values numbered across segments."""
+
+    def __init__(self, view: View, field: str) -> None:
+        lists = [(first, segment.keywords(field)) for first, segment in view.segments]
+        terms_of = [each.terms.strings() for _, each in lists]
+        self._terms = sorted({term for terms in terms_of for term in terms})
+        rank = {term: number for number, term in enumerate(self._terms)}
+        self._docs = joined((each.places + first for first, each in lists), np.intp)
+        self._values = joined(
+            (
+                np.repeat(np.array([rank[term] for term in terms], np.int32), np.diff(each.offsets))
+                for (_, each), terms in zip(lists, terms_of, strict=True)
+            ),
+            np.int32,
+        )
+        # "Bug" and "bug" are two terms, next to each other, and one key.
+        keys = [term.partition(KEY_END)[0] for term in self._terms]
+        firsts = [n for n, key in enumerate(keys) if n == 0 or key != keys[n - 1]]
+        self._keys = [keys[first] for first in firsts]
+        self._first_terms = np.array([*firsts, len(keys)])
+        self._key_of_term = np.repeat(np.arange(len(firsts)), np.diff(self._first_terms))
+
+    def count(self, mask: Array, facet: Facet) -> list[Count]:
+        by_term = np.bincount(self._values[mask[self._docs]], minlength=len(self._terms))
+        by_key = by_term
+        if len(self._keys) < len(self._terms):
+            by_key = np.bincount(self._key_of_term, by_term).astype(np.intp)
+        first = bisect_left(self._keys, facet.prefix)
+        last = bisect_left(self._keys, facet.prefix + "\U0010ffff")
+        present = np.flatnonzero(by_key[first:last] > 0) + first
+        order = present - by_key[present] * len(self._keys)  # by falling count, then by key
+        if len(order) > facet.limit:
+            order = np.partition(order, facet.limit)[: facet.limit]
+        top = np.sort(order) % max(len(self._keys), 1)
+        return [
+            Count(self._commonest_spelling(key, by_term), count)
+            for key, count in zip(top.tolist(), by_key[top].tolist(), strict=True)
+        ]
+
+    def _commonest_spelling(self, key: int, by_term: Array) -> str:
+        first, end = self._first_terms[key : key + 2].tolist()
+        term = first if end == first + 1 else first + int(by_term[first:end].argmax())
+        return self._terms[term].partition(KEY_END)[2] or self._keys[key]

@@ -1,0 +1,145 @@
+"""Answers requests from one commit."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from prsearch.engines.protocol import Matches, Request
+from prsearch.engines.whoosh import commits
+from prsearch.engines.whoosh.arrays import Array
+from prsearch.engines.whoosh.batch import UNKNOWN
+from prsearch.engines.whoosh.facets import FacetTable
+from prsearch.engines.whoosh.matching import Found, Matcher
+from prsearch.engines.whoosh.segment import Segment
+from prsearch.engines.whoosh.view import View
+from prsearch.fields import ALL_TEXT
+from prsearch.model import PullRequest
+from prsearch.query.tree import Node, Sort, Word
+
+_LAST = np.iinfo(np.int64).max
+_SPELLINGS = 10
+
+
+class WhooshSnapshot:
+    def __init__(self, folder: Path, commit: commits.Commit, segments: list[Segment]) -> None:
+        self.info = commit.info
+        self.parts = list(zip(commit.entries, segments, strict=True))
+        self._folder = folder
+        self._view = View(commit.entries, segments)
+        self._facet_tables: dict[str, FacetTable] = {}
+
+    def search(self, request: Request) -> Matches:
+        with self._noticing_damage():
+            found = self._find(request.query, scored=not request.sort.field and request.limit > 0)
+            wanted = request.offset + request.limit if request.limit else 0
+            page = self._first(found, request.sort, wanted)[request.offset :]
+            return Matches(
+                total=int(np.count_nonzero(found.mask)),
+                pulls=[segment.pull(doc) for _, segment, doc in page],
+                scores=[0.0 if request.sort.field else -key for key, _, _ in page],
+                facets={
+                    facet.field: self._facet_table(facet.field).count(found.mask, facet)
+                    for facet in request.facets
+                },
+            )
+
+    def scan(self, query: Node, sort: Sort) -> Iterator[PullRequest]:
+        with self._noticing_damage():
+            found = self._find(query, scored=not sort.field)
+            for _, segment, doc in self._first(found, sort, self._view.size):
+                yield segment.pull(doc)
+
+    def ids(self, query: Node) -> list[str]:
+        with self._noticing_damage():
+            mask = self._find(query).mask
+            return [
+                segment.id(doc)
+                for first, segment in self._view.segments
+                for doc in np.flatnonzero(mask[first : first + segment.size]).tolist()
+            ]
+
+    def frequencies(self, terms: Sequence[str]) -> list[int]:
+        with self._noticing_damage():
+            return [int(np.count_nonzero(self._find(Word(term, ALL_TEXT)).mask)) for term in terms]
+
+    def spellings(self, term: str) -> list[str]:
+        # Imported here because few searches need it, and the command line should start fast.
+        from rapidfuzz import distance, process
+
+        edits: dict[str, int] = {}
+        uses: Counter[str] = Counter()
+        with self._noticing_damage():
+            for _, segment in self._view.segments:
+                # The first letter is seldom wrong, unless it is swapped with the second.
+                for letter in set(term[:2]):
+                    numbers = segment.positions.terms.beginning(letter)
+                    words = segment.positions.terms.strings(numbers)
+                    counts = segment.posting_counts(numbers)
+                    for word, edit_count, place in process.extract(
+                        term, words, scorer=distance.OSA.distance, score_cutoff=2, limit=None
+                    ):
+                        edits[word] = edit_count
+                        uses[word] += int(counts[place])
+        edits.pop(term, None)
+        # A word that is one edit further has to be far commoner to be likelier.
+        return sorted(edits, key=lambda word: (-uses[word] / 200 ** edits[word], word))[:_SPELLINGS]
+
+    def verify(self) -> list[str]:
+        return [
+            f"{segment.path} does not match its checksums"
+            for _, segment in self._view.segments
+            if not segment.file.is_intact()
+        ]
+
+    @contextmanager
+    def _noticing_damage(self) -> Iterator[None]:
+        """Checksums are too slow for every search, so they are read only to explain a failure."""
+        try:
+            yield
+        except Exception as error:
+            if faults := self.verify():
+                raise commits.damaged(self._folder, faults[0]) from error
+            raise
+
+    def _find(self, query: Node, *, scored: bool = False) -> Found:
+        mask, scores = Matcher(self._view, scored=scored).evaluate(query)
+        return Found(mask & self._view.live, scores)
+
+    def _facet_table(self, field: str) -> FacetTable:
+        if field not in self._facet_tables:
+            self._facet_tables[field] = FacetTable(self._view, field)
+        return self._facet_tables[field]
+
+    def _first(self, found: Found, sort: Sort, count: int) -> list[tuple[float, Segment, int]]:
+        """The first matches in order, each as its sort key, its segment and its number there."""
+        if not count:
+            return []
+        docs = np.flatnonzero(found.mask)
+        keys = self._sort_keys(docs, found, sort)
+        if len(docs) > count:
+            contending = np.flatnonzero(keys <= np.partition(keys, count - 1)[count - 1])
+            docs, keys = docs[contending], keys[contending]
+        rows = []
+        for first, segment in self._view.segments:
+            start, end = docs.searchsorted((first, first + segment.size))
+            if start < end:
+                own_docs, own_keys = docs[start:end] - first, keys[start:end]
+                best = np.lexsort((segment.id_ranks[own_docs], own_keys))[:count]
+                rows += [
+                    (key, segment.id(doc), segment, doc)
+                    for key, doc in zip(
+                        own_keys[best].tolist(), own_docs[best].tolist(), strict=True
+                    )
+                ]
+        rows.sort()  # ids differ, so segments are never compared
+        return [(key, segment, doc) for key, _, segment, doc in rows[:count]]
+
+    def _sort_keys(self, docs: Array, found: Found, sort: Sort) -> Array:
+        """Keys that ascend in the order asked for."""
+        if sort.field:
+            values = self._view.numbers(sort.field)[docs]
+            return np.where(values == UNKNOWN, _LAST, values if sort.ascending else -values)
+        return np.zeros(len(docs)) if found.scores is None else -found.scores[docs]
