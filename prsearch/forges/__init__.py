@@ -1,0 +1,1 @@
+"""HTTP clients for GitHub and Gitea. They fetch payloads, and neither read nor keep them."""

@@ -1,0 +1,131 @@
+"""A hit as an item of GitHub's issue search."""
+
+import hashlib
+from datetime import UTC, datetime
+from typing import Any
+from urllib.parse import quote
+
+from prsearch.model import DEFAULT_HOST, PullRequest
+from prsearch.search.results import Hit, Snippet
+
+Json = dict[str, Any]
+
+# GitHub's shape has no way to say that a pull request's dates are unknown.
+_UNKNOWN_TIME = datetime(1970, 1, 1, tzinfo=UTC)
+_UNKNOWN_REPO = "unknown/unknown"
+_USER_LISTS = (
+    "followers",
+    "following",
+    "gists",
+    "starred",
+    "subscriptions",
+    "organizations",
+    "repos",
+    "events",
+    "received_events",
+)
+
+
+def issue_item(hit: Hit, *, text_matches: bool) -> Json:
+    pull = hit.pull
+    repo = _repo_url(pull)
+    issue = f"{repo}/issues/{pull.number}"
+    page = pull.url or f"https://{pull.host}/{pull.repo or _UNKNOWN_REPO}/pull/{pull.number}"
+    is_open = pull.state in ("open", "draft")
+    assignees = [_user(login, pull.host) for login in pull.assignees]
+    item = {
+        **_identity("PR", pull.id),
+        "number": pull.number,
+        "title": pull.title,
+        "body": pull.body,
+        "state": "open" if is_open else "closed",
+        "draft": pull.draft,
+        "locked": False,
+        "url": issue,
+        "html_url": page,
+        "repository_url": repo,
+        "labels_url": f"{issue}/labels",
+        "comments_url": f"{issue}/comments",
+        "events_url": f"{issue}/events",
+        "user": _user(pull.author, pull.host) if pull.author else None,
+        "author_association": "NONE",
+        "labels": [_label(name, repo) for name in pull.labels],
+        "assignee": assignees[0] if assignees else None,
+        "assignees": assignees,
+        "milestone": None,
+        "comments": len(pull.comments) if pull.comment_count is None else pull.comment_count,
+        "created_at": _time(pull.date or _UNKNOWN_TIME),
+        "updated_at": _time(pull.updated or pull.merged or pull.created or _UNKNOWN_TIME),
+        "closed_at": None if is_open else _time(pull.closed or pull.merged),
+        "pull_request": {
+            "url": f"{repo}/pulls/{pull.number}",
+            "html_url": page,
+            "diff_url": f"{page}.diff",
+            "patch_url": f"{page}.patch",
+            "merged_at": _time(_merged(pull)),
+        },
+        "score": 1.0,
+        "areas": list(pull.areas),
+        "reverted": pull.reverted,
+    }
+    if text_matches:
+        item["text_matches"] = [_text_match(snippet, issue) for snippet in hit.snippets]
+    return item
+
+
+def _merged(pull: PullRequest) -> datetime | None:
+    """Clients tell merged from closed by this time alone, so a landing needs one."""
+    return (pull.merged or pull.closed or _UNKNOWN_TIME) if pull.state == "merged" else None
+
+
+def _text_match(snippet: Snippet, issue: str) -> Json:
+    in_comment = snippet.field == "comment"
+    return {
+        "object_url": (snippet.url if in_comment else None) or issue,
+        "object_type": "IssueComment" if in_comment else "Issue",
+        "property": "title" if snippet.field == "title" else "body",
+        "fragment": snippet.text,
+        "matches": [
+            {"text": snippet.text[start:end], "indices": [start, end]}
+            for start, end in snippet.spans
+        ],
+    }
+
+
+def _user(login: str, host: str) -> Json:
+    name = quote(login, safe="")
+    url = f"{_api(host)}/users/{name}"
+    return {
+        **_identity("U", f"{host}/{login}"),  # gh takes a user without a node_id for an app
+        "login": login,
+        "type": "Bot" if login.endswith("[bot]") else "User",
+        "site_admin": False,
+        "gravatar_id": "",
+        "url": url,
+        "html_url": f"https://{host}/{name}",
+        "avatar_url": f"https://{host}/{name}.png",
+        **{f"{part}_url": f"{url}/{part}" for part in _USER_LISTS},
+    }
+
+
+def _label(name: str, repo: str) -> Json:
+    url = f"{repo}/labels/{quote(name, safe='')}"
+    return {**_identity("LA", url), "name": name, "url": url, "color": "ededed", "default": False}
+
+
+def _identity(kind: str, name: str) -> Json:
+    """Stable ids of our own, since most sources lack the forge's. They fit a JavaScript number."""
+    digest = hashlib.sha256(name.lower().encode()).hexdigest()[:13]
+    return {"id": int(digest, 16), "node_id": f"{kind}_{digest}"}
+
+
+def _api(host: str) -> str:
+    return f"https://api.{host}" if host == DEFAULT_HOST else f"https://{host}/api/v3"
+
+
+def _repo_url(pull: PullRequest) -> str:
+    return f"{_api(pull.host)}/repos/{pull.repo or _UNKNOWN_REPO}"
+
+
+def _time(moment: datetime | None) -> str | None:
+    return moment.isoformat(timespec="seconds").replace("+00:00", "Z") if moment else None
