@@ -1,0 +1,156 @@
+"""What happened on a pull request: its comments, reviews, commits and events."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from prsearch.model import Comment, Commit, Event, Verdict
+from prsearch.readers.exports import values
+from prsearch.readers.exports.shapes import COMMIT, ENTRY
+
+CommentKind = Literal["comment", "review", "inline"]
+
+_LISTS: dict[str, CommentKind] = {
+    "comments": "comment",
+    "conversation": "comment",
+    "reviews": "review",
+    "latest_reviews": "review",
+    "inline_comments": "inline",
+    "threads": "comment",
+}
+_COMMENT_TYPES: dict[str, CommentKind] = {
+    **dict.fromkeys(("commented", "comment", "issuecomment", "line-commented"), "comment"),
+    **dict.fromkeys(("reviewed", "pullrequestreview"), "review"),
+}
+_EVENT_TYPES: dict[str, Literal["landed", "reverted", "closed", "reopened"]] = {
+    **dict.fromkeys(("closed", "close", "closedevent"), "closed"),
+    **dict.fromkeys(("reopened", "reopen", "reopenedevent"), "reopened"),
+    "landed": "landed",
+    "reverted": "reverted",
+}
+_MERGE_TYPES = ("merged", "merge_pull", "mergedevent")
+_COMMIT_TYPES = ("committed", "pullrequestcommit")
+_VERDICTS: dict[str, Verdict] = {
+    "approved": "approved",
+    "changes_requested": "changes_requested",
+    "request_changes": "changes_requested",
+    "dismissed": "dismissed",
+}
+_NOT_REVIEWS = ("pending", "request_review")  # unsent, and Gitea's way to ask for one
+_LAST = datetime.max.replace(tzinfo=UTC)
+
+
+class Conversation:
+    """Gathered from every list among a pull request's facts, which may repeat each other."""
+
+    def __init__(self, facts: dict[str, Any]) -> None:
+        self.events: list[Event] = []
+        self.merge: Event | None = None
+        self._comments: dict[object, Comment] = {}
+        self._commits: list[Commit] = []
+        self._lists_comments = self._lists_commits = False
+        for fact, kind in _LISTS.items():
+            if fact == "latest_reviews" and "reviews" in facts:
+                continue
+            self._lists_comments |= values.items(facts.get(fact)) is not None
+            for entry in _objects(facts.get(fact)):
+                self._add_comment(ENTRY.pick(entry), kind)
+        for entry in _objects(facts.get("events")):
+            self._add_timeline_entry(entry)
+        for fact in ("listed_commits", "commits"):
+            if not self._commits and values.items(facts.get(fact)) is not None:
+                self._lists_commits = True
+                self._commits = [_commit(entry) for entry in _objects(facts[fact])]
+
+    @property
+    def comments(self) -> tuple[Comment, ...] | None:
+        if not self._comments and not self._lists_comments:
+            return None
+        return tuple(sorted(self._comments.values(), key=lambda one: one.created or _LAST))
+
+    @property
+    def commits(self) -> tuple[Commit, ...] | None:
+        return tuple(self._commits) if self._commits or self._lists_commits else None
+
+    def _add_timeline_entry(self, entry: dict[str, Any]) -> None:
+        facts = ENTRY.pick(entry)
+        kind = values.word(facts.get("type"))
+        if kind in _COMMENT_TYPES:
+            self._add_comment(facts, _COMMENT_TYPES[kind])
+        elif kind in _COMMIT_TYPES:
+            self._commits.append(_commit(entry))
+        elif kind in _EVENT_TYPES or kind in _MERGE_TYPES:
+            commit = facts.get("commit")
+            event = Event(
+                kind=_EVENT_TYPES.get(kind, "landed"),
+                time=values.time(facts.get("created")),
+                actor=values.login(facts.get("actor") or facts.get("author")),
+                commit=values.sha(commit.get("oid") if type(commit) is dict else commit),
+                evidence=values.text(facts.get("evidence")) or "",
+                url=values.web_url(facts.get("web_url")) or _page_url(facts.get("url")),
+                through=values.name(facts.get("through")),
+            )
+            if kind in _MERGE_TYPES:
+                self.merge = event
+            else:
+                self.events.append(event)
+
+    def _add_comment(self, facts: dict[str, Any], kind: CommentKind) -> None:
+        get = facts.get
+        author, bot = values.person(get("migrated_author") or get("author") or get("actor"))
+        if get("type") in ("review", "inline"):  # our own export has all kinds in one list
+            kind = facts["type"]
+        verdict = None
+        if kind == "review":
+            state = values.word(get("verdict"))
+            if state in _NOT_REVIEWS:
+                return
+            verdict = "dismissed" if get("dismissed") is True else _VERDICTS.get(state)
+        path = values.text(get("path")) or None if "path" in facts else None
+        body = values.text(get("body")) or ""
+        if (body or (kind == "review" and (author or verdict))) and not get("system"):
+            created = values.time(get("submitted") or get("created"))
+            url = values.web_url(get("web_url")) or _page_url(get("url"))
+            # Without a time or a link, a second "LGTM" cannot be told from a repeat.
+            key = (author, created, url, path, body, verdict) if created or url else object()
+            self._comments[key] = Comment(
+                body=body,
+                author=author,
+                created=created,
+                kind="inline" if path else kind,
+                verdict=verdict,
+                url=url,
+                path=path,
+                bot=bot or get("bot") is True,
+            )
+        if "replies" in facts:
+            # A review's own comments may leave out who wrote them, and a thread's the file.
+            shared = {name: facts[name] for name in ("author", "path") if name in facts}
+            for entry in _objects(facts["replies"]):
+                reply = shared | ENTRY.pick(entry)
+                reply.pop("replies", None)
+                self._add_comment(reply, "inline" if kind == "review" else kind)
+
+
+def _objects(listed: Any) -> Iterator[dict[str, Any]]:
+    return (entry for entry in values.items(listed) or () if type(entry) is dict)
+
+
+def _page_url(value: Any) -> str | None:
+    """GraphQL's `url` is a page, but REST's is an address in the API."""
+    url = values.web_url(value) if value else None
+    return None if url and ("://api." in url or "/api/v" in url) else url
+
+
+def _commit(entry: dict[str, Any]) -> Commit:
+    facts = COMMIT.pick(entry)
+    message = values.text(facts.get("message"))
+    if message is None:
+        headline, rest = (values.text(facts.get(part)) or "" for part in ("headline", "rest"))
+        if headline.endswith("…") and rest.startswith("…"):  # GitHub cuts a long subject
+            message = headline[:-1] + rest[1:]
+        else:
+            message = f"{headline}\n\n{rest}".strip()
+    return Commit(
+        sha=values.sha(facts.get("sha")), message=message, time=values.time(facts.get("time"))
+    )

@@ -1,0 +1,108 @@
+"""Find the pull requests in a JSON file, however they are listed and wrapped."""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from prsearch.errors import InputError
+from prsearch.model import Problem, Record, Skipped
+from prsearch.readers.exports import values
+from prsearch.readers.exports.pulls import ISSUE, read_payload
+from prsearch.readers.exports.scanning import Found, Scanner, Wrappers
+from prsearch.readers.exports.shapes import ENVELOPE, PULL, WRAPPER
+from prsearch.readers.limits import MAX_JSON_DEPTH
+
+Item = Record | Problem | Skipped
+
+_START = re.compile(r'[\s\x1e]*+(?:\[\s*+)*+(?:\{\s*+["}]|(?<=[\[\s])\][\s\[\]]*+(?:\{|\Z))')
+# A few lines of something else come first: a title, a shell's prompt, the half of a record.
+_LATE_START = re.compile(r'(?:\s*+(?!<|```|---)[^\n]++\n){1,3}?\s*+(?:\[\s*+)?\{\s*+"')
+_TELLTALE = re.compile(r'"(?:number|iid|pull_request|pullRequests?|pulls)"\s*+:|/pulls?/\d')
+_EMPTY_LISTS = re.compile(r"[\s\[\]]+")
+_LIST_KEYS = ("items", "pulls", "pull_requests", "pullRequests", "search", "hits")
+# A pull request may name its `repository`, but a GraphQL response is wrapped in one.
+_WHOLE_KEYS = (PULL.keys | ENVELOPE.keys | WRAPPER.keys | {"type", "payload"}) - {"repository"}
+
+_NO_PULLS = Skipped(source="", reason="an empty list")
+_OTHER = Skipped(source="", reason="JSON that is no pull request")
+
+
+def looks_like_json(head: str) -> bool:
+    if _START.match(head):
+        return True
+    late = _LATE_START.match(head)
+    return bool(late and _TELLTALE.search(head, late.end() - 1))
+
+
+def read_json(head: str, texts: Iterable[str], repo: str | None) -> Iterator[Item]:
+    """What the text, which starts with `head`, says. JSON about other things gives nothing."""
+    if _EMPTY_LISTS.fullmatch(head):
+        yield _NO_PULLS
+    recognised = False
+    suspected = bool(_TELLTALE.search(head))
+    others = 0
+    for found in Scanner(texts, _WHOLE_KEYS):
+        if isinstance(found, Problem):
+            if recognised or suspected:
+                yield found
+            continue
+        nothing = True
+        for item in _search(found, repo, 0):
+            recognised, nothing = True, False
+            yield item
+        others += nothing and not found.wrappers
+    if recognised:
+        yield from itertools.repeat(_OTHER, others)
+
+
+def _search(found: Found, repo: str | None, depth: int) -> Iterator[Item]:
+    """Read an object, or else whatever it wraps."""
+    value, line, wrappers = found
+    try:
+        item = read_payload(value, _wrapped_repo(wrappers) or repo)
+    except InputError as error:
+        yield Problem(source="", cause=str(error), line=line)
+        return
+    if item:
+        unlinked = isinstance(item, Record) and not item.url and not item.head
+        yield ISSUE if unlinked and _among_issues(wrappers) else item
+        return
+    if complaint := _complaint(value):
+        yield Problem(source="", cause=f"the forge answered with an error: {complaint}", line=line)
+    for key, member in value.items():
+        if key in _LIST_KEYS and values.items(member) == []:
+            yield _NO_PULLS
+        if key not in _WHOLE_KEYS:
+            yield from _search_member(member, line, (*wrappers, (value, key)), repo, depth + 1)
+
+
+def _search_member(
+    member: Any, line: int, wrappers: Wrappers, repo: str | None, depth: int
+) -> Iterator[Item]:
+    if depth > MAX_JSON_DEPTH:
+        return
+    if type(member) is dict:
+        yield from _search(Found(member, line, wrappers), repo, depth)
+    elif type(member) is list:
+        for inner in member:
+            yield from _search_member(inner, line, wrappers, repo, depth + 1)
+
+
+def _wrapped_repo(wrappers: Wrappers) -> str | None:
+    named = (values.repository(WRAPPER.pick(members).get("repo")) for members, _ in wrappers[::-1])
+    return next(filter(None, named), None)
+
+
+def _among_issues(wrappers: Wrappers) -> bool:
+    return any(key in ("issues", "discussions") for _, key in wrappers)
+
+
+def _complaint(value: dict[str, Any]) -> str | None:
+    """The message of an error that was saved in place of an answer."""
+    if "documentation_url" in value:
+        return values.name(value.get("message"))
+    errors = values.items(value.get("errors"))
+    if errors and type(errors[0]) is dict and ("data" in value or "type" in errors[0]):
+        return values.name(errors[0].get("message"))
+    return None

@@ -1,0 +1,219 @@
+"""The one reader behind every shape: from a JSON object to a record."""
+
+import contextlib
+from typing import Any, Literal
+
+import msgspec
+
+from prsearch.errors import InputError
+from prsearch.model import DEFAULT_HOST, Dropped, Record, ReviewStatus, Skipped
+from prsearch.readers.exports import values
+from prsearch.readers.exports.conversation import Conversation
+from prsearch.readers.exports.shapes import ENVELOPE, NAMED, PULL
+
+ISSUE = Skipped(source="", reason="an issue")
+OTHER_EVENT = Skipped(source="", reason="an event about no pull request")
+
+_STATES: dict[str, Literal["open", "merged", "closed"]] = {
+    **dict.fromkeys(("open", "opened", "reopened", "locked", "draft"), "open"),
+    "closed": "closed",
+    "merged": "merged",
+}
+_REVIEW_STATUSES: dict[str, ReviewStatus] = {
+    "approved": "approved",
+    "changes_requested": "changes_requested",
+    "review_required": "required",
+    "required": "required",
+    "none": "none",
+}
+_PULL_ONLY = frozenset(
+    ("pull_url", "base", "head", "merged", "merged_by", "reviews", "changed_files", "forge_state")
+)
+
+
+def read_payload(
+    payload: dict[str, Any], repo: str | None = None, host: str | None = None
+) -> Record | Skipped | None:
+    """Read one JSON object of any known shape, or return None.
+
+    `repo` is for a payload that names none, while `host` overrules what its links say. Raises
+    `InputError` for a pull request that has no number.
+    """
+    if "title" in payload:
+        return _read(payload, PULL.pick(payload), repo, host)
+    if "payload" in payload and values.word(payload.get("type")).endswith("event"):
+        return _read_event(payload, repo, host)
+    return _read_envelope(payload, repo, host) or _read(payload, PULL.pick(payload), repo, host)
+
+
+def _read_event(event: dict[str, Any], repo: str | None, host: str | None) -> Record | Skipped:
+    payload = event["payload"]
+    if type(payload) is str:  # as BigQuery holds it
+        with contextlib.suppress(ValueError, RecursionError):
+            payload = msgspec.json.decode(payload)
+    repo = values.repository(_name(event.get("repo"))) or repo
+    found = _read_envelope(payload, repo, host) if type(payload) is dict else None
+    if isinstance(found, Record) and not found.updated:  # which orders the events of one
+        return msgspec.structs.replace(found, updated=values.time(event.get("created_at")))
+    return found or OTHER_EVENT
+
+
+def _read_envelope(
+    envelope: dict[str, Any], repo: str | None, host: str | None
+) -> Record | Skipped | None:
+    around = ENVELOPE.pick(envelope)
+    inner = around.get("pull") or around.get("issue")
+    if type(inner) is not dict:
+        return None
+    facts = PULL.pick(inner)
+    if "number" not in facts and "title" not in facts:
+        return None  # the stub by which an issue says that it is a pull request
+    if "pull" in around:
+        facts["is_pull"] = True
+    elif not facts.keys() & _PULL_ONLY:
+        return ISSUE
+    facts |= {fact: value for fact, value in around.items() if values.items(value) is not None}
+    action = values.word(around.get("action"))
+    for single, listed in (("comment", "conversation"), ("one_review", "reviews")):
+        if single in around and action != "deleted":
+            facts[listed] = [around[single]]
+    if action in _STATES:
+        facts.setdefault("state", action)
+    return _read(inner, facts, values.repository(around.get("repo")) or repo, host)
+
+
+def _read(
+    payload: dict[str, Any], facts: dict[str, Any], repo: str | None, host: str | None
+) -> Record | Skipped | None:
+    get = facts.get
+    links = (values.address(get(fact)) for fact in ("pull_url", "web_url", "url"))
+    address = next(filter(None, links), None)
+    kind = _kind(payload, facts, address)
+    if kind != "pull":
+        return ISSUE if kind == "issue" else None
+    number = values.count(get("number")) or (address and address.number)
+    if not number:
+        raise InputError("a pull request has no usable number; export `number` or `url` with it")
+    if "forge_state" in facts:
+        facts |= {"merged": get("own_merged"), "closed": get("own_closed")}
+    stated_repo = values.repository(get("repo")) or values.repository(get("own_repo"))
+    author, author_is_bot = values.person(get("migrated_author") or get("author"))
+    conversation = Conversation(facts)
+    people, teams = _names(get("review_requested")), _names(get("teams_requested"))
+    return Record(
+        kind="export",
+        host=host or (address.host if address else values.word(_name(get("host")))) or DEFAULT_HOST,
+        repo=address.repo if address else stated_repo or repo,
+        number=number,
+        url=address.url if address else None,
+        title=values.name(get("title")),
+        body=values.text(get("body", get("plain_body"))),
+        author=author,
+        author_is_bot=author_is_bot,
+        draft=values.word(get("state")) == "draft" or values.flag(get("draft")),
+        created=values.time(get("created")),
+        updated=values.time(get("updated")),
+        closed=values.time(get("closed")),
+        base=_name(get("base")),
+        head=_name(get("head")),
+        milestone=_name(get("milestone")),
+        release=values.name(get("release")),
+        labels=_names(get("labels")),
+        areas=_names(get("areas")),
+        assignees=_names(get("assignees", get("assignee"))),
+        review_requested=(*(people or ()), *teams) if teams else people,
+        review=_REVIEW_STATUSES.get(values.word(get("review"))),
+        approved_by=_names(get("approved_by")),
+        review_ids=_names(get("review_ids")),
+        stack=tuple(filter(None, map(values.count, values.items(get("stack")) or ()))) or None,
+        files=_names(get("files")) if values.items(get("files")) is not None else None,
+        additions=values.count(get("additions")),
+        deletions=values.count(get("deletions")),
+        changed_files=values.count(get("changed_files")),
+        comment_count=_comment_count(facts),
+        comments=conversation.comments,
+        commits=conversation.commits,
+        events=tuple(conversation.events),
+        inferred=_names(get("inferred")) or (),
+        dropped=_dropped(get("dropped")),
+        **_ending(facts, conversation),
+    )
+
+
+def _kind(
+    payload: dict[str, Any], facts: dict[str, Any], address: values.Address | None
+) -> Literal["pull", "issue"] | None:
+    """Tell a pull request from an issue, and both from a milestone or any other JSON."""
+    declared = values.word(facts.get("type"))
+    if facts.get("is_pull") is False or declared in ("issue", "discussion"):
+        return "issue"
+    if facts.get("is_pull") is True or declared == "pullrequest":
+        return "pull"
+    if address:
+        is_pull = address.is_pull or (payload.get("pull_request") and "web_url" not in facts)
+        if not facts.keys() - {"url", "web_url", "id"}:
+            return None  # only a link
+        return "pull" if is_pull else "issue"
+    state = values.word(facts.get("state"))
+    numbered, titled = "number" in facts, "title" in facts
+    if facts.keys() & _PULL_ONLY or state == "merged":
+        return "pull" if numbered or (titled and state in _STATES) else None
+    if not titled or declared or values.web_url(facts.get("web_url") or facts.get("url")):
+        return None
+    if not numbered:
+        return "pull" if facts.get("state") in ("OPEN", "CLOSED") else None
+    if "issue_only" in facts:
+        return "issue"
+    plausible = state in _STATES or "created" in facts or payload.keys() <= PULL.keys
+    return "pull" if plausible else None
+
+
+def _ending(facts: dict[str, Any], conversation: Conversation) -> dict[str, Any]:
+    """The state, and the merge if there was one."""
+    merge = conversation.merge
+    state = _STATES.get(values.word(facts.get("forge_state", facts.get("state"))))
+    merged = values.time(facts.get("merged")) or (merge.time if merge else None)
+    if "forge_state" not in facts:  # our own export may tell of a landing that the forge missed
+        if merged or merge or values.flag(facts.get("is_merged")):
+            state = "merged"
+        if state != "merged":  # until then, merge_commit_sha is only a trial merge
+            return {"state": state}
+    commit = values.sha(facts.get("merge_commit")) or values.sha(facts.get("squash_commit"))
+    return {
+        "state": state,
+        "merged": merged,
+        "merged_by": values.login(facts.get("merged_by")) or (merge.actor if merge else None),
+        # For old pull requests, merge_commit_sha is still the trial merge.
+        "merge_commit": (merge.commit if merge else None) or commit,
+    }
+
+
+def _comment_count(facts: dict[str, Any]) -> int | None:
+    stated = facts.get("comment_count", facts.get("comments"))
+    return values.count(stated.get("totalCount") if type(stated) is dict else stated)
+
+
+def _name(value: Any) -> str | None:
+    if type(value) is dict:
+        facts = NAMED.pick(value)
+        value = facts.get("handle") or facts.get("login") or facts.get("name")
+    return values.name(value)
+
+
+def _names(value: Any) -> tuple[str, ...] | None:
+    return None if value is None else values.names(value, _name)
+
+
+def _dropped(value: Any) -> tuple[Dropped, ...]:
+    return tuple(
+        Dropped(
+            rule=values.name(entry.get("rule")) or "",
+            text=values.text(entry.get("text")) or "",
+            place=entry["place"],
+            author=values.login(entry.get("author")),
+            created=values.time(entry.get("created")),
+            whole=entry.get("whole") is True,
+        )
+        for entry in values.items(value) or ()
+        if type(entry) is dict and entry.get("place") in ("page", "body", "comment", "commit")
+    )

@@ -1,0 +1,208 @@
+"""Where each kind of export keeps each fact. A new shape is one more mapping here.
+
+A mapping goes from our name for a fact to dotted paths, separated by spaces. The mappings are laid
+over each other, so that a mix of shapes, such as `jq` makes, is read too.
+"""
+
+from typing import Any
+
+
+class Shapes:
+    def __init__(self, *mappings: dict[str, str]) -> None:
+        self._routes: dict[str, list[tuple[str, list[str]]]] = {}
+        for mapping in mappings:
+            for fact, paths in mapping.items():
+                for path in paths.split():
+                    key, *rest = path.split(".")
+                    if (fact, rest) not in self._routes.setdefault(key, []):
+                        self._routes[key].append((fact, rest))
+        self.keys = frozenset(self._routes)
+
+    def pick(self, payload: dict[str, Any]) -> dict[str, Any]:
+        """The facts that a payload states, as it spells them. Null states nothing."""
+        facts = {}
+        routes = self._routes
+        for key, top in payload.items():
+            if top is not None and key in routes:
+                for fact, rest in routes[key]:
+                    value = top
+                    for step in rest:
+                        value = value.get(step) if type(value) is dict else None
+                    if value is not None:
+                        facts[fact] = value
+        return facts
+
+
+_COMMON = {
+    name: name
+    for name in (
+        *("number", "title", "body", "state", "url", "author", "draft", "labels", "assignees"),
+        *("milestone", "additions", "deletions", "files", "comments", "reviews", "commits"),
+    )
+}
+
+# GitHub's and Gitea's pulls, issues and search items.
+_REST = {
+    "web_url": "html_url",
+    "pull_url": "pull_request.html_url",
+    "repo": "base.repo.full_name repository.full_name",
+    "author": "user",
+    "migrated_author": "original_author",
+    "draft": "pull_request.draft",
+    "created": "created_at",
+    "updated": "updated_at",
+    "closed": "closed_at",
+    "merged": "merged_at pull_request.merged_at",
+    "is_merged": "merged pull_request.merged",
+    "merged_by": "merged_by",
+    "merge_commit": "merge_commit_sha",
+    "base": "base",
+    "head": "head",
+    "assignee": "assignee",
+    "review_requested": "requested_reviewers",
+    "teams_requested": "requested_teams requested_reviewers_teams",
+    "changed_files": "changed_files",
+    "inline_comments": "review_comments",
+    "events": "events timeline",
+    "issue_only": "state_reason",
+}
+
+# GitHub's GraphQL nodes, which `gh pr`, `gh search prs` and the IETF's archives flatten.
+_GRAPHQL = {
+    "type": "__typename",
+    "is_pull": "isPullRequest",
+    "web_url": "permalink",
+    "repo": "repository.nameWithOwner baseRepository.nameWithOwner",
+    "plain_body": "bodyText",
+    "draft": "isDraft",
+    "created": "createdAt",
+    "updated": "updatedAt",
+    "closed": "closedAt",
+    "merged": "mergedAt",
+    "merged_by": "mergedBy",
+    "merge_commit": "mergeCommit.oid",
+    "base": "baseRefName",
+    "head": "headRefName",
+    "review_requested": "reviewRequests",
+    "review": "reviewDecision",
+    "changed_files": "changedFiles",
+    "comment_count": "commentsCount",
+    "latest_reviews": "latestReviews",
+    "inline_comments": "reviewComments",
+    "threads": "reviewThreads",
+    "events": "timelineItems",
+    "issue_only": "stateReason isPinned",
+}
+
+_GITLAB = {
+    "number": "iid",
+    "web_url": "web_url",
+    "plain_body": "description",
+    "draft": "work_in_progress",
+    "merged_by": "merge_user",
+    "squash_commit": "squash_commit_sha",
+    "base": "target_branch",
+    "head": "source_branch",
+    "review_requested": "reviewers",
+    "approved_by": "approved_by",
+    "files": "changes",
+    "changed_files": "changes_count",
+    "comment_count": "user_notes_count",
+    "conversation": "notes",
+    "threads": "discussions",
+    "issue_only": "issue_type",
+}
+
+# A REST pull with its lists added.
+_PYTHON_GITHUB_BACKUP = {
+    "conversation": "comment_regular_data",
+    "threads": "comment_data",
+    "reviews": "review_data",
+    "listed_commits": "commit_data",
+    "events": "event_data",
+}
+
+# What `prsearch export` writes.
+_OWN = {
+    "id": "id",
+    "own_repo": "repo",
+    "own_merged": "merged",
+    "own_closed": "closed",
+    **{
+        name: name
+        for name in (
+            *("host", "forge_state", "created", "updated", "merge_commit", "release", "areas"),
+            *("review", "review_requested", "review_ids", "stack", "comment_count", "inferred"),
+            "dropped",
+        )
+    },
+}
+
+PULL = Shapes(_COMMON, _REST, _GRAPHQL, _GITLAB, _PYTHON_GITHUB_BACKUP, _OWN)
+
+# An object that holds one pull request, with more about it alongside.
+ENVELOPE = Shapes(
+    # github-metadata-backup, and what `sync` fetches
+    {
+        "pull": "pull pr basic_info",
+        "issue": "issue",
+        "conversation": "comments issue_comments",
+        "inline_comments": "review_comments",
+        "reviews": "reviews",
+        "files": "files",
+        "listed_commits": "commits",
+        "events": "events timeline",
+    },
+    # a webhook's delivery, which is also the payload of an event in GH Archive
+    {
+        "pull": "pull_request",
+        "action": "action",
+        "comment": "comment",
+        "one_review": "review",
+        "repo": "repository.full_name",
+    },
+)
+
+# A comment, a review, a commit or an event: timelines mix them all.
+ENTRY = Shapes(
+    {
+        "type": "event type __typename kind",
+        "body": "body",
+        "author": "user author",
+        "migrated_author": "original_author",
+        "actor": "actor",
+        "created": "created_at createdAt created time",
+        "submitted": "submitted_at submittedAt",
+        "web_url": "html_url",
+        "url": "url",
+        "path": "path position.new_path",
+        "verdict": "state verdict",
+        "replies": "comments notes",
+        "commit": "commit_id closer.oid closer.mergeCommit.oid commit",
+        "evidence": "closer.message evidence",
+        **{name: name for name in ("dismissed", "system", "bot", "through")},
+    }
+)
+
+COMMIT = Shapes(
+    {
+        "sha": "sha oid commit.oid",
+        "message": "message commit.message",
+        "headline": "messageHeadline commit.messageHeadline",
+        "rest": "messageBody commit.messageBody",
+        "time": "committer.date commit.committer.date committed_date time",
+    },
+    {"time": "committedDate commit.committedDate"},
+)
+
+# Something with a name: a label, a milestone, a branch, a file, a team or a requested reviewer.
+NAMED = Shapes(
+    {
+        "login": "login username requestedReviewer.login user.username",
+        "handle": "slug requestedReviewer.slug ref path filename new_path",
+        "name": "name title requestedReviewer.name",
+    }
+)
+
+# What a wrapper says of all the pull requests in it.
+WRAPPER = Shapes({"repo": "repo nameWithOwner full_name"})
