@@ -1,7 +1,40 @@
-"""The [cleaning] table."""
+"""The [cleaning] table. The shipped rules in cleaning/rules/ have the same form."""
+
+import re
+from typing import Literal
 
 from prsearch.config.section import Section
 
+# An "unsigned" comment has no known author. The rules for "comment" apply to it too.
+Place = Literal["body", "comment", "unsigned", "commit"]
+
+
+class CleaningRule(Section, frozen=True):
+    """Text to remove: what `pattern` matches, or without a pattern any of the `phrases`.
+
+    With both, the pattern is tried only on a text that holds one of the phrases, which is faster.
+    """
+
+    name: str
+    phrases: tuple[str, ...] = ()
+    pattern: str = ""
+    removes: Literal["match", "line", "rest", "all"] = "match"
+    places: tuple[Place, ...] = ("body", "comment", "commit")
+    repos: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.phrases and not self.pattern:
+            raise ValueError(f"the rule `{self.name}` needs `phrases` or a `pattern`")
+        if not all(phrase.strip() for phrase in self.phrases):
+            raise ValueError(f"the rule `{self.name}` has a blank phrase")
+        try:
+            re.compile(self.pattern)
+        except (re.error, OverflowError, RecursionError) as error:
+            raise ValueError(f"the rule `{self.name}` has a bad pattern: {error}") from None
+
 
 class CleaningConfig(Section, frozen=True):
-    pass
+    bots: tuple[str, ...] = ()
+    not_bots: tuple[str, ...] = ()
+    disable: tuple[str, ...] = ()
+    rules: tuple[CleaningRule, ...] = ()

@@ -1,0 +1,155 @@
+"""Turn what the sources said about one pull request into the one that is indexed."""
+
+import hashlib
+from collections.abc import Sequence
+from importlib.resources import files
+
+import msgspec
+
+from prsearch.assemble.areas import Areas
+from prsearch.assemble.conversation import oldest_first
+from prsearch.assemble.identity import belonging, record_id
+from prsearch.assemble.merge import merge
+from prsearch.assemble.outcome import OutcomeRules
+from prsearch.assemble.people import distinct, people
+from prsearch.assemble.texts import Texts, clean_texts
+from prsearch.cleaning import Cleaner, facts, pointers
+from prsearch.config import Config
+from prsearch.model import PullRequest, Record, State
+
+# Raise this when a change of the code, and not of the rule files, changes what is assembled.
+ASSEMBLY_VERSION = 1
+
+
+def rules_digest(config: Config) -> str:
+    """Differs between two configurations or versions that may assemble differently."""
+    settings = (ASSEMBLY_VERSION, config.cleaning, config.areas, config.outcome)
+    digest = hashlib.sha256(msgspec.json.encode(settings))
+    for folder in (files("prsearch.cleaning") / "rules", files("prsearch.assemble")):
+        for file in sorted(folder.iterdir(), key=lambda file: file.name):
+            if file.name.endswith(".toml"):
+                digest.update(file.read_text("utf-8").encode())
+    return digest.hexdigest()[:16]
+
+
+class Assembler:
+    def __init__(self, config: Config) -> None:
+        self._cleaner = Cleaner(config.cleaning)
+        self._areas = Areas(config.areas)
+        self._outcome = OutcomeRules(config.outcome)
+
+    def assemble(self, records: Sequence[Record], undoers: Sequence[Record] = ()) -> PullRequest:
+        """`undoers` are the records of whatever reverts or relands this pull request."""
+        merged, records, provenance = merge(belonging(records))
+        identity = record_id(merged)
+        if identity is None or merged.number is None:
+            raise ValueError("a record without a number is no pull request")
+        outcome = self._outcome.decide(merged, records, undoers, self._cleaner.is_bot)
+        comments = oldest_first(merged.comments or ())
+        texts = clean_texts(self._cleaner, merged, records, comments)
+        landings = [record.landing.message for record in records if record.landing]
+        messages = [merged.body or "", *landings, *(c.message for c in merged.commits or ())]
+        took_part = people(
+            merged, comments, (p for text in landings for p in facts.approvers(text))
+        )
+        from_bots = [piece.text for piece in texts.dropped if piece.whole]
+        review_ids = (*(merged.review_ids or ()), *facts.review_ids([*messages, *from_bots]))
+        mentions, references = _pointers(identity, merged, texts)
+        return PullRequest(
+            id=identity,
+            number=merged.number,
+            host=merged.host,
+            repo=merged.repo,
+            url=_url(merged),
+            title=" ".join((merged.title or "").split()),
+            body=texts.body,
+            author=merged.author or None,
+            state=outcome.state,
+            forge_state=_forge_state(merged),
+            draft=bool(merged.draft) and outcome.state != "merged",
+            reverted=outcome.reverted,
+            relanded=outcome.relanded,
+            created=merged.created,
+            updated=merged.updated,
+            closed=merged.closed,
+            merged=outcome.merged,
+            merged_by=outcome.merged_by,
+            merge_commit=outcome.merge_commit,
+            base=merged.base or None,
+            head=merged.head or None,
+            milestone=merged.milestone or None,
+            release=merged.release or None,
+            labels=tuple(dict.fromkeys(merged.labels or ())),
+            areas=self._areas.of(merged),
+            assignees=distinct(merged.assignees or ()),
+            commenters=took_part.commenters,
+            mentions=mentions,
+            review_requested=distinct(merged.review_requested or ()),
+            reviewed_by=took_part.reviewed_by,
+            approved_by=took_part.approved_by,
+            review=took_part.review,
+            review_ids=tuple(dict.fromkeys(review_ids)),
+            stack=merged.stack or facts.stack(merged.number, messages),
+            references=references,
+            files=merged.files or (),
+            additions=merged.additions,
+            deletions=merged.deletions,
+            changed_files=_changed_files(merged),
+            comment_count=_comment_count(merged),
+            comments=texts.comments,
+            commits=texts.commits,
+            timeline=tuple(outcome.timeline),
+            dropped=texts.dropped,
+            inferred=tuple(dict.fromkeys((*merged.inferred, *outcome.inferred))),
+            sources=tuple(provenance),
+            provenance=provenance,
+        )
+
+
+def _pointers(
+    identity: str, merged: Record, texts: Texts
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Mentions and references, from cleaned text: a bot's list of conflicts is no reference."""
+    written = [merged.title or "", texts.body]
+    written += (comment.body for comment in texts.comments)
+    written += (commit.message for commit in texts.commits)
+    mentions: list[str] = []
+    references = {identity.casefold(): identity}
+    for text in written:
+        if "@" in text:
+            mentions += pointers.mentions(text)
+        if "#" in text or "://" in text:
+            for reference in pointers.references(text, merged.host, merged.repo):
+                references.setdefault(reference.casefold(), reference)
+    return distinct(mentions), tuple(references.values())[1:]
+
+
+def _url(record: Record) -> str | None:
+    if record.url and record.url.startswith(("https://", "http://")):
+        return record.url
+    if not record.repo:
+        return None
+    kind = "pull"
+    if "gitlab" in record.host:
+        kind = "-/merge_requests"
+    elif any(name in record.host for name in ("gitea", "forgejo", "codeberg")):
+        kind = "pulls"
+    return f"https://{record.host}/{record.repo}/{kind}/{record.number}"
+
+
+def _forge_state(record: Record) -> State:
+    if record.draft and record.state in (None, "open"):
+        return "draft"
+    return record.state or "unknown"
+
+
+def _changed_files(record: Record) -> int | None:
+    if record.changed_files is None and record.files:
+        return len(record.files)
+    return record.changed_files
+
+
+def _comment_count(record: Record) -> int | None:
+    if record.comment_count is None and record.comments is not None:
+        return sum(1 for comment in record.comments if comment.body)
+    return record.comment_count

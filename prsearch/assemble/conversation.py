@@ -1,0 +1,73 @@
+"""One conversation out of the comments that several sources give."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+
+from prsearch.cleaning.repeats import gist
+from prsearch.fields import login_key
+from prsearch.model import Comment, Record
+
+# A page may give only the day, and in the time zone of whoever saved it.
+DATE_SLACK = timedelta(days=2)
+COMPARED_CHARS = 80
+
+
+def merge_comments(records: Sequence[Record]) -> tuple[Comment, ...]:
+    """Each comment once, as the most exact source has it. `records` has the most trusted first."""
+    merged: list[Comment] = []
+    places: defaultdict[Hashable, list[int]] = defaultdict(list)
+    for record in sorted(records, key=_exactness, reverse=True):
+        # Within one source, two comments with the same words are two comments.
+        taken: set[int] = set()
+        for comment in record.comments or ():
+            keys = list(_keys(comment))
+            twins = (
+                place
+                for key in keys
+                for place in places[key]
+                if place not in taken and _may_be_same(comment, merged[place])
+            )
+            twin = next(twins, len(merged))
+            taken.add(twin)
+            if twin == len(merged):
+                merged.append(comment)
+                for key in keys:
+                    places[key].append(twin)
+    return tuple(merged)
+
+
+def oldest_first(comments: Sequence[Comment]) -> list[Comment]:
+    """A comment without a date stays behind the one that it follows."""
+    time = datetime.min.replace(tzinfo=UTC)
+    times = [time := comment.created or time for comment in comments]
+    return [comments[i] for i in sorted(range(len(times)), key=times.__getitem__)]
+
+
+def _exactness(record: Record) -> tuple[bool, bool]:
+    return record.kind == "export", all(comment.author for comment in record.comments or ())
+
+
+def _keys(comment: Comment) -> Iterator[Hashable]:
+    """The link and the second of writing find a comment that was edited between two sources."""
+    if comment.url and "#" in comment.url:
+        yield comment.url.partition("#")[2]
+    yield comment.verdict, gist(comment.body[: 10 * COMPARED_CHARS])[:COMPARED_CHARS]
+    if (
+        comment.created
+        and comment.kind != "inline"
+        and comment.created.time() != datetime.min.time()
+    ):
+        yield comment.kind, comment.created
+    if comment.verdict and comment.author:
+        yield comment.verdict, _login(comment)
+
+
+def _may_be_same(one: Comment, other: Comment) -> bool:
+    if one.author and other.author and _login(one) != _login(other):
+        return False
+    return not (one.created and other.created) or abs(one.created - other.created) <= DATE_SLACK
+
+
+def _login(comment: Comment) -> str:
+    return login_key(comment.author or "")

@@ -1,0 +1,60 @@
+"""A pull request's cleaned texts, and the facts that they hold."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from prsearch.cleaning import Cleaner
+from prsearch.cleaning.dropped import for_keeping
+from prsearch.cleaning.repeats import Repeats
+from prsearch.model import Comment, Commit, Dropped, Record
+
+
+class Texts(NamedTuple):
+    body: str
+    comments: tuple[Comment, ...]
+    commits: tuple[Commit, ...]
+    dropped: tuple[Dropped, ...]
+
+
+def clean_texts(
+    cleaner: Cleaner, merged: Record, records: Sequence[Record], comments: Sequence[Comment]
+) -> Texts:
+    body, from_body = cleaner.text(merged.body or "", "body", merged.repo)
+    kept, from_comments = cleaner.comments(comments, merged.repo)
+    commits, from_commits = _clean_commits(cleaner, merged, body, list(_commits(merged, records)))
+    dropped = for_keeping([*from_body, *from_comments, *from_commits, *merged.dropped])
+    return Texts(body, tuple(kept), commits, dropped)
+
+
+def _commits(merged: Record, records: Sequence[Record]) -> Iterator[Commit]:
+    """The branch's commits, then those that landed."""
+    landings: dict[str | None, Commit] = {}
+    for record in reversed(records):
+        if landing := record.landing:
+            # The reader has split the message into a title and a body, without the merge's wording.
+            is_shown = (record.title, record.body) == (merged.title, merged.body)
+            message = "" if is_shown else f"{record.title or ''}\n\n{record.body or ''}"
+            landings[landing.sha] = replace(landing, message=message)
+    landed = {sha[:7] for sha in landings if sha}
+    yield from (commit for commit in merged.commits or () if (commit.sha or "")[:7] not in landed)
+    yield from landings.values()
+
+
+def _clean_commits(
+    cleaner: Cleaner, merged: Record, body: str, commits: list[Commit]
+) -> tuple[tuple[Commit, ...], list[Dropped]]:
+    if not any(commit.message for commit in commits):
+        return tuple(commits), []
+    repeats = Repeats(merged.title or "", body)
+    kept, dropped = [], []
+    for commit in commits:
+        message, removed = cleaner.text(commit.message, "commit", merged.repo)
+        message, repeated = repeats.split(message)
+        dropped += removed
+        if repeated:
+            dropped.append(Dropped(rule="repeat", text=repeated, place="commit"))
+        if message or commit.sha:
+            kept.append(replace(commit, message=message))
+    return tuple(kept), dropped

@@ -1,0 +1,135 @@
+"""Run the rules over a pull request's description, comments and commit messages."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from typing import Literal, get_args
+
+import msgspec
+from msgspec.structs import replace
+
+from prsearch.cleaning.names import Names, applies_to
+from prsearch.cleaning.rule import Rule
+from prsearch.config.cleaning import CleaningConfig, Place
+from prsearch.errors import ConfigError
+from prsearch.model import Comment, Dropped
+
+# In order: a rule may rely on marks that a later one removes, such as HTML comments.
+RULE_FILES = ("accounts", "bot_output", "footers", "trailers", "templates")
+
+_CAMEL_CASE_BOT = re.compile(r"[a-z]Bot$")
+
+# A rule, and the phrases of which a text must hold one for the rule to be worth trying.
+_Guarded = tuple[tuple[str, ...], Rule]
+
+
+@cache
+def shipped_rules() -> tuple[CleaningConfig, ...]:
+    folder = files("prsearch.cleaning") / "rules"
+    tables = (tomllib.loads((folder / f"{name}.toml").read_text("utf-8")) for name in RULE_FILES)
+    return tuple(msgspec.convert(table, CleaningConfig) for table in tables)
+
+
+class Cleaner:
+    """The user's rules, followed by the shipped ones."""
+
+    def __init__(self, config: CleaningConfig) -> None:
+        shipped = [rule for table in shipped_rules() for rule in table.rules]
+        names = {rule.name for rule in shipped}
+        if unknown := sorted(set(config.disable) - names):
+            raise ConfigError(
+                f"cleaning.disable: no rule is named `{unknown[0]}`;"
+                f" the rules are {', '.join(sorted(names))}"
+            )
+        enabled = (rule for rule in shipped if rule.name not in config.disable)
+        self._rules = [Rule(spec) for spec in (*config.rules, *enabled)]
+        self._bots = _accounts(bot for table in (config, *shipped_rules()) for bot in table.bots)
+        self._not_bots = _accounts(config.not_bots)
+        self.is_bot = cache(self._is_bot)
+        self._rules_for = cache(self._select_rules)
+
+    def text(
+        self, text: str, place: Literal["body", "commit"], repo: str | None
+    ) -> tuple[str, list[Dropped]]:
+        """A description or a commit message: what is kept, and what is removed."""
+        kept, cuts = _apply(self._rules_for(repo)[place], _unix_lines(text).strip("\n"))
+        return kept.rstrip(), [Dropped(rule=rule, text=cut, place=place) for rule, cut in cuts]
+
+    def comments(
+        self, comments: Iterable[Comment], repo: str | None
+    ) -> tuple[list[Comment], list[Dropped]]:
+        """What people wrote, and what is removed. A verdict stays even when its text goes."""
+        rules = self._rules_for(repo)
+        kept, dropped = [], []
+        for comment in comments:
+            author, text = comment.author, comment.body
+            if text and self._is_from_bot(comment):
+                text, cuts = "", [("bot", text)]
+            else:
+                text, cuts = _apply(rules["comment" if author else "unsigned"], text)
+            if cuts:
+                dropped += _dropped_from(comment, cuts, whole=not text)
+                comment = replace(comment, body=text)
+            if comment.verdict or (text and not text.isspace()):
+                kept.append(comment)
+        return kept, dropped
+
+    def _is_bot(self, login: str) -> bool:
+        name = _account(login)
+        if name in self._not_bots:
+            return False
+        return name != login or name in self._bots or _CAMEL_CASE_BOT.search(name) is not None
+
+    def _is_from_bot(self, comment: Comment) -> bool:
+        if comment.bot:
+            return _account(comment.author or "") not in self._not_bots
+        return comment.author is not None and self.is_bot(comment.author)
+
+    def _select_rules(self, repo: str | None) -> dict[Place, list[_Guarded]]:
+        rules = [rule for rule in self._rules if applies_to(rule.spec.repos, repo)]
+        return {
+            place: [
+                (rule.spec.phrases or ("",), rule)
+                for rule in rules
+                if place in rule.spec.places
+                or (place == "unsigned" and "comment" in rule.spec.places)
+            ]
+            for place in get_args(Place)
+        }
+
+
+def _apply(rules: list[_Guarded], text: str) -> tuple[str, list[tuple[str, str]]]:
+    """The text that is left, and what the rules of each name removed."""
+    cuts: dict[str, str] = {}
+    for phrases, rule in rules:
+        for phrase in phrases:
+            if phrase in text:
+                if cut := rule.cut(_unix_lines(text)):
+                    text, removed = cut
+                    name = rule.spec.name
+                    cuts[name] = f"{cuts[name]}\n{removed}" if name in cuts else removed
+                break
+    return text, list(cuts.items())
+
+
+def _dropped_from(comment: Comment, cuts: list[tuple[str, str]], *, whole: bool) -> list[Dropped]:
+    author, created = comment.author, comment.created
+    return [
+        Dropped(rule=rule, text=text, place="comment", author=author, created=created, whole=whole)
+        for rule, text in ([(cuts[0][0], comment.body)] if whole else cuts)
+    ]
+
+
+def _unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _account(login: str) -> str:
+    """An app is "x[bot]" to the REST API and "app/x" to the gh command."""
+    return login.removesuffix("[bot]").removeprefix("app/")
+
+
+def _accounts(logins: Iterable[str]) -> Names:
+    return Names(_account(login.removeprefix("@")) for login in logins)

@@ -1,0 +1,64 @@
+"""Facts that machines write into descriptions and commit messages, read before those are cut."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+_REVIEW_ID = re.compile(
+    r"(?:Differential Revision:\s{0,4}+\[?(?:https?://\S{1,100}?/)?|/intern/diff/)(D\d{3,12})\b"
+)
+_CHANGE_ID = re.compile(r"Change-Id: (I[0-9a-f]{40})\b")
+
+_STACK_HEADING = re.compile(r"Stack from \[?ghstack|Stack created with \[?Sapling|\*\*Stack\*\*:")
+_STACK_ENTRY = re.compile(r"[ \t*_>→-]*+\[?(?:\S{0,200}?/pull/|#)(\d{1,9})\b")
+_DEPENDENCIES = re.compile(r"ghstack dependencies: ((?:#\d{1,9},? ?)++)")
+
+_APPROVAL = re.compile(r"\n(?:Reviewed[ -][Bb]y|Approved[ -][Bb]y): (.*+)")
+_BORS_APPROVAL = re.compile(r"(?:Auto merge of|Rollup merge of) #\d++ - \S++ r=([\w,-]++)")
+_APPROVER = re.compile(r"(?:https://[^/\s]++/|@)?([A-Za-z0-9][\w-]{0,38}+)/?")
+_NOREPLY = re.compile(r"<(?:\d++\+)?([\w-]++)@users\.noreply\.")
+_NAME = re.compile(r"([^<>]++)<[^<>]*+>")
+
+
+def review_ids(texts: Iterable[str]) -> Iterator[str]:
+    """Phabricator revisions and Gerrit changes."""
+    for text in texts:
+        if "Differential Revision" in text or "/intern/diff/" in text:
+            yield from _REVIEW_ID.findall(text)
+        if "Change-Id" in text:
+            yield from _CHANGE_ID.findall(text)
+
+
+def stack(number: int, texts: Iterable[str]) -> tuple[int, ...]:
+    """The stack that a text lists, bottom first. A list without `number` is a copy of another's."""
+    for text in texts:
+        if "Stack" in text and (heading := _STACK_HEADING.search(text)):
+            numbers = _listed(text[heading.end() :])[::-1]
+        elif "ghstack dep" in text and (below := _DEPENDENCIES.search(text)):
+            numbers = [*map(int, re.findall(r"\d+", below[1])), number]
+        else:
+            continue
+        if number in numbers and len(set(numbers)) > 1:
+            return tuple(dict.fromkeys(numbers))
+    return ()
+
+
+def _listed(text: str) -> list[int]:
+    numbers = []
+    for line in text.splitlines()[1:]:
+        if entry := _STACK_ENTRY.match(line):
+            numbers.append(int(entry[1]))
+        elif "(to be filled)" not in line and (numbers or line.strip()):
+            break
+    return numbers
+
+
+def approvers(message: str) -> Iterator[str]:
+    """Who approved a commit that landed: a login where it gives one, or else a name."""
+    if bors := _BORS_APPROVAL.match(message):
+        yield from filter(None, bors[1].split(","))
+    for people in _APPROVAL.findall(message):
+        if person := _NOREPLY.search(people) or _NAME.match(people):
+            yield person[1].strip()
+        else:
+            logins = (_APPROVER.fullmatch(part.strip()) for part in people.split(","))
+            yield from (login[1] for login in logins if login)
