@@ -1,0 +1,60 @@
+"""prsearch serve"""
+
+import signal
+import sys
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import click
+import msgspec
+
+from prsearch.cli.options import with_config
+from prsearch.config import Config
+
+
+@click.command()
+@click.option("--host", help="The address to listen on.  [default: 127.0.0.1]")
+@click.option("--port", type=click.IntRange(0, 65535), help="0 picks a free one.  [default: 8000]")
+@click.option(
+    "--unix-socket",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Listen on this socket instead, as gh needs.",
+)
+@with_config
+def serve(config: Config, host: str | None, port: int | None, unix_socket: Path | None) -> None:
+    """Serve the search page and the API.
+
+    Only this machine can connect, unless there is an access token in PRSEARCH_TOKEN or the
+    configuration says that the index is public.
+
+    \b
+    Examples:
+      prsearch serve
+      prsearch serve --index ~/pulls --port 9000
+      PRSEARCH_TOKEN=... prsearch serve --host 0.0.0.0
+      prsearch serve --unix-socket ~/.prsearch.sock
+    """
+    # Imported here so that `prsearch --help` does not load Flask.
+    from prsearch.web import create_app, server
+    from prsearch.web.context import service_of
+
+    if unix_socket and (host or port is not None):
+        raise click.UsageError("--unix-socket cannot be combined with --host or --port")
+    host = (host or config.server.host).strip("[]")
+    port = config.server.port if port is None else port
+    settings = msgspec.structs.replace(config.server, host="localhost" if unix_socket else host)
+    config = msgspec.structs.replace(config, server=settings)
+
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # clean up as after Ctrl-C
+    with ExitStack() as stack:
+        app = create_app(config)
+        stack.enter_context(closing(service_of(app)))
+        if unix_socket:
+            listener = stack.enter_context(server.listen_unix(unix_socket))
+            address = str(unix_socket)
+        else:
+            listener = stack.enter_context(server.listen_tcp(host, port))
+            name = f"[{host}]" if ":" in host else host
+            address = f"http://{name}:{listener.getsockname()[1]}"
+        click.echo(f"Serving on {address} (Ctrl-C to stop)", err=True)
+        server.run(app, listener)

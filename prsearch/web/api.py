@@ -1,0 +1,63 @@
+"""The JSON API. openapi.json describes it."""
+
+from typing import Any
+
+import msgspec
+from flask import Blueprint, abort, request
+
+from prsearch.errors import NoIndexError, UnavailableError
+from prsearch.search.results import Results
+from prsearch.search.shapes import pull_json, results_json
+from prsearch.web import parameters
+from prsearch.web.context import SAMPLE_NOTICE, current_index, showing_sample
+
+MAX_LIMIT = 100
+
+blueprint = Blueprint("api", __name__)
+
+
+@blueprint.get("/api/search")
+def search() -> dict[str, Any]:
+    results = current_index().search(
+        parameters.query(),
+        limit=parameters.number("limit", 10, 0, MAX_LIMIT),
+        offset=parameters.number("offset", 0, 0, parameters.MAX_OFFSET),
+        typing=parameters.flag("typing"),
+    )
+    return _answer(results)
+
+
+@blueprint.get("/api/similar")
+def similar() -> dict[str, Any]:
+    text, ref = request.args.get("text", "").strip(), request.args.get("id", "").strip()
+    if bool(text) == bool(ref):
+        abort(400, "give either `text` or `id`, as in text=crash+on+exit or id=123")
+    limit = parameters.number("limit", 10, 0, MAX_LIMIT)
+    index = current_index()
+    return _answer(index.similar(text or index.get(ref), query=parameters.query(), limit=limit))
+
+
+@blueprint.get("/api/pull")
+def pull() -> dict[str, Any]:
+    ref = request.args.get("id", "").strip()
+    if not ref:
+        abort(400, "give `id`: a number, owner/name#123, a URL or a commit, as in id=123")
+    return pull_json(current_index().get(ref))
+
+
+@blueprint.get("/healthz")
+def health() -> tuple[dict[str, str], int]:
+    """Anyone may ask, so the answer says nothing of the index or of why it fails."""
+    try:
+        _ = current_index().info
+    except NoIndexError:
+        pass  # a restart would not help, and would interrupt the first sync
+    except UnavailableError:
+        return {"status": "unavailable"}, 503
+    return {"status": "ok"}, 200
+
+
+def _answer(results: Results) -> dict[str, Any]:
+    if showing_sample():
+        results = msgspec.structs.replace(results, notices=[*results.notices, SAMPLE_NOTICE])
+    return results_json(results)

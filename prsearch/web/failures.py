@@ -1,0 +1,44 @@
+"""Turn each failure into a status and a message: JSON for programs, and a page for people."""
+
+from typing import Any
+
+from flask import Flask, make_response, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException
+
+from prsearch.errors import NoIndexError, NotFoundError, PrsearchError, QueryError
+
+
+def install(app: Flask) -> None:
+    app.register_error_handler(PrsearchError, _explain)
+    app.register_error_handler(HTTPException, _explain_http)
+
+
+def _explain(error: PrsearchError) -> ResponseReturnValue:
+    status = {QueryError: 400, NotFoundError: 404}.get(type(error), 503)
+    if _is_for_a_program():
+        body: dict[str, Any] = {"error": str(error)}
+        if isinstance(error, QueryError) and error.span:
+            body["span"] = error.span
+        return body, status
+    template = "no_index.html" if isinstance(error, NoIndexError) else "failure.html"
+    return render_template(template, status=status, message=str(error)), status
+
+
+def _explain_http(error: HTTPException) -> ResponseReturnValue:
+    status = error.code or 500
+    if _is_for_a_program():
+        # GitHub's clients read `message`.
+        key = "message" if request.path.startswith("/api/v3/") else "error"
+        response = make_response({key: error.description}, status)
+    elif status == 401:
+        return redirect(url_for("signin.form", next=request.full_path.removesuffix("?")))
+    else:
+        page = render_template("failure.html", status=status, message=error.description)
+        response = make_response(page, status)
+    response.headers.extend(pair for pair in error.get_headers() if pair[0] != "Content-Type")
+    return response
+
+
+def _is_for_a_program() -> bool:
+    return request.path.startswith(("/api/", "/healthz")) or request.blueprint == "webhook"

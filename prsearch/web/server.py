@@ -1,0 +1,74 @@
+"""Listen for requests with waitress."""
+
+import logging
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import waitress
+from flask import Flask
+
+from prsearch.errors import PrsearchError
+from prsearch.web.limits import MAX_BODY_BYTES, MAX_DOWNLOADS, MAX_IN_FLIGHT
+
+IDLE_SECONDS = 60
+MAX_CONNECTIONS = 400  # below what select() takes on Windows
+
+
+@contextmanager
+def listen_tcp(host: str, port: int) -> Iterator[socket.socket]:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, TypeError) as error:  # TypeError: the name cannot be encoded
+        raise PrsearchError(
+            f"cannot listen on {host}:{port}: {error}. Choose another --host or --port."
+        ) from None
+    with listener:
+        yield listener
+
+
+@contextmanager
+def listen_unix(path: Path) -> Iterator[socket.socket]:
+    """A socket that only this user can connect to. It replaces only one that a dead server left."""
+    if not hasattr(socket, "AF_UNIX"):
+        raise PrsearchError("this system has no Unix sockets; use --port")
+    with socket.socket(socket.AF_UNIX) as listener:
+        try:
+            if path.is_socket() and _is_abandoned(path):
+                path.unlink()
+            listener.bind(str(path))
+        except OSError as error:
+            raise PrsearchError(f"cannot listen on {path}: {error.strerror or error}") from None
+        try:
+            path.chmod(0o600)
+            listener.listen()
+            yield listener
+        finally:
+            path.unlink(missing_ok=True)
+
+
+def run(app: Flask, listener: socket.socket) -> None:
+    """Serve until interrupted."""
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    waitress.create_server(
+        app,
+        sockets=[listener],
+        ident="prsearch",
+        # Spare threads tell the requests past the limit so, where waitress would queue them.
+        threads=MAX_IN_FLIGHT + MAX_DOWNLOADS + 4,
+        connection_limit=MAX_CONNECTIONS,
+        channel_timeout=IDLE_SECONDS,
+        max_request_body_size=MAX_BODY_BYTES,
+        clear_untrusted_proxy_headers=False,  # they show that a request is not from this machine
+    ).run()
+
+
+def _is_abandoned(path: Path) -> bool:
+    with socket.socket(socket.AF_UNIX) as probe:
+        try:
+            probe.connect(str(path))
+        except ConnectionRefusedError:
+            return True
+    return False
