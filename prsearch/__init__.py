@@ -1,1 +1,30 @@
-"""Full-text search for pull requests."""
+"""Full-text search for pull requests. The Python API is what this module exports, and no more.
+
+with prsearch.open_index("index") as index:
+    results = index.search("author:ezyang area:vulkan", limit=10)
+"""
+
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from prsearch.errors import NotFoundError, PrsearchError, QueryError
+from prsearch.model import PullRequest
+
+if TYPE_CHECKING:
+    from prsearch.search import Index
+
+__all__ = ["NotFoundError", "PrsearchError", "PullRequest", "QueryError", "open_index"]
+
+
+def open_index(
+    folder: str | PathLike[str] | None = None, *, config: str | PathLike[str] | None = None
+) -> "Index":
+    """Open a data folder for searching. The arguments are the CLI's `--index` and `--config`."""
+    # Imported here so that commands which never search do not wait for NumPy.
+    from prsearch.config.loading import load_config
+    from prsearch.search import Index
+
+    index = Index(load_config(Path(config) if config else None, Path(folder) if folder else None))
+    index.snapshot()  # a missing index is reported here, and not by the first search
+    return index

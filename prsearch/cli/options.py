@@ -1,13 +1,20 @@
 """The options that several commands share."""
 
 import functools
+import re
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import click
 
 from prsearch.config.loading import load_config
+
+_SPACED_VALUE = re.compile(
+    r'(-?(?:label|milestone|area|path|title|body|comment):)((?![^"]* -?[\w-]+:\S)[^" ]+ [^"]+)',
+    re.I,
+)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -32,3 +39,42 @@ def with_config(command: Callable[..., None]) -> Callable[..., None]:
         command(load_config(config_file, index_folder), **options)
 
     return configured
+
+
+class QueryCommand(click.Command):
+    """A command whose arguments are a query, in which `-word` and `--flag` are not options."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        takes_value = {
+            name: not option.is_flag
+            for option in self.get_params(ctx)
+            if isinstance(option, click.Option)
+            for name in (*option.opts, *option.secondary_opts)
+        }
+        options: list[str] = []
+        words: list[str] = []
+        remaining = iter(args)
+        for argument in remaining:
+            if argument == "--":
+                words += remaining
+            elif argument.partition("=")[0] in takes_value:
+                options += [argument, *islice(remaining, takes_value.get(argument, 0))]
+            else:
+                words.append(argument)
+        return super().parse_args(ctx, [*options, "--", *words] if words else options)
+
+
+def _join_query(_ctx: click.Context, _param: click.Parameter, arguments: tuple[str, ...]) -> str:
+    """Put back the quotes that the shell took from `label:"good first issue"`.
+
+    A lone argument is the whole query, and so is taken as it stands.
+    """
+    if len(arguments) == 1:
+        return arguments[0]
+    return " ".join(
+        f'{spaced[1]}"{spaced[2]}"' if (spaced := _SPACED_VALUE.fullmatch(argument)) else argument
+        for argument in arguments
+    )
+
+
+query_argument = click.argument("query", nargs=-1, callback=_join_query)

@@ -2,5 +2,6 @@
 
 SATURATION = 3.0  # BM25's k1
 OTHER_FORM = 0.6  # what an inflection counts for, against the form that was typed
+COMPLETION = 0.5  # what a longer word counts for, while the last one is being typed
 NEIGHBOURS = 0.3  # the bonus for two of the query's words that stand side by side
 PINNED = 1e6  # more than any sum of words' scores

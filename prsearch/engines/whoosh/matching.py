@@ -20,7 +20,7 @@ class Found(NamedTuple):
     """The mask may hold deleted documents. Scores are zero outside it, or absent."""
 
     mask: Array
-    scores: "Array | None" = None
+    scores: Array | None = None
 
 
 class Matcher:
@@ -92,7 +92,7 @@ class Matcher:
         return Found(mask, scores)
 
 
-def _sum(left: "Array | None", right: "Array | None") -> "Array | None":
+def _sum(left: Array | None, right: Array | None) -> Array | None:
     return right if left is None else left if right is None else left + right
 
 

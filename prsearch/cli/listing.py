@@ -1,0 +1,79 @@
+"""Search results for a terminal. Click drops the colours when the output is a pipe."""
+
+import os
+from collections.abc import Sequence
+
+import click
+import msgspec
+
+from prsearch.model import PullRequest
+from prsearch.search.results import Hit, Snippet
+from prsearch.text.terminal import printable
+
+_STATE_COLOURS = {"open": "green", "merged": "magenta", "closed": "red", "reverted": "yellow"}
+
+
+def echo(line: str = "", *, err: bool = False) -> None:
+    click.echo(line, err=err, color=False if os.environ.get("NO_COLOR") else None)
+
+
+def echo_json(shape: object) -> None:
+    # JSON escapes ASCII's control characters, and not the others that a terminal obeys.
+    text = msgspec.json.format(msgspec.json.encode(shape)).decode()
+    if printable(text) != text:
+        text = "".join(c if printable(c) == c else f"\\u{ord(c):04x}" for c in text)
+    click.echo(text)
+
+
+def echo_notices(notices: Sequence[str]) -> None:
+    for notice in notices:
+        echo(click.style(printable(notice), fg="yellow"), err=True)
+
+
+def echo_hits(hits: Sequence[Hit]) -> None:
+    for hit in hits:
+        titles = [snippet for snippet in hit.snippets if snippet.field == "title"]
+        title = titles[0] if titles else Snippet("title", hit.pull.title, ())
+        echo(f"{name_of(hit.pull)}  {_marked(title, bold=True)}")
+        echo(f"  {facts_of(hit.pull)}")
+        for snippet in hit.snippets[len(titles) :]:
+            speaker = dim(f"{snippet.author}: ") if snippet.author else ""
+            echo(f"  {speaker}{_marked(snippet, bold=False)}")
+        echo()
+
+
+def name_of(pull: PullRequest) -> str:
+    return click.style(one_line(f"{pull.repo or ''}#{pull.number}"), fg="cyan")
+
+
+def facts_of(pull: PullRequest) -> str:
+    state = "reverted" if pull.reverted else pull.state
+    author = pull.author and pull.author + (" (inferred)" if "author" in pull.inferred else "")
+    facts = [
+        "relanded" if pull.relanded and not pull.reverted else None,
+        author,
+        pull.date and pull.date.date().isoformat(),
+        " ".join(f"area:{area}" for area in pull.areas),
+    ]
+    rest = dim("".join(f" · {fact}" for fact in facts if fact))
+    return click.style(state, fg=_STATE_COLOURS.get(state)) + rest
+
+
+def one_line(text: str) -> str:
+    return printable(text).replace("\n", " ")
+
+
+def dim(text: str) -> str:
+    return click.style(one_line(text), dim=True)
+
+
+def _marked(snippet: Snippet, *, bold: bool) -> str:
+    text = one_line(snippet.text)
+    pieces, done = [], 0
+    for start, end in snippet.spans:
+        pieces += [
+            click.style(text[done:start], bold=bold),
+            click.style(text[start:end], fg="yellow", bold=True),
+        ]
+        done = end
+    return "".join(pieces) + click.style(text[done:], bold=bold)

@@ -1,0 +1,57 @@
+import click
+
+from prsearch.cli.listing import dim, echo, echo_hits, echo_json, echo_notices, one_line
+from prsearch.cli.options import QueryCommand, json_option, query_argument, with_config
+from prsearch.config import Config
+from prsearch.search import Index
+from prsearch.search.shapes import results_json
+
+
+@click.command(cls=QueryCommand)
+@query_argument
+@click.option("--limit", type=click.IntRange(min=0), default=10, help="How many to show.")
+@click.option("--offset", type=click.IntRange(min=0), default=0, help="How many to skip.")
+@json_option
+@with_config
+def search(config: Config, query: str, limit: int, offset: int, as_json: bool) -> None:
+    """Find pull requests by words and qualifiers.
+
+    \b
+    Examples:
+      prsearch search author:ezyang area:vulkan
+      prsearch search DataLoader deadlock -is:reverted
+      prsearch search '"out of memory" merged:2021-04 sort:comments'
+      prsearch search path:src/wallet is:open --json
+    """
+    with Index(config) as index:
+        results = index.search(query, limit=limit, offset=offset, facets=as_json)
+        if as_json:
+            echo_json(results_json(results))
+            return
+        echo_notices(results.notices)
+        echo_hits(results.hits)
+        shown = len(results.hits)
+        if not results.total:
+            _echo_advice(index, query)
+        elif 0 < shown < results.total:
+            echo(dim(f"{offset + 1:,} to {offset + shown:,} of {_pulls(results.total)}"))
+        else:
+            echo(dim(_pulls(results.total)))
+
+
+def _pulls(count: int) -> str:
+    return f"{count:,} pull request{'' if count == 1 else 's'}"
+
+
+def _echo_advice(index: Index, query: str) -> None:
+    from prsearch.search.advice import advise  # slow to import, and seldom needed
+
+    advice = advise(index, query)
+    echo("No pull request matches.")
+    for other in advice.spellings:
+        echo(f"  did you mean {one_line(other.query)}? {dim(_pulls(other.total))}")
+    for other in advice.without:
+        echo(f"  without {one_line(other.change)}: {_pulls(other.total)}")
+    if advice.closest:
+        echo("\nThe closest ones, which do not match every word:\n")
+        echo_hits(advice.closest)

@@ -1,0 +1,50 @@
+"""The ways to name one pull request: a number, an id, a URL, a commit or a review id."""
+
+import re
+
+from prsearch.fields import plain_key
+from prsearch.model import pull_id
+from prsearch.query.tree import Glob, Keyword, Node, Range, all_of, any_of
+
+_NUMBER = re.compile(r"[#!]?([0-9]{1,18})")
+_URL = re.compile(
+    r"(?:https?://)?(?:www\.)?([^/\s]+\.[^/\s]+|[^/\s]+:[0-9]+)/(\S+?/\S+?)(?:/-)?"
+    r"/(?:pulls?|merge_requests)/([0-9]{1,18})(?:[/?#.]\S*)?"
+)
+_NAMED = re.compile(r"([\w.:-]+(?:/[\w.-]+)*)[#!]([0-9]{1,18})")
+_SHA = re.compile(r"(?:https?://\S+/commits?/)?([0-9a-f]{7,64})")
+_REVIEW_ID = re.compile(r"d[0-9]{4,12}")
+_SHORTEST_SHA = 7
+
+
+def full_id(text: str) -> str | None:
+    """The folded id that a pull request's URL stands for."""
+    url = _URL.fullmatch(plain_key(text))
+    return pull_id(url[1], url[2], int(url[3])) if url else None
+
+
+def named_by(text: str) -> Node | None:
+    """The pull requests that the text names, if it has the form of a name."""
+    key = plain_key(text)
+    if id_ := full_id(key):
+        return Keyword("id", id_)
+    names: list[Node] = []
+    if number := _NUMBER.fullmatch(key):
+        names.append(_numbered(number[1]))
+    if named := _NAMED.fullmatch(key):
+        names += [Keyword("id", key), all_of([in_repository(named[1]), _numbered(named[2])])]
+    if _REVIEW_ID.fullmatch(key):
+        names.append(Keyword("review-id", key))
+    if sha := _SHA.fullmatch(key):
+        # Either side may be the abbreviated one.
+        names.append(Keyword("sha", sha[1], prefix=True))
+        names += [Keyword("sha", sha[1][:n]) for n in range(_SHORTEST_SHA, min(len(sha[1]), 13))]
+    return any_of(names) if names else None
+
+
+def in_repository(key: str) -> Node:
+    return Keyword("repo", key) if "/" in key else Glob("repo", f"**/{key}")
+
+
+def _numbered(digits: str) -> Node:
+    return Range("number", int(digits), int(digits))

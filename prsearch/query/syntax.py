@@ -1,0 +1,179 @@
+"""What was typed, as a tree that remembers where each part stands.
+
+People paste errors and stop in mid-word, so anything parses. Only a limit refuses a query here.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from prsearch import fields
+from prsearch.errors import QueryError
+
+MAX_LENGTH = 10_000
+MAX_DEPTH = 32
+
+Span: TypeAlias = tuple[int, int]
+
+
+class Text(Struct, frozen=True):
+    span: Span
+    text: str
+    quoted: bool = False
+    unclosed: bool = False  # its quote is still open
+
+
+class Value(Struct, frozen=True):
+    span: Span
+    text: str
+
+
+class Qualifier(Struct, frozen=True):
+    span: Span
+    name: str  # as typed, in lower case
+    values: tuple[Value, ...]
+
+
+class Negation(Struct, frozen=True):
+    span: Span
+    part: "Part"
+
+
+class Group(Struct, frozen=True):
+    """Alternatives, of which one must match. All the parts of an alternative must."""
+
+    span: Span
+    alternatives: tuple[tuple["Part", ...], ...]
+
+
+Part: TypeAlias = Text | Qualifier | Negation | Group
+
+# GitHub has these, and we hold no data for them.
+UNSUPPORTED = frozenset(
+    ("archived", "interactions", "language", "linked", "project", "reactions", "reason", "status")
+)
+
+_QUOTES = '"“”„＂'
+_SPACE = re.compile(r"\s*")
+_PHRASE = re.compile(rf"[{_QUOTES}]([^{_QUOTES}]*)([{_QUOTES}]\*?)?")
+_NAME = re.compile(r"([A-Za-z][A-Za-z-]*)[:：](?!:)")
+_VALUE = re.compile(rf'"((?:\\.|[^"”])*+)["”]?(\*)?|[“„＂]([^{_QUOTES}]*).?(\*)?|([^\s,)]+)', re.S)
+_WORD_END = re.compile(r"[\s()]|\Z")
+_OPERATOR = re.compile(r"(AND|OR|NOT)(?![^\s()\"“])")
+# A dash negates, but not in --flag, in -> or in a number such as the -1 of a pasted error.
+_DASH = re.compile(r"-(?=[\w(#@\"“])(?![0-9.]+(?![^\s),]))")
+
+
+def parse(query: str) -> Group:
+    if len(query) > MAX_LENGTH:
+        raise QueryError(
+            f"The query has {len(query):,} characters, and the limit is {MAX_LENGTH:,}. "
+            "To search by a long text, use `similar`."
+        )
+    return _Parser(query).group(depth=0)
+
+
+def leaves(part: Part, negated: bool = False) -> Iterator[tuple[Text | Qualifier, bool]]:
+    """Each word, phrase and qualifier in order, and whether it is negated."""
+    if isinstance(part, Group):
+        for alternative in part.alternatives:
+            for child in alternative:
+                yield from leaves(child, negated)
+    elif isinstance(part, Negation):
+        yield from leaves(part.part, not negated)
+    else:
+        yield part, negated
+
+
+def quote(value: str) -> str:
+    """A qualifier's value, written so that it parses back as it is."""
+    if value and not re.search(rf"[\s,(){_QUOTES}]|^:", value):
+        return value
+    return '"' + re.sub(r'(["”\\])', r"\\\1", value) + '"'
+
+
+class _Parser:
+    def __init__(self, query: str) -> None:
+        # A terminal in another encoding hands over lone surrogates.
+        self._query = query.encode(errors="replace").decode()
+        self._at = 0
+        self._open_calls = 0  # brackets opened inside a word, as in f(a, b)
+
+    def group(self, depth: int) -> Group:
+        start = self._at - bool(depth)
+        alternatives: list[list[Part]] = [[]]
+        while self._take(_SPACE) and self._at < len(self._query):
+            if self._query[self._at] == ")":
+                self._at += 1
+                if depth and not self._open_calls:
+                    break
+                self._open_calls = max(0, self._open_calls - 1)
+            elif (operator := self._peek(_OPERATOR)) and operator[1] != "NOT":
+                self._at = operator.end()
+                alternatives += [[]] if operator[1] == "OR" else []
+            elif part := self._part(depth):
+                alternatives[-1].append(part)
+        return Group((start, self._at), tuple(tuple(parts) for parts in alternatives if parts))
+
+    def _part(self, depth: int) -> Part | None:
+        start = self._at
+        if depth > MAX_DEPTH:
+            raise QueryError(
+                f"The query is nested more than {MAX_DEPTH} deep. Put it in quotes to search for "
+                "it as text.",
+                (start, start + 1),
+            )
+        if self._take(_DASH) or self._take(_OPERATOR):
+            self._take(_SPACE)
+            operator = self._peek(_OPERATOR)
+            if self._query[self._at : self._at + 1] in ")" or (operator and operator[1] != "NOT"):
+                return None
+            part = self._part(depth + 1)
+            return Negation((start, self._at), part) if part else None
+        if self._query[start] == "(":
+            self._at += 1
+            open_calls, self._open_calls = self._open_calls, 0
+            group = self.group(depth + 1)
+            self._open_calls = open_calls
+            return group
+        if phrase := self._take(_PHRASE):
+            text = phrase[1] + ("*" if phrase[0].endswith("*") else "")
+            return Text(phrase.span(), text, quoted=True, unclosed=not phrase[2])
+        name = self._peek(_NAME)
+        if name and (fields.qualifier(name[1]) or name[1].lower() in UNSUPPORTED):
+            self._at = name.end()
+            values = tuple(self._values())
+            return Qualifier((start, self._at), name[1].lower(), values)
+        return self._word()
+
+    def _values(self) -> Iterator[Value]:
+        while True:
+            if value := self._take(_VALUE):
+                escaped, star, curly, curly_star, bare = value.groups("")
+                text = re.sub(r'\\(["”\\])', r"\1", escaped) + star + curly + curly_star + bare
+                self._open_calls += bare.count("(")
+                if text.strip():
+                    yield Value(value.span(), text)
+            if not self._query.startswith(",", self._at):
+                return
+            self._at += 1
+
+    def _word(self) -> Text:
+        start = self._at
+        while (end := _WORD_END.search(self._query, self._at)) and (
+            end[0] == "(" or (end[0] == ")" and self._open_calls)
+        ):
+            self._open_calls += 1 if end[0] == "(" else -1
+            self._at = end.end()
+        self._at = end.start() if end else len(self._query)
+        return Text((start, self._at), self._query[start : self._at])
+
+    def _peek(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        return pattern.match(self._query, self._at)
+
+    def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        if match := self._peek(pattern):
+            self._at = match.end()
+        return match

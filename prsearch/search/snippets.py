@@ -1,0 +1,94 @@
+"""Choose the passage that best shows why a pull request matched."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from prsearch.fields import TEXT_FIELDS
+from prsearch.model import PullRequest
+from prsearch.query.tree import Phrase, Word
+from prsearch.search.results import Snippet
+from prsearch.text.marking import Mark, Marker, Pattern, spans_of
+
+PASSAGE_LENGTH = 220
+_LEAD = 50  # characters shown before the first match
+_MARKS_PER_WORD = 4  # a text is judged by its first few
+_BLANKS = re.compile(r"\s+")
+
+
+def marker_for(words: Sequence[Word | Phrase]) -> Marker:
+    return Marker(
+        [
+            Pattern((word.term,), inflected=True)
+            if isinstance(word, Word)
+            else Pattern(word.terms, word.prefix)
+            for word in words
+        ]
+    )
+
+
+class Excerpter:
+    def __init__(self, words: Sequence[Word | Phrase]) -> None:
+        shared = cache(marker_for)
+        self._markers = {
+            field.name: shared(tuple(word for word in words if field.name in word.fields))
+            for field in TEXT_FIELDS
+        }
+
+    def snippets(self, pull: PullRequest) -> tuple[Snippet, ...]:
+        """The title if it matches, then the best passage of any other text."""
+        spans = spans_of(self._markers["title"].marks(pull.title))
+        title = [Snippet("title", pull.title, tuple(spans))] if spans else []
+        passage = self._best_passage(pull)
+        return (*title, passage) if passage else tuple(title)
+
+    def _best_passage(self, pull: PullRequest) -> Snippet | None:
+        """The first one with the most of the query's words."""
+        best, most = None, 0
+        for field, position, text in self._texts(pull):
+            marker = self._markers[field]
+            if most < len(marker.patterns) and most < marker.promise(text):
+                count, start = _densest(marker.marks(text, most=_MARKS_PER_WORD))
+                if count > most:
+                    best, most = (field, position, text, start), count
+        if best is None:
+            return None
+        field, position, text, start = best
+        passage = _passage(text, start)
+        spans = tuple(spans_of(self._markers[field].marks(passage)))
+        if field != "comment":
+            return Snippet(field, passage, spans)
+        comment = pull.comments[position]
+        return Snippet(field, passage, spans, comment.author, comment.url, position)
+
+    def _texts(self, pull: PullRequest) -> Iterator[tuple[str, int, str]]:
+        for field in TEXT_FIELDS:
+            if field.name != "title" and self._markers[field.name].patterns:
+                for position, text in enumerate(field.texts(pull)):
+                    yield field.name, position, text
+
+
+def _densest(marks: list[Mark]) -> tuple[int, int]:
+    """The most different words that fit in one passage, and where the first of them starts."""
+    best = (0, 0)
+    for first, mark in enumerate(marks):
+        end = mark.start + PASSAGE_LENGTH - _LEAD
+        count = len({mark.pattern} | {other.pattern for other in marks[first:] if other.end <= end})
+        if count > best[0]:
+            best = (count, mark.start)
+    return best
+
+
+def _passage(text: str, at: int) -> str:
+    """One line around a place, cut between words where there are any."""
+    start = max(0, min(at - _LEAD, len(text) - PASSAGE_LENGTH))
+    end = start + PASSAGE_LENGTH
+    if start and (blank := _BLANKS.search(text, start - 1, at)):
+        start = blank.end()
+    if end < len(text):
+        end = (
+            max(text.rfind(" ", end - _LEAD, end + 1), text.rfind("\n", end - _LEAD, end + 1), 0)
+            or end
+        )
+    line = " ".join(text[start:end].split())
+    return ("…" if start else "") + line + ("…" if end < len(text) else "")

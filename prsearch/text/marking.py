@@ -1,0 +1,131 @@
+"""Find where a query's terms stand in a text, as the index would match them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from os.path import commonprefix
+from typing import NamedTuple
+
+from prsearch.text.folding import fold, stem
+from prsearch.text.tokenizer import Token, tokens
+
+Span = tuple[int, int]
+
+_LONGEST_WORD = 120  # how far to look for the ends of the word around a needle
+
+
+class Pattern(NamedTuple):
+    """Terms that stand one after another."""
+
+    terms: tuple[str, ...]
+    prefix: bool = False  # the last may go on
+    inflected: bool = False  # the last may be any form of its word
+
+    @property
+    def needle(self) -> str:
+        """What the folded text must hold, so that `str.find` can skip all the rest."""
+        if not self.inflected:
+            return max(self.terms, key=len)
+        root = stem(self.terms[-1])
+        # A stem's last letter may be its own: "entri" for entry, "make" for making.
+        shared = commonprefix([root, self.terms[-1]])  # noqa: RUF071 - these are words, not paths
+        return shared[:-1] if len(shared) > 3 and shared[-1] in "ei" else shared
+
+
+class Mark(NamedTuple):
+    start: int
+    end: int
+    pattern: int  # which one matched
+
+
+class Marker:
+    def __init__(self, patterns: Sequence[Pattern]) -> None:
+        self.patterns = list(dict.fromkeys(patterns))
+        self._needles = [pattern.needle for pattern in self.patterns]
+        self._stems = [stem(pattern.terms[-1]) for pattern in self.patterns]
+
+    def promise(self, text: str) -> int:
+        """At most how many of the patterns are in the text. Far quicker than `marks`."""
+        folded = _searchable(text)
+        return sum(needle in folded for needle in self._needles)
+
+    def marks(self, text: str, *, most: int | None = None) -> list[Mark]:
+        """The matches in order, or the first `most` of each pattern."""
+        folded = _searchable(text)
+        return sorted(
+            mark
+            for number in range(len(self.patterns))
+            for mark in islice(self._marks_of(number, text, folded), most)
+        )
+
+    def _marks_of(self, number: int, text: str, folded: str) -> Iterator[Mark]:
+        pattern, needle = self.patterns[number], self._needles[number]
+        width = len(pattern.terms)
+        at = reached = 0
+        while needle and (found := folded.find(needle, at)) >= 0:
+            start, end = _around(text, found, words=2 * width - 1)
+            at = found + 1 if width > 1 else max(end, found + 1)
+            if width > 1 and not all(term in folded[start:end] for term in pattern.terms):
+                continue
+            nearby = list(tokens(text[start:end]))
+            for first in range(len(nearby) - width + 1):
+                run = nearby[first : first + width]
+                if start + run[0].start >= reached and (term := self._fit(number, run)):
+                    left, right = start + run[0].start, start + run[-1].end
+                    if width == 1 and (part := folded.find(term, left, right)) >= 0:
+                        left, right = part, part + len(term)  # the Tile of SparseTileLoader
+                    reached = right
+                    yield Mark(left, right, number)
+
+    def _fit(self, number: int, run: list[Token]) -> str | None:
+        """The last token's term by which the run fits the pattern."""
+        pattern = self.patterns[number]
+        *leading, last = pattern.terms
+        if not all(term in token.terms for term, token in zip(leading, run, strict=False)):
+            return None
+        fitting = (
+            term
+            for term in run[-1].terms
+            if term == last
+            or (pattern.prefix and term.startswith(last))
+            or (pattern.inflected and stem(term) == self._stems[number])
+        )
+        return next(fitting, None)
+
+
+def spans_of(marks: Sequence[Mark]) -> list[Span]:
+    """Sorted marks as spans that do not overlap."""
+    spans: list[Span] = []
+    for start, end, _ in marks:
+        if spans and start <= spans[-1][1]:
+            spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
+        else:
+            spans.append((start, end))
+    return spans
+
+
+def _around(text: str, at: int, words: int) -> Span:
+    """So many blank-separated words each way, counting the one at this place."""
+    reach = words * _LONGEST_WORD
+    left = text[max(0, at - reach) : at + 1].rsplit(maxsplit=words)
+    right = text[at : at + reach].split(maxsplit=words)
+    start = max(0, at - reach) + (len(left[0]) if len(left) > words else 0)
+    end = min(len(text), at + reach) - (len(right[-1]) if len(right) > words else 0)
+    return start, end
+
+
+class _FoldedCharacters(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        self[code] = fold(chr(code))[:1] or chr(code)
+        return self[code]
+
+
+_FOLDED_CHARACTERS = _FoldedCharacters()
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+
+
+def _searchable(text: str) -> str:
+    """The text folded a character at a time, so that offsets hold."""
+    if not text.isascii():
+        text = _NOT_ASCII.sub(lambda run: run[0].translate(_FOLDED_CHARACTERS), text)
+    return text.lower()
