@@ -1,7 +1,35 @@
 """The [outcome] table."""
 
+import re
+from typing import Literal
+
 from prsearch.config.section import Section
 
 
+class Marker(Section, frozen=True, kw_only=True):
+    """Words that show a step towards the outcome. assemble/markers.toml has the shipped ones."""
+
+    name: str
+    event: Literal["landed", "reverted", "merge-started", "merge-failed"]
+    phrase: str  # the whole of a label, or a part of a comment or a title; case is ignored
+    pattern: str = ""  # must match as well; its groups `commit` and `actor` are taken
+    place: Literal["comment", "label", "title"] = "comment"
+    by: Literal["bot", "anyone"] = "bot"
+    authors: tuple[str, ...] = ()  # logins that count beside the bots
+    repos: tuple[str, ...] = ()  # "owner/name" or "owner/*"; all when empty
+
+    def __post_init__(self) -> None:
+        if not self.phrase.strip():
+            raise ValueError("`phrase` is empty")
+        if self.place != "comment" and self.event.startswith("merge-"):
+            raise ValueError(f"only a comment can show `{self.event}`")
+        try:
+            re.compile(self.pattern)
+        except (re.error, OverflowError) as error:
+            raise ValueError(f"`pattern` is not a regular expression: {error}") from None
+
+
 class OutcomeConfig(Section, frozen=True):
-    pass
+    markers: tuple[Marker, ...] = ()
+    disable: tuple[str, ...] = ()  # names of shipped markers
+    closing_commits: bool = True  # whether the commit that closed a pull request landed it

@@ -1,0 +1,135 @@
+"""How a revert finds the pull request that it undoes.
+
+The store joins records by key: one record's `undoes` meets another's `names`. A key is coarse (a
+commit's first digits, a title's first letters), so `refers_to` has the last word.
+"""
+
+import re
+from collections.abc import Iterator
+
+from prsearch.model import Record
+from prsearch.text.reverts import MAX_TITLE, Claim, Target, claims
+
+_COMMIT_DIGITS = 7
+_TITLE_LETTERS = 32
+_MIN_TITLE_WORDS = 3  # "Fix typo" names no change in particular
+_REVIEW_ID = re.compile(
+    r"Differential Revision:\s*+\[?(?:https?://\S*/)?(D[0-9]++)|PiperOrigin-RevId: ([0-9]++)"
+)
+_TAGS = re.compile(r"(?:\s*+\[[^\]]*+\])*+")
+_WORD = re.compile(r"[^\W_]+")
+
+
+def names(record: Record) -> frozenset[str]:
+    """The keys by which others can point at this record's pull request."""
+    scope = _scope(record)
+    return frozenset(_key(scope, name) for name in _own_names(record))
+
+
+def undoes(record: Record) -> frozenset[str]:
+    """The keys of what this record reverts or relands."""
+    scope = _scope(record)
+    return frozenset(_key(scope, claim.target) for claim in claims_of(record))
+
+
+def claims_of(record: Record) -> list[Claim]:
+    """What the record says that it reverts or relands in its own repository."""
+    found = claims(record.title or "", record.body or "", record.head or "")
+    found += _branch_claims(record)
+    return [claim for claim in found if _can_be_followed(claim.target, record)]
+
+
+def refers_to(target: Target, record: Record) -> bool:
+    """Whether `target` is this record's change, given that both are of one repository."""
+    return any(name.kind == target.kind and _agree(target, name) for name in _own_names(record))
+
+
+def same_commit(one: str, other: str) -> bool:
+    """Either may be abbreviated."""
+    return one.startswith(other) or other.startswith(one)
+
+
+def _scope(record: Record) -> str:
+    """A fork holds the same commits and titles, so no key reaches into another repository."""
+    return f"{record.host}/{record.repo}".lower() if record.repo else record.source
+
+
+def _key(scope: str, target: Target) -> str:
+    value = target.value
+    if target.kind == "commit":
+        value = value[:_COMMIT_DIGITS]
+    elif target.kind == "title":
+        value = "".join(_title_words(value))[:_TITLE_LETTERS]
+    return f"{scope} {target.kind} {value}"
+
+
+def _own_names(record: Record) -> Iterator[Target]:
+    if record.number is not None:
+        yield Target("pull", str(record.number))
+        # A revert without a pull request repeats the review id of what it reverts.
+        yield from (Target("review", review) for review in _review_ids(record))
+    if record.title:
+        yield Target("title", record.title)
+    commits = [record.merge_commit, record.landing and record.landing.sha]
+    commits += [e.commit for e in record.events if e.kind != "reverted" and not e.through]
+    if record.commits and len(record.commits) == 1:
+        # To revert one commit of several is not to revert the pull request.
+        commits.append(record.commits[0].sha)
+    yield from (Target("commit", commit.lower()) for commit in commits if commit)
+
+
+def _review_ids(record: Record) -> list[str]:
+    """The last id in a text is its own; an earlier one is copied from another change."""
+    stated = _REVIEW_ID.findall(record.body or "")
+    return [*(record.review_ids or ()), *("".join(ids) for ids in stated[-1:])]
+
+
+def _branch_claims(record: Record) -> list[Claim]:
+    """What the branch's commits revert, but for what the branch itself did or took back."""
+    if not record.commits:
+        return []
+    made: list[tuple[str, list[Claim]]] = []
+    for commit in record.commits:
+        if "evert" in commit.message:
+            subject, _, body = commit.message.partition("\n")
+            made.append((commit.sha or "", claims(subject, body)))
+    if not made:
+        return []
+    own = {commit.sha[:_COMMIT_DIGITS] for commit in record.commits if commit.sha}
+    undone = {c.target.value[:_COMMIT_DIGITS] for _, found in made for c in found}
+    return [
+        claim
+        for sha, found in made
+        if sha[:_COMMIT_DIGITS] not in undone
+        for claim in found
+        if claim.target.kind != "title" and claim.target.value[:_COMMIT_DIGITS] not in own
+    ]
+
+
+def _can_be_followed(target: Target, record: Record) -> bool:
+    if target.kind == "title":
+        return len(_title_words(target.value)) >= _MIN_TITLE_WORDS
+    if target.repo and record.repo and target.repo.lower() != record.repo.lower():
+        return False
+    return target.kind != "pull" or int(target.value) != record.number
+
+
+def _agree(target: Target, name: Target) -> bool:
+    if target.kind == "commit":
+        return same_commit(target.value, name.value)
+    if target.kind != "title":
+        return target.value == name.value
+    quoted, title = "".join(_title_words(target.value)), "".join(_title_words(name.value))
+    cut_short = target.value.endswith(("…", "...")) and len(quoted) >= _TITLE_LETTERS
+    # An internal review tool adds tags of its own, so the quoted title may have more of them.
+    tags_agree = not _tags(target.value) or _tags(name.value) <= _tags(target.value)
+    return tags_agree and (title.startswith(quoted) if cut_short else title == quoted)
+
+
+def _title_words(title: str) -> list[str]:
+    return _WORD.findall(_TAGS.sub("", title[:MAX_TITLE], count=1).casefold())
+
+
+def _tags(title: str) -> set[str]:
+    tags = _TAGS.match(title[:MAX_TITLE].casefold())
+    return set(_WORD.findall(tags[0])) if tags else set()

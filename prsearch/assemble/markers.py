@@ -1,0 +1,122 @@
+"""Find the markers of markers.toml and config.toml in comments, labels and titles."""
+
+import re
+import tomllib
+from collections.abc import Callable, Iterator
+from fnmatch import fnmatchcase
+from functools import cache
+from importlib import resources
+from typing import NamedTuple
+
+import msgspec
+
+from prsearch.config.outcome import Marker, OutcomeConfig
+from prsearch.errors import ConfigError
+from prsearch.model import Comment, Record
+from prsearch.text.prose import own_words
+
+MAX_COMMENT = 20_000  # characters of a comment that are searched for a marker
+MAX_EVIDENCE = 200
+
+_LINK = re.compile(r"\[([^\[\]\n]*+)\]\([^()\s]*+\)")
+_BEFORE_COMMIT = re.compile(
+    r"(?:https?://\S{1,200}?/(?:commit|compare)/|(?<![\w./-])[\w./-]++@)(?=[0-9a-f]{7})"
+)
+
+
+class Sighting(NamedTuple):
+    marker: Marker
+    evidence: str
+    commit: str | None = None
+    actor: str | None = None
+    comment: Comment | None = None
+
+
+class _Rule(NamedTuple):
+    marker: Marker
+    phrase: str
+    pattern: re.Pattern[str]
+
+    def sight(self, text: str, comment: Comment | None = None) -> Sighting | None:
+        found = self.pattern.search(text) if self.phrase in text.lower() else None
+        if not found:
+            return None
+        line = text[text.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0]
+        groups = found.groupdict()
+        evidence = line.strip(" #|")[:MAX_EVIDENCE]
+        commit = (groups.get("commit") or "").lower() or None
+        return Sighting(self.marker, evidence, commit, groups.get("actor"), comment)
+
+
+@cache
+def shipped_markers() -> tuple[Marker, ...]:
+    text = resources.files(__package__).joinpath("markers.toml").read_text("utf-8")
+    return msgspec.convert(tomllib.loads(text), OutcomeConfig).markers
+
+
+def active_markers(config: OutcomeConfig) -> tuple[Marker, ...]:
+    """The user's markers, then the shipped ones that they neither disable nor redefine."""
+    shipped = [marker.name for marker in shipped_markers()]
+    for name in config.disable:
+        if name not in shipped:
+            raise ConfigError(
+                f"outcome.disable: no marker is called `{name}`; there are {', '.join(shipped)}"
+            )
+    gone = {*config.disable, *(marker.name for marker in config.markers)}
+    return config.markers + tuple(m for m in shipped_markers() if m.name not in gone)
+
+
+class Markers:
+    """The markers that apply in one repository."""
+
+    def __init__(self, markers: tuple[Marker, ...], repo: str | None) -> None:
+        rules = [_compile(marker) for marker in markers if _applies(marker, repo)]
+        self._labels = {r.phrase: r.marker for r in rules if r.marker.place == "label"}
+        self._titles = [r for r in rules if r.marker.place == "title"]
+        self._from_bots = [r for r in rules if r.marker.place == "comment"]
+        self._from_anyone = [r for r in self._from_bots if r.marker.by == "anyone"]
+        self._from_login: dict[str, list[_Rule]] = {}
+        for rule in self._from_bots:
+            for login in rule.marker.authors:
+                self._from_login.setdefault(login.lower(), [*self._from_anyone]).append(rule)
+
+    def in_header(self, record: Record) -> list[Sighting]:
+        """The markers among the labels and in the title, which have no time."""
+        found = [
+            Sighting(marker, f"Label {label}")
+            for label in record.labels or ()
+            if (marker := self._labels.get(label.lower()))
+        ]
+        return found + [seen for rule in self._titles if (seen := rule.sight(record.title or ""))]
+
+    def in_comments(self, record: Record, is_bot: Callable[[str], bool]) -> Iterator[Sighting]:
+        """At most one marker for each comment, if its author's word counts."""
+        for comment in record.comments or ():
+            author = comment.author
+            # An export leaves out the author of a deleted account, but a page has merely lost it.
+            if comment.bot or (is_bot(author) if author else record.kind == "page"):
+                rules = self._from_bots
+            else:
+                rules = self._from_login.get((author or "").lower(), self._from_anyone)
+            if rules and (seen := _first_sighting(rules, comment)):
+                yield seen
+
+
+def _first_sighting(rules: list[_Rule], comment: Comment) -> Sighting | None:
+    body = comment.body[:MAX_COMMENT]
+    lowered = body.lower()
+    likely = [rule for rule in rules if rule.phrase in lowered]
+    if not likely:
+        return None
+    text = _BEFORE_COMMIT.sub("", _LINK.sub(r"\1", own_words(body)))
+    return next((seen for rule in likely if (seen := rule.sight(text, comment))), None)
+
+
+def _compile(marker: Marker) -> _Rule:
+    pattern = re.compile(marker.pattern or re.escape(marker.phrase), re.IGNORECASE | re.MULTILINE)
+    return _Rule(marker, marker.phrase.lower(), pattern)
+
+
+def _applies(marker: Marker, repo: str | None) -> bool:
+    name = (repo or "").lower()
+    return not marker.repos or any(fnmatchcase(name, glob.lower()) for glob in marker.repos)

@@ -1,0 +1,141 @@
+"""Whether a pull request landed, was reverted and landed again, whatever its forge shows."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
+
+from prsearch.assemble.evidence import labelled_revert, own_accounts
+from prsearch.assemble.markers import Markers, active_markers
+from prsearch.assemble.timeline import Step, Witness, weave
+from prsearch.assemble.undoers import Undoers, in_fixed_order
+from prsearch.config.outcome import OutcomeConfig
+from prsearch.model import Event, Record, State
+
+
+class Outcome(NamedTuple):
+    state: State
+    reverted: bool = False
+    relanded: bool = False
+    merged: datetime | None = None
+    merged_by: str | None = None
+    merge_commit: str | None = None
+    timeline: tuple[Event, ...] = ()
+    inferred: tuple[str, ...] = ()
+
+
+class OutcomeRules:
+    def __init__(self, config: OutcomeConfig) -> None:
+        self._closing_commits = config.closing_commits
+        self._markers = active_markers(config)
+        self._by_repo: dict[str | None, Markers] = {}
+
+    def decide(
+        self,
+        merged: Record,
+        records: Sequence[Record],
+        undoers: Sequence[Record],
+        is_bot: Callable[[str], bool],
+    ) -> Outcome:
+        """The outcome of the pull request that `records` describe, and `merged` sums up.
+
+        `undoers` are the records of the changes that revert it, and of those that revert them.
+        """
+        if merged.repo not in self._by_repo:
+            self._by_repo[merged.repo] = Markers(self._markers, merged.repo)
+        markers = self._by_repo[merged.repo]
+        accounts_of = partial(
+            own_accounts, markers=markers, is_bot=is_bot, closing_commits=self._closing_commits
+        )
+        records = in_fixed_order(records) if len(records) > 1 else records
+        accounts = accounts_of(records)
+        if not accounts:
+            return Outcome(_forge_state(merged))
+        if undoers:
+            accounts += Undoers(undoers, accounts_of).accounts(records, accounts)
+        only_one_step = len(accounts) == len(accounts[0]) == 1
+        timeline = accounts[0] if only_one_step else weave(accounts)
+        if merged.labels:
+            timeline = _with_labelled_revert(timeline, labelled_revert(records, markers))
+        return _outcome(merged, records, timeline)
+
+
+def _with_labelled_revert(timeline: list[Step], revert: Step | None) -> list[Step]:
+    """A revert that only a label shows came after the first landing."""
+    kinds = [step.event.kind for step in timeline]
+    if not revert or "reverted" in kinds or "landed" not in kinds:
+        return timeline
+    place = kinds.index("landed") + 1
+    return [*timeline[:place], revert, *timeline[place:]]
+
+
+def _outcome(merged: Record, records: Sequence[Record], timeline: list[Step]) -> Outcome:
+    events = tuple(step.event for step in timeline)
+    steps = [step for step in timeline if step.event.kind in ("landed", "reverted")]
+    if not steps:
+        return Outcome(_forge_state(merged), timeline=events)
+    landings = [step for step in steps if step.event.kind == "landed"]
+    own = next((s for s in reversed(landings) if s.witness != Witness.OTHER_PULL), None)
+    reverted = steps[-1].event.kind == "reverted"
+    state = _state(merged, records, timeline, own, reverted)
+    time = landings[-1].event.time if landings else None
+    hinted = own is None or own.witness == Witness.HINT
+    inferred = {
+        "state": hinted and state == "merged",
+        "merged": hinted and time is not None,
+        "reverted": reverted and steps[-1].witness == Witness.HINT,
+    }
+    return Outcome(
+        state=state,
+        reverted=reverted,
+        relanded=any(
+            (before.event.kind, after.event.kind) == ("reverted", "landed")
+            for before, after in pairwise(steps)
+        ),
+        merged=time,
+        merged_by=own.event.actor if own else None,
+        merge_commit=own.event.commit if own else None,
+        timeline=events,
+        inferred=tuple(field for field, holds in inferred.items() if holds),
+    )
+
+
+def _state(
+    merged: Record,
+    records: Sequence[Record],
+    timeline: list[Step],
+    landing: Step | None,
+    reverted: bool,
+) -> State:
+    """What landed is merged, unless it was open again afterwards."""
+    if merged.state == "open":
+        is_stale = landing is not None and _landed_since_seen_open(records, landing, reverted)
+        return "merged" if is_stale else _forge_state(merged)
+    if reverted and merged.state == "closed":
+        since_landing = timeline[timeline.index(landing) :] if landing else timeline
+        if any(step.event.kind == "reopened" for step in since_landing):
+            return "closed"
+    return "merged"
+
+
+def _landed_since_seen_open(records: Sequence[Record], landing: Step, reverted: bool) -> bool:
+    """A page or an export may be older than the commit that landed its pull request."""
+    if landing.witness > Witness.COMMIT:
+        return False
+    seen_open = [
+        time
+        for record in records
+        if record.state == "open"
+        for time in (record.updated, *(comment.created for comment in record.comments or ()))
+        if time
+    ]
+    if seen_open and landing.event.time:
+        return landing.event.time >= max(seen_open)
+    return not reverted
+
+
+def _forge_state(merged: Record) -> State:
+    if merged.draft and merged.state in ("open", None):
+        return "draft"
+    return merged.state or "unknown"

@@ -1,0 +1,149 @@
+"""What other pull requests and commits did to a pull request: reverts, and reverts of those."""
+
+import re
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from prsearch.assemble import links
+from prsearch.assemble.markers import MAX_EVIDENCE
+from prsearch.assemble.timeline import Step, Witness, weave
+from prsearch.model import Event, Record, pull_id
+from prsearch.text.reverts import Claim
+
+MAX_CHAIN = 50  # reverts of reverts that are followed
+TITLE_REACH = timedelta(days=30)  # titles repeat, so one names only a recent landing
+
+_RELEASE_BRANCH = re.compile(r"release|stable|maint|^v?[0-9]+\.[0-9x]")
+
+Accounts = list[list[Step]]
+
+
+class _Change(NamedTuple):
+    """A pull request, or a commit that has none."""
+
+    id: str | None
+    records: list[Record]
+    claims: list[Claim]
+    undoes: frozenset[str]
+
+
+class Undoers:
+    """The changes that may have undone one pull request, or one another."""
+
+    def __init__(
+        self, undoers: Sequence[Record], own_accounts: Callable[[Sequence[Record]], Accounts]
+    ) -> None:
+        self._own_accounts = own_accounts
+        self._changes = _changes(undoers)
+        self._timelines: dict[int, list[Event]] = {}
+
+    def accounts(self, records: Sequence[Record], own: Accounts, depth: int = 0) -> Accounts:
+        """What the changes did to the pull request of `records`, whose own steps are `own`."""
+        names = frozenset[str]().union(*map(links.names, records))
+        landings = [step for account in own for step in account if step.event.kind == "landed"]
+        accounts = []
+        for index, change in enumerate(self._changes):
+            if change.records is records or change.undoes.isdisjoint(names):
+                continue
+            claims = [
+                claim
+                for claim in change.claims
+                if any(links.refers_to(claim.target, record) for record in records)
+            ]
+            if claims and not _on_release_branch_only(change.records, records):
+                events = self._timeline(index, depth + 1)
+                accounts.append(_effect(change, claims, events, landings))
+        return [account for account in accounts if account]
+
+    def _timeline(self, index: int, depth: int) -> list[Event]:
+        if index not in self._timelines:
+            self._timelines[index] = []  # two changes may claim to revert each other
+            records = self._changes[index].records
+            own = self._own_accounts(records)
+            others = self.accounts(records, own, depth) if depth < MAX_CHAIN else []
+            events = (step.event for step in weave(own + others))
+            self._timelines[index] = [e for e in events if e.kind in ("landed", "reverted")]
+        return self._timelines[index]
+
+
+def _changes(undoers: Sequence[Record]) -> list[_Change]:
+    groups: dict[tuple[str, str], list[Record]] = {}
+    for record in undoers:
+        commit = record.landing.sha if record.landing and record.number is None else None
+        groups.setdefault(((_id(record) or "").lower(), commit or str(record.number)), []).append(
+            record
+        )
+    return [
+        _Change(
+            _id(records[0]),
+            records,
+            [claim for record in records for claim in links.claims_of(record)],
+            frozenset[str]().union(*map(links.undoes, records)),
+        )
+        for records in (in_fixed_order(groups[key]) for key in sorted(groups))
+    ]
+
+
+def in_fixed_order(records: Sequence[Record]) -> list[Record]:
+    """Ties between sources are settled the same way, whichever arrived first."""
+    return sorted(
+        records, key=lambda r: (r.kind, r.source, r.landing.sha or "" if r.landing else "")
+    )
+
+
+def _id(record: Record) -> str | None:
+    if record.repo and record.number is not None:
+        return pull_id(record.host, record.repo, record.number)
+    return None
+
+
+def _on_release_branch_only(undoer: Sequence[Record], undone: Sequence[Record]) -> bool:
+    """A revert on a release branch leaves the change on the main branch."""
+
+    def on_release_branch(records: Sequence[Record]) -> bool | None:
+        base = next((record.base for record in records if record.base), None)
+        return bool(_RELEASE_BRANCH.search(base)) if base else None
+
+    in_history = any(record.landing for record in undoer)
+    return not in_history and bool(on_release_branch(undoer)) and not on_release_branch(undone)
+
+
+def _effect(
+    change: _Change, claims: list[Claim], events: list[Event], landings: list[Step]
+) -> list[Step]:
+    """The change's own landings and reverts, as they bear on what it names."""
+    if not events:
+        return []
+    if all(claim.target.kind == "title" for claim in claims) and not any(
+        _within_reach(landing.event, events[0]) for landing in landings
+    ):
+        return []
+    relands = any(claim.action == "relands" for claim in claims)
+    title = next((record.title for record in change.records if record.title), "")
+    # A revert that names a commit comes after it, even in a log that has only authors' dates.
+    commits = [claim.target.value for claim in claims if claim.target.kind == "commit"]
+    steps = [
+        landing
+        for landing in landings
+        if any(links.same_commit(landing.event.commit or "-", commit) for commit in commits)
+    ]
+    for event in events:
+        is_own_landing = event.kind == "landed" and event is events[0]
+        effect = replace(
+            event,
+            kind="landed" if (event.kind == "landed") == relands else "reverted",
+            evidence=title[:MAX_EVIDENCE] if is_own_landing else event.evidence,
+            through=event.through or (change.id if event.kind == "landed" else None),
+        )
+        indirect = relands or effect.kind == "landed"
+        steps.append(Step(effect, Witness.OTHER_PULL, indirect))
+    return steps
+
+
+def _within_reach(landing: Event, revert: Event) -> bool:
+    if not (landing.time and revert.time):
+        return False
+    return timedelta() <= revert.time - landing.time <= TITLE_REACH

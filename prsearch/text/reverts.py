@@ -1,0 +1,138 @@
+"""What a title and its description say that they revert, or land again."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from prsearch.text.prose import own_words
+
+MAX_TITLE = 1_000  # characters of a title that are looked at
+MAX_TARGETS = 200  # that one text can revert
+
+
+class Target(NamedTuple):
+    """A change, as somebody names it."""
+
+    kind: Literal["pull", "commit", "review", "title"]
+    value: str
+    repo: str | None = None  # when a pull request is named with its repository
+
+
+class Claim(NamedTuple):
+    action: Literal["reverts", "relands"]
+    target: Target
+
+
+_HINTS = ("revert", "back", "reland", "re-land", "re land", "reappl", "re-appl")
+_REVERT = r"(?:revert(?:s|ed|ing)?|back(?:s|ed|ing)? ?out|roll(?:s|ed|ing)? ?back)"
+_RELAND = r"(?:re[- ]?land(?:s|ed|ing)?|re-?appl(?:y|ies|ied|ying)|un-?revert(?:s|ed|ing)?)"
+_PULL_URL = r"https?://[^/\s]++/(?P<url_repo>[\w./-]{1,200}?)/(?:pulls?|issues|-/merge_requests)/"
+_REFERENCE = re.compile(
+    rf"""(?:the\ )?(?:(?:commits?|changeset|PRs?|pull\ requests?|merge\ request|diffs?):?\ )?\[?
+    (?: (?: {_PULL_URL} | GH- | (?P<repo>[\w.-]++/[\w./-]++)?[#!] ) (?P<pull>[0-9]{{1,9}})
+      | (?P<review>(?-i:D)[0-9]{{4,12}}) | (?:changelist\ |cl/)(?P<changelist>[0-9]{{4,12}})
+      | (?:https?://\S{{1,200}}?/commit/)?(?P<commit>(?=[0-9]*+[a-f])[0-9a-f]{{7,64}})
+    )(?![\w'’]|[/#]\w)(?:\]\([^)\s]*+\)|\ \(https?://[^)\s]*+\))?""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_AND = re.compile(r",?\s++(?:and|&)\s++|,\s*+|\s++")
+
+# What may stand before the verb: "[tag] ", "wallet: ", Symfony's "bug #1 ".
+_LEAD = rf"(?:\[[^\]]*+\]\s*+|(?!{_REVERT}\b|{_RELAND}\b)[\w.()/, -]{{1,40}}+:\ |\w++\ \#\d++\ )"
+_TITLE = re.compile(
+    rf"{_LEAD}{{0,8}}(?:(?P<revert>{_REVERT})|{_RELAND})\b(?: of\b)?[:\s]*+", re.IGNORECASE
+)
+_QUOTED = re.compile(r'["“](?:(.*)["”]|(.*))')
+_NUMBER_IN_TITLE = re.compile(
+    r"^(?:Merge(?: pull request)?|(?:Auto|Rollup) merge of|PR|bug|feature|minor|security) "
+    r"(?P<repo>[\w.-]++/[\w.-]++)?#(?P<first>[0-9]{1,9})\b"
+    r"|\((?:#|GH-|PR #)(?P<last>[0-9]{1,9})\)$"
+)
+_STATEMENT = re.compile(
+    rf"""^(?:Summary:\ )?\ {{0,3}}(?:
+        (?P<revert>
+            (?:This\ (?:(?:PR|diff|commit|change|patch|pull\ request)\ )?)?(?:Automated\ )?
+            {_REVERT}(?:\ of)? | Original\ Phabricator\ Diff )
+      | (?:This\ (?:(?:PR|diff|commit|change)\ )?(?:is\ an?\ )?)?{_RELAND}(?:\ of)?
+    ):?\s""",
+    re.IGNORECASE | re.VERBOSE | re.MULTILINE,
+)
+_PARTIAL = re.compile(r"\bpartial(?:ly)?\b[ -](?:revert|back|roll)", re.IGNORECASE)
+_SQUASHED_SECOND_THOUGHTS = re.compile(r'^\* (?:Revert "Revert|Reapply) "', re.MULTILINE)
+_REVERT_BRANCH = re.compile(r"(?:.*[:/])?revert-([0-9]{1,9})-")
+
+
+def claims(title: str, body: str = "", head: str = "") -> list[Claim]:
+    """The claims of a commit or a pull request. `head` is the name of its branch.
+
+    A quoted title is a target only when nothing names the change exactly, as titles repeat.
+    """
+    title = title[:MAX_TITLE]
+    found = list(_title_claims(title)) if _has_hint(title) else []
+    if _has_hint(body) and (found or not _SQUASHED_SECOND_THOUGHTS.search(body)):
+        found += _body_claims(body)
+    if "revert-" in head and (branch := _REVERT_BRANCH.match(head)):
+        found.append(Claim("reverts", Target("pull", branch[1])))
+    if not found or _PARTIAL.search(title):
+        return []
+    # The description of a reland often repeats that of the revert which it undoes.
+    actions: dict[Target, Claim] = {}
+    for claim in found[:MAX_TARGETS]:
+        actions.setdefault(claim.target, claim)
+    exact = {claim.action for claim in actions.values() if claim.target.kind != "title"}
+    return [c for c in actions.values() if c.target.kind != "title" or c.action not in exact]
+
+
+def _has_hint(text: str) -> bool:
+    lowered = text.lower()
+    return any(hint in lowered for hint in _HINTS)
+
+
+def _title_claims(title: str) -> Iterator[Claim]:
+    outer = _TITLE.match(title)
+    if not outer:
+        return
+    targets, inner_title = _object(title, outer.end())
+    if not outer["revert"]:
+        # `Reland "Revert ..."` brings back a revert, which is the change that it names.
+        yield from (Claim("relands", target) for target in targets if target.kind != "title")
+        return
+    yield from (Claim("reverts", target) for target in targets)
+    inner = _TITLE.match(inner_title)
+    if inner and inner["revert"]:
+        yield from (Claim("relands", target) for target in _object(inner_title, inner.end())[0])
+
+
+def _object(title: str, start: int) -> tuple[list[Target], str]:
+    """What follows the verb: the changes that it names, and the title that it repeats."""
+    if quoted := _QUOTED.match(title, start):
+        inner = (quoted[1] or quoted[2] or "").strip()
+        if number := _NUMBER_IN_TITLE.search(inner):
+            return [Target("pull", number["first"] or number["last"], number["repo"])], inner
+        return [Target("title", inner)], inner
+    rest = title[start:]
+    return list(_references(title, start)), rest.partition(": ")[2]
+
+
+def _body_claims(body: str) -> Iterator[Claim]:
+    if not _STATEMENT.search(body):
+        return
+    text = own_words(body)
+    for statement in _STATEMENT.finditer(text):
+        for target in _references(text, statement.end()):
+            yield Claim("reverts" if statement["revert"] else "relands", target)
+
+
+def _references(text: str, position: int) -> Iterator[Target]:
+    """The list of changes that begins at `position`, as in "#1, #2 and #3"."""
+    while named := _REFERENCE.match(text, position):
+        if named["pull"]:
+            yield Target("pull", named["pull"], named["repo"] or named["url_repo"])
+        elif named["commit"]:
+            yield Target("commit", named["commit"].lower())
+        else:
+            yield Target("review", named["review"] or named["changelist"])
+        more = _AND.match(text, named.end())
+        if not more or more[0].startswith("\n"):
+            return
+        position = more.end()
