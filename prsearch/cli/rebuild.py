@@ -1,0 +1,28 @@
+"""prsearch rebuild"""
+
+import click
+
+from prsearch.cli.options import with_config
+from prsearch.cli.progress import conclude, showing_progress
+from prsearch.config import Config
+from prsearch.indexing import Indexer
+from prsearch.indexing.paths import require_something
+
+
+@click.command()
+@with_config
+def rebuild(config: Config) -> None:
+    """Clean and index everything afresh, then switch over.
+
+    Run it after a change of rules or engine, or to mend a damaged index. The old index answers
+    until the new one is complete. It needs no network, and keeps what a missing source gave.
+
+    \b
+    Examples:
+      prsearch rebuild
+      prsearch rebuild --config opensearch.toml
+    """
+    require_something(config)
+    with showing_progress() as progress, Indexer(config, progress) as indexer:
+        report = indexer.rebuild()
+    conclude(report)

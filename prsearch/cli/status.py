@@ -1,0 +1,77 @@
+"""prsearch status"""
+
+from datetime import datetime
+
+import click
+import msgspec
+
+from prsearch.cli.options import json_option, with_config
+from prsearch.cli.progress import MAX_PROBLEMS_SHOWN, counted, say
+from prsearch.config import Config
+from prsearch.indexing.status import Status, read_status
+from prsearch.text.terminal import printable
+
+
+@click.command()
+@click.option("--check", is_flag=True, help="Verify the whole index against the store.")
+@json_option
+@with_config
+def status(config: Config, check: bool, as_json: bool) -> None:
+    """Show counts, sources, the last sync, and files that could not be read.
+
+    The exit status is 1 if the index cannot answer, or if --check finds damage.
+
+    \b
+    Examples:
+      prsearch status
+      prsearch status --check
+      prsearch status --json | jq '.sources[] | select(.error)'
+    """
+    found = read_status(config, check=check)
+    if as_json:
+        click.echo(msgspec.json.format(msgspec.json.encode(found)).decode())
+    else:
+        _describe(found)
+    if found.damage:
+        raise click.exceptions.Exit(1)
+
+
+def _describe(found: Status) -> None:
+    pulls = "No index" if found.pulls is None else counted(found.pulls, "pull request")
+    say(f"{pulls} in {found.folder} ({found.engine}), last indexed {_when(found.committed)}")
+    if found.sources:
+        click.echo()
+        _list_sources(found)
+    if found.problems:
+        click.echo("\nCould not be read:")
+        for problem in found.problems[:MAX_PROBLEMS_SHOWN]:
+            say(f"  {problem}")
+        if (more := len(found.problems) - MAX_PROBLEMS_SHOWN) > 0:
+            say(f"  ... and {more:,} more, which --json lists")
+    if found.notices or found.damage or found.checked:
+        click.echo()
+    for notice in found.notices:
+        say(f"Note: {notice}")
+    for fault in found.damage:
+        say(f"Error: {fault}", err=True)
+    if found.checked and not found.damage:
+        say("The index and the store are sound, and they agree.")
+
+
+def _list_sources(found: Status) -> None:
+    rows = [("SOURCE", "KIND", "PULL REQUESTS", "REFRESHED", "WHERE")]
+    for source in found.sources:
+        where = (source.path or "") + (f" (--repo {source.repo})" if source.repo else "")
+        pulls = f"{source.pulls:,}"
+        rows.append((printable(source.name), source.kind, pulls, _when(source.refreshed), where))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    errors = [None, *(source.error for source in found.sources)]
+    for (name, kind, pulls, refreshed, where), error in zip(rows, errors, strict=True):
+        cells = [name.ljust(widths[0]), kind.ljust(widths[1]), pulls.rjust(widths[2])]
+        say("  ".join([*cells, refreshed.ljust(widths[3]), where]).rstrip())
+        if error:
+            say(f"  failing: {error}")
+
+
+def _when(time: datetime | None) -> str:
+    return f"{time:%Y-%m-%d %H:%M} UTC" if time else "never"

@@ -1,0 +1,242 @@
+"""Bring the store up to date with the files, folders and clones that it remembers."""
+
+import contextlib
+import stat
+import time
+from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from prsearch.indexing.paths import Nesting, name_within, obstacle
+from prsearch.indexing.report import Progress, Report
+from prsearch.indexing.workers import Workers
+from prsearch.model import Problem
+from prsearch.store import Entry, File, Source, WritableStore
+from prsearch.store.sources import Kind
+
+if TYPE_CHECKING:
+    from prsearch.indexing.reading import Reading
+
+SMALL_FILE_BYTES = 2 << 20  # such files are read whole, a few to a task; larger ones are streamed
+TASK_FILES = 200
+PARALLEL_BYTES = 4 << 20  # less than this is read sooner than the workers start
+COMMIT_SECONDS = 5  # about what a killed run has to read again, beside the file that it was in
+PAUSE_RECORDS = 200
+
+
+class _Stale(NamedTuple):
+    """A file that has to be read."""
+
+    source: Source
+    stamp: str
+    size: int | None  # None for a clone
+    reading: "Reading"
+
+
+class Intake:
+    """One run over some sources. `pause` is called often, for work that can overlap with it."""
+
+    def __init__(
+        self,
+        store: WritableStore,
+        workers: Workers,
+        report: Report,
+        progress: Progress,
+        pause: Callable[[], None],
+    ) -> None:
+        self._store = store
+        self._workers = workers
+        self._report = report
+        self._progress = progress
+        self._pause = pause
+        self._nesting = Nesting(store.sources())
+        self._records_read = 0
+        self._changed: set[int] = set()  # sources
+
+    def run(self, sources: Iterable[Source], *, afresh: bool = False) -> None:
+        """Read what has changed in these sources and those inside them; `afresh`, all of it."""
+        nested = {s.id: s for outer in sources for s in (outer, *self._nesting.inside(outer))}
+        with self._store.transaction():
+            # The inner ones first, so that they take their files over before those are missed.
+            ordered = sorted(nested.values(), key=lambda s: -len(self._nesting.around(s)))
+            listed = [found for source in ordered if (found := self._list(source))]
+            stale = [each for found in listed for each in self._compare(*found, afresh)]
+            committed = time.monotonic()
+            for each, reading, entries in self._read(stale):
+                self._keep(each, reading, entries)
+                if time.monotonic() - committed > COMMIT_SECONDS:
+                    self._store.checkpoint()
+                    committed = time.monotonic()
+            for source, paths in listed:
+                self._conclude(source, paths)
+
+    def _list(self, source: Source) -> tuple[Source, list[Path]] | None:
+        """The files of a source. One that is missing whole is reported, and keeps its records."""
+        assert source.path
+        if cause := obstacle(source.path):
+            if self._was_deleted_from_folder(source):
+                self._store.forget(source)
+            else:
+                self._report_missing(source, cause)
+            return None
+        kind, paths = _contents(source.path, skip=self._store.folder)
+        if not paths and source.pulls:
+            self._report_missing(source, "the folder is empty")
+            return None
+        if inner := {other.path for other in self._nesting.inside(source)}:
+            paths = [p for p in paths if p not in inner and inner.isdisjoint(p.parents)]
+        return self._store.sources.update(source, kind=kind), paths
+
+    def _was_deleted_from_folder(self, source: Source) -> bool:
+        assert source.path
+        around = [outer.path for outer in self._nesting.around(source)]
+        with contextlib.suppress(OSError):
+            if source.kind == "file" and around and around[0] and any(around[0].iterdir()):
+                return not source.path.exists()
+        return False
+
+    def _report_missing(self, source: Source, cause: str) -> None:
+        self._store.sources.update(source, error=cause)
+        advice = "what it gave is kept until `prsearch remove` forgets it"
+        self._report.problems.append(Problem(source=str(source.path), cause=f"{cause}; {advice}"))
+
+    def _compare(self, source: Source, paths: list[Path], afresh: bool) -> Iterator[_Stale]:
+        known = {file.location: file for file in self._store.files.of(source)}
+        repo = self._nesting.repo(source)
+        for path in paths:
+            version, size = _version(path)
+            stamp = f"{version} {source.name} {repo}"
+            file = known.get(str(path)) or self._store.claim(source, str(path))
+            same = file.stamp == stamp and not afresh
+            if same and size is not None:
+                self._report.unchanged += 1
+                self._report.problems += file.problems
+                continue
+            from prsearch.indexing.reading import Reading  # a run that reads nothing is spared it
+
+            reading = Reading(
+                path=path,
+                name=name_within(source, path),
+                repo=repo,
+                # What once gave records and is now of no known format is broken, not foreign.
+                named=path == source.path or self._store.records.any_from(file),
+                cursor=file.cursor if same else None,
+            )
+            yield _Stale(source, stamp, size, reading)
+
+    def _read(self, stale: list[_Stale]) -> Iterator[tuple[_Stale, "Reading", Iterable[Entry]]]:
+        if not stale:
+            return
+        from prsearch.indexing.reading import read_whole
+
+        small = [each for each in stale if _is_small(each)]
+        if sum(each.size or 0 for each in small) > PARALLEL_BYTES:
+            self._workers.start()
+        results = (r for task in self._workers.map(read_whole, _tasks(small)) for r in task)
+        for done, (each, (reading, entries)) in enumerate(zip(small, results, strict=True)):
+            self._progress("Reading files", done, len(small))
+            yield each, reading, entries
+        for each in stale:
+            if not _is_small(each):
+                yield each, each.reading, self._counted(each.reading)
+
+    def _counted(self, reading: "Reading") -> Iterator[Entry]:
+        stage = f"Reading {reading.name}"
+        self._progress(stage, 0, None)
+        for done, entry in enumerate(reading.entries(), 1):
+            if done % PAUSE_RECORDS == 0:
+                self._progress(stage, done, None)
+            yield entry
+
+    def _paused(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+        for entry in entries:
+            yield entry
+            self._records_read += 1
+            if self._records_read % PAUSE_RECORDS == 0:
+                self._pause()
+
+    def _keep(self, stale: _Stale, reading: "Reading", entries: Iterable[Entry]) -> None:
+        file = self._store.claim(stale.source, str(reading.path))
+        digests = self._store.records.add(file, self._paused(entries))
+        if reading.complete and not reading.problems:
+            self._store.records.keep_only(file, digests)
+        elif digests:
+            self._store.records.drop_superseded(file, digests)
+        updated = self._store.files.update(
+            file, stamp=stale.stamp, cursor=reading.cursor, problems=tuple(reading.problems)
+        )
+        if digests or updated != file:
+            self._changed.add(stale.source.id)
+            self._report.read += 1
+        else:
+            self._report.unchanged += 1
+        self._report.problems += reading.problems
+        self._report.skipped += reading.skipped
+
+    def _conclude(self, source: Source, paths: list[Path]) -> None:
+        """Drop the files that are gone, and note how the source fared."""
+        present = set(map(str, paths))
+        files = self._store.files.of(source)
+        failed = {file.location for file in files if file.problems} & present
+        for file in files:
+            if file.location not in present and not _lies_in(file, failed):
+                self._store.drop(file)
+                self._changed.add(source.id)
+        error = _summary(source, len(failed))
+        renewed = source.id in self._changed or source.error or not source.refreshed
+        refreshed = datetime.now(UTC) if renewed and not error else source.refreshed
+        self._store.sources.update(source, refreshed=refreshed, error=error)
+
+
+def _contents(path: Path, skip: Path) -> tuple[Kind, list[Path]]:
+    if not path.is_dir():
+        return "file", [path]
+    from prsearch.readers.files import walk
+    from prsearch.readers.git import is_clone
+
+    with contextlib.suppress(OSError):
+        if is_clone(path):
+            return "clone", [path]
+    return "folder", list(walk(path, skip=skip))
+
+
+def _version(path: Path) -> tuple[str, int | None]:
+    """What changes whenever a file does, and its size. A clone has its cursor for that."""
+    try:
+        status = path.stat()
+    except OSError:
+        return "unreadable", None
+    if stat.S_ISDIR(status.st_mode):
+        return "folder", None
+    # The change time catches a copy that keeps the modification time, and mended permissions.
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}", status.st_size
+
+
+def _is_small(stale: _Stale) -> bool:
+    return stale.size is not None and stale.size <= SMALL_FILE_BYTES
+
+
+def _tasks(small: list[_Stale]) -> Iterator[list["Reading"]]:
+    task, size = [], 0
+    for each in small:
+        task.append(each.reading)
+        size += each.size or 0
+        if size >= SMALL_FILE_BYTES or len(task) == TASK_FILES:
+            yield task
+            task, size = [], 0
+    yield task
+
+
+def _lies_in(file: File, folders: set[str]) -> bool:
+    """A folder that cannot be listed hides its files, which is not deleting them."""
+    return any(str(parent) in folders for parent in Path(file.location).parents)
+
+
+def _summary(source: Source, failed: int) -> str | None:
+    """The causes stay in the store: whoever searches sees this, and they may name paths."""
+    if not failed:
+        return None
+    if source.kind != "folder":
+        return "it could not be read in full"
+    return f"{failed:,} of its files could not be read in full"

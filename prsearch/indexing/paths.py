@@ -1,0 +1,77 @@
+"""Which paths are sources, what each is called, and how they nest."""
+
+import os
+import stat
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+
+from prsearch.config import Config
+from prsearch.errors import InputError
+from prsearch.store import Source, Store
+from prsearch.text.terminal import printable
+
+
+def locate(path: Path) -> Path:
+    """One absolute spelling for a path. A link to a file is kept, as it may be pointed anew."""
+    path = Path(os.path.expanduser(path))  # noqa: PTH111  (it never raises)
+    if os.path.isdir(path):  # noqa: PTH112
+        return Path(os.path.realpath(path))
+    return Path(os.path.realpath(path.parent)) / path.name
+
+
+def obstacle(path: Path) -> str | None:
+    """Why nothing can be read at this path, if so."""
+    try:
+        mode = path.stat().st_mode
+    except (FileNotFoundError, NotADirectoryError):
+        return "there is no such file or folder"
+    except OSError as error:
+        return f"it cannot be read: {error.strerror}"
+    if stat.S_ISREG(mode) or stat.S_ISDIR(mode):
+        return None
+    return "it is a pipe or a device; save its content to a file, and index that"
+
+
+def require_something(config: Config, paths: Sequence[Path] = ()) -> None:
+    """Refuse a first run that has nothing to read, before it makes a data folder."""
+    wanted = paths or [source.path for source in config.sources]
+    if not wanted:
+        Store.require(config.index)
+    elif not Store.exists(config.index) and all(obstacle(locate(path)) for path in wanted):
+        raise InputError("\n".join(f"{path}: {obstacle(locate(path))}" for path in wanted))
+
+
+def short_name(path: Path, taken: Collection[str]) -> str:
+    """The last part of a path, or as many more as tell it apart: ".../2024/pulls.json"."""
+    parts = [printable(part) for part in path.parts[1:]] or ["root"]
+    longer = ("/".join(["...", *parts[-count:]]) for count in range(2, len(parts) + 1))
+    numbered = (f".../{number}/{parts[-1]}" for number in range(2, len(taken) + 2))
+    return next(name for name in (parts[-1], *longer, *numbered) if name not in taken)
+
+
+def name_within(source: Source, path: Path) -> str:
+    """What users call a file of this source. It never shows where the source lies."""
+    assert source.path
+    return printable("/".join([source.name, *path.parts[len(source.path.parts) :]]))
+
+
+class Nesting:
+    """Sources may lie inside one another. A file belongs to the innermost."""
+
+    def __init__(self, sources: Iterable[Source]) -> None:
+        self._at = {source.path: source for source in sources if source.path}
+        self._inside: dict[int, list[Source]] = {}
+        for source in self._at.values():
+            for outer in self.around(source):
+                self._inside.setdefault(outer.id, []).append(source)
+
+    def around(self, source: Source) -> list[Source]:
+        """Innermost first."""
+        parents = source.path.parents if source.path else ()
+        return [self._at[parent] for parent in parents if parent in self._at]
+
+    def inside(self, source: Source) -> list[Source]:
+        return self._inside.get(source.id, [])
+
+    def repo(self, source: Source) -> str | None:
+        return next((s.repo for s in (source, *self.around(source)) if s.repo), None)

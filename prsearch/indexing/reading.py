@@ -1,0 +1,75 @@
+"""Turn one file or clone into entries for the store. This may run in a worker process."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from prsearch.errors import InputError
+from prsearch.indexing.keys import entry_of
+from prsearch.model import Problem, Record, Skipped
+from prsearch.readers.files import read_file
+from prsearch.readers.git import Clone, is_clone
+from prsearch.store import Entry
+
+
+class Reading(Struct, kw_only=True):
+    """One pass over a file. Its last four fields are final once `entries` is exhausted."""
+
+    path: Path
+    name: str
+    repo: str | None
+    named: bool  # then a format that is not known is a problem
+    cursor: str | None = None
+    complete: bool = True  # otherwise the entries are only what is new since the cursor
+    problems: list[Problem] = []
+    skipped: Counter[str] = field(default_factory=Counter)
+
+    def entries(self) -> Iterator[Entry]:
+        try:
+            for item in self._items():
+                if isinstance(item, Record):
+                    yield from self._pack(item)
+                elif isinstance(item, Skipped):
+                    self.skipped[item.reason] += 1
+                else:
+                    self.problems.append(item)
+        except InputError as error:
+            self._fail(str(error))
+        except Exception as error:  # a fault of ours in one file must not cost the others
+            self._fail(f"it could not be read ({type(error).__name__}: {error})")
+
+    def _items(self) -> Iterator[Record | Problem | Skipped]:
+        if not _is_clone(self.path):
+            self.cursor = None
+            yield from read_file(self.path, source=self.name, repo=self.repo, named=self.named)
+            return
+        news = Clone(self.path, self.repo).read(self.cursor)
+        self.complete = news.complete
+        yield from (replace(item, source=self.name) for item in news.records)
+        if not self.problems:
+            self.cursor = news.cursor
+
+    def _pack(self, record: Record) -> Iterable[Entry]:
+        try:
+            return [entry_of(record)]
+        except (UnicodeEncodeError, OverflowError) as error:
+            self._fail(f"pull request #{record.number} cannot be stored: {error}")
+            return []
+
+    def _fail(self, cause: str) -> None:
+        self.problems.append(Problem(source=self.name, cause=cause))
+
+
+def read_whole(readings: list[Reading]) -> list[tuple[Reading, list[Entry]]]:
+    """For small files, whose entries fit in memory."""
+    return [(reading, list(reading.entries())) for reading in readings]
+
+
+def _is_clone(path: Path) -> bool:
+    try:
+        return path.is_dir() and is_clone(path)
+    except OSError:
+        return False  # reading it as a file names the cause

@@ -1,0 +1,86 @@
+"""Other processes for the heavy work. None is started for a small job."""
+
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future
+from types import TracebackType
+from typing import Any, Self, TypeVar
+
+from prsearch.errors import PrsearchError
+
+T = TypeVar("T")
+
+MAX_WORKERS = 4  # the parent cannot feed more, and each costs memory
+
+
+def usable_cores() -> int:
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
+
+
+class Workers:
+    """Runs each task at once in this process, until `start` is called."""
+
+    def __init__(self) -> None:
+        self._count = min(usable_cores(), MAX_WORKERS)
+        self._pool: Executor | None = None
+
+    @property
+    def capacity(self) -> int:
+        """How many tasks to keep in flight, so that no worker waits and memory stays bounded."""
+        return self._count + 1
+
+    def start(self) -> None:
+        if self._pool is None and self._count > 1:
+            from concurrent.futures import ProcessPoolExecutor
+            from multiprocessing import get_context
+
+            # Spawned, since a forked child would share the lock and the database connection.
+            self._pool = ProcessPoolExecutor(self._count, get_context("spawn"), _follow_parent)
+
+    def submit(self, task: Callable[..., T], *arguments: Any) -> Future[T]:
+        if self._pool:
+            return self._pool.submit(task, *arguments)
+        done = Future[T]()
+        done.set_result(task(*arguments))
+        return done
+
+    def map(self, task: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
+        """The results in order, with only a few tasks ahead of the consumer."""
+        running = deque[Future[T]]()
+        for item in items:
+            running.append(self.submit(task, item))
+            if len(running) > self.capacity:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: object, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+        if isinstance(error, BrokenExecutor):
+            raise PrsearchError(
+                "a worker process ended abruptly, perhaps for lack of memory; "
+                "the index is as it was, so run the command again"
+            ) from error
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
+    from multiprocessing import parent_process
+
+    def wait() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=wait, daemon=True).start()

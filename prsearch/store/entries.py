@@ -1,0 +1,88 @@
+"""A record in the form that the store keeps: compressed, beside the keys that it is found by."""
+
+import hashlib
+import threading
+
+import msgspec
+import zstandard
+from msgspec import Struct
+
+from prsearch.errors import UnavailableError
+from prsearch.model import Record
+
+# Begins the id of a commit that names no pull request. It may undo one, but is never indexed.
+LOOSE = "~"
+
+
+class Keys(Struct, frozen=True, kw_only=True):
+    """How a record relates to others. The rules for that live above the store."""
+
+    id: str | None  # folded
+    likeness: str | None  # equal for records that agree in number and title
+    names: frozenset[str]
+    undoes: frozenset[str]
+
+
+class Entry(Struct, frozen=True, gc=False):
+    digest: bytes  # of the record and its keys
+    own: str
+    nameless: bool
+    likeness: int | None
+    slot: int  # within one file, a later record in the same slot supersedes this one
+    names: list[int]
+    undoes: list[int]
+    data: bytes
+
+
+class _Codecs(threading.local):
+    """They are costly to make, and must not be shared between threads."""
+
+    def __init__(self) -> None:
+        self.compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
+        self.decompressor = zstandard.ZstdDecompressor()
+
+
+_codecs = _Codecs()
+_decoder = msgspec.msgpack.Decoder(Record)
+
+
+def pack(record: Record, keys: Keys) -> Entry:
+    plain = msgspec.msgpack.encode(record)
+    names, undoes = sorted(map(_short, keys.names)), sorted(map(_short, keys.undoes))
+    digest = hashlib.sha256(plain)
+    digest.update(msgspec.msgpack.encode((keys.id, keys.likeness, names, undoes)))
+    sha = record.landing.sha if record.landing else None
+    own = keys.id or LOOSE + (sha or digest.hexdigest())
+    return Entry(
+        digest=digest.digest()[:16],
+        own=own,
+        nameless=record.repo is None,
+        likeness=_short(keys.likeness) if keys.likeness else None,
+        slot=_short(sha or own),
+        names=names,
+        undoes=undoes,
+        data=_codecs.compressor.compress(plain),
+    )
+
+
+def unpack(data: bytes) -> Record:
+    try:
+        # A stream, so that a damaged header cannot ask for more memory than there is.
+        stream = _codecs.decompressor.decompressobj()
+        plain = stream.decompress(data)
+        return _decoder.decode(plain)
+    except (zstandard.ZstdError, msgspec.DecodeError, UnicodeDecodeError):
+        raise UnavailableError("a stored record is damaged; run `prsearch rebuild`") from None
+
+
+def unpacked_size(data: bytes) -> int:
+    try:
+        return zstandard.frame_content_size(data)
+    except zstandard.ZstdError:
+        return len(data)
+
+
+def _short(key: str) -> int:
+    """Eight bytes in place of a key that may be as long as a title."""
+    digest = hashlib.blake2b(key.encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)

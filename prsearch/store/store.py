@@ -1,0 +1,126 @@
+"""The store of one data folder."""
+
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from datetime import datetime
+from pathlib import Path
+
+import msgspec
+
+from prsearch.model import Record
+from prsearch.store import database
+from prsearch.store.backlog import Backlog
+from prsearch.store.entries import Entry
+from prsearch.store.records import Records
+from prsearch.store.sources import File, Files, Source, Sources
+
+
+class Store:
+    """Its parts, and the changes that concern more than one of them."""
+
+    def __init__(self, folder: Path, connection: sqlite3.Connection) -> None:
+        self.folder = folder
+        self.connection = connection
+        self.sources = Sources(connection)
+        self.files = Files(connection)
+        self.records = Records(connection)
+        self.backlog = Backlog(connection)
+
+    @staticmethod
+    def exists(folder: Path) -> bool:
+        return (folder / database.STORE_FILE).exists()
+
+    @staticmethod
+    def require(folder: Path) -> None:
+        """Raise `NoIndexError` unless there is a store, so that a mistyped folder is not made."""
+        database.connect(folder, create=False).close()
+
+    @staticmethod
+    @contextmanager
+    def open(folder: Path) -> Iterator["Store"]:
+        """For reading, which needs no lock. Raises `NoIndexError` if there is no store."""
+        with closing(database.connect(folder, create=False)) as db, database.explained(folder):
+            yield Store(folder, db)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with database.explained(self.folder), database.transaction(self.connection):
+            yield
+
+    def verify(self) -> list[str]:
+        """Read the whole store, and describe any damage."""
+        rows = self.connection.execute("PRAGMA integrity_check(1)")
+        if faults := [" ".join(fault.split()) for (fault,) in rows if fault != "ok"]:
+            file = self.folder / database.STORE_FILE
+            return [f"{file} is damaged ({faults[0]}); restore it from a backup"]
+        return [f"a stored record of {pull} is damaged" for pull in self.records.damaged()]
+
+
+class WritableStore(Store):
+    """The store in the hands of its one writer."""
+
+    def __init__(
+        self, folder: Path, connection: sqlite3.Connection, pack: Callable[[Record], Entry]
+    ) -> None:
+        super().__init__(folder, connection)
+        self._pack = pack
+
+    @staticmethod
+    @contextmanager
+    def acquire(
+        folder: Path, pack: Callable[[Record], Entry], wait: float = 0.0
+    ) -> Iterator["WritableStore"]:
+        """Take the folder's lock, and make the store if there is none. Raises `BusyError`."""
+        folder.mkdir(parents=True, exist_ok=True)
+        with (
+            database.locked(folder, wait),
+            closing(database.connect(folder, create=True)) as connection,
+            database.explained(folder),
+        ):
+            yield WritableStore(folder, connection, pack)
+
+    def checkpoint(self) -> None:
+        """Within a long transaction, make the changes so far durable."""
+        self.connection.commit()
+        self.connection.execute("BEGIN")
+
+    def claim(self, source: Source, location: str) -> File:
+        """The file at this location. It belongs to one source, however many lead to it."""
+        file = self.files.at(location) or self.files.add(source, location)
+        if file.source != source.id:
+            file = self.files.update(file, source=source.id)
+            self.records.follow(file)
+        return file
+
+    def drop(self, file: File) -> None:
+        self.records.keep_only(file, set())
+        self.files.delete(file)
+
+    def forget(self, source: Source) -> None:
+        """Delete a source with its records."""
+        with self.transaction():
+            for file in self.files.of(source):
+                self.drop(file)
+            self.sources.delete(source)
+
+    def add_forge(self, name: str) -> Source:
+        return self.sources.named(name) or self.sources.add(name, "forge")
+
+    def put_fetched(self, source: str, key: str, records: Sequence[Record]) -> None:
+        """Replace what one payload of a forge gave before."""
+        with self.transaction():
+            file = self.claim(self.add_forge(source), f"{source} {key}")
+            if not records:
+                self.drop(file)
+                return
+            entries = (self._pack(msgspec.structs.replace(r, source=source)) for r in records)
+            self.records.keep_only(file, self.records.add(file, entries))
+
+    def set_status(
+        self, source: str, refreshed: datetime | None = None, error: str | None = None
+    ) -> None:
+        """Note how a sync ended. Without `refreshed`, the time of the last good one stays."""
+        with self.transaction():
+            forge = self.add_forge(source)
+            self.sources.update(forge, refreshed=refreshed or forge.refreshed, error=error)
