@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-CHUNK_BYTES = 1 << 18
+CHUNK_BYTES = 1 << 16
 
 
 class Stream:

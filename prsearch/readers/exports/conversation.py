@@ -1,12 +1,11 @@
 """What happened on a pull request: its comments, reviews, commits and events."""
 
-from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any, Literal
 
 from prsearch.model import Comment, Commit, Event, Verdict
 from prsearch.readers.exports import values
-from prsearch.readers.exports.shapes import COMMIT, ENTRY
+from prsearch.readers.exports.shapes import COMMIT, ENTRY, ENTRY_TYPE
 
 CommentKind = Literal["comment", "review", "inline"]
 
@@ -50,10 +49,10 @@ class Conversation:
         self._commits: list[Commit] = []
         self._lists_comments = self._lists_commits = False
         for fact, kind in _LISTS.items():
-            if fact == "latest_reviews" and "reviews" in facts:
+            if fact not in facts or (fact == "latest_reviews" and "reviews" in facts):
                 continue
-            self._lists_comments |= values.items(facts.get(fact)) is not None
-            for entry in _objects(facts.get(fact)):
+            self._lists_comments |= values.items(facts[fact]) is not None
+            for entry in _objects(facts[fact]):
                 self._add_comment(ENTRY.pick(entry), kind)
         for entry in _objects(facts.get("events")):
             self._add_timeline_entry(entry)
@@ -73,13 +72,13 @@ class Conversation:
         return tuple(self._commits) if self._commits or self._lists_commits else None
 
     def _add_timeline_entry(self, entry: dict[str, Any]) -> None:
-        facts = ENTRY.pick(entry)
-        kind = values.word(facts.get("type"))
+        kind = values.word(next(filter(None, map(entry.get, ENTRY_TYPE)), None))
         if kind in _COMMENT_TYPES:
-            self._add_comment(facts, _COMMENT_TYPES[kind])
+            self._add_comment(ENTRY.pick(entry), _COMMENT_TYPES[kind])
         elif kind in _COMMIT_TYPES:
             self._commits.append(_commit(entry))
         elif kind in _EVENT_TYPES or kind in _MERGE_TYPES:
+            facts = ENTRY.pick(entry)
             commit = facts.get("commit")
             event = Event(
                 kind=_EVENT_TYPES.get(kind, "landed"),
@@ -98,15 +97,15 @@ class Conversation:
     def _add_comment(self, facts: dict[str, Any], kind: CommentKind) -> None:
         get = facts.get
         author, bot = values.person(get("migrated_author") or get("author") or get("actor"))
-        if get("type") in ("review", "inline"):  # our own export has all kinds in one list
-            kind = facts["type"]
+        if get("kind") in ("review", "inline"):  # our own export has all kinds in one list
+            kind = facts["kind"]
         verdict = None
         if kind == "review":
             state = values.word(get("verdict"))
             if state in _NOT_REVIEWS:
                 return
             verdict = "dismissed" if get("dismissed") is True else _VERDICTS.get(state)
-        path = values.text(get("path")) or None if "path" in facts else None
+        path = values.text(facts["path"]) if "path" in facts else None
         body = values.text(get("body")) or ""
         if (body or (kind == "review" and (author or verdict))) and not get("system"):
             created = values.time(get("submitted") or get("created"))
@@ -132,8 +131,8 @@ class Conversation:
                 self._add_comment(reply, "inline" if kind == "review" else kind)
 
 
-def _objects(listed: Any) -> Iterator[dict[str, Any]]:
-    return (entry for entry in values.items(listed) or () if type(entry) is dict)
+def _objects(listed: Any) -> list[dict[str, Any]]:
+    return [entry for entry in values.items(listed) or () if type(entry) is dict]
 
 
 def _page_url(value: Any) -> str | None:

@@ -86,7 +86,9 @@ def _read(
     payload: dict[str, Any], facts: dict[str, Any], repo: str | None, host: str | None
 ) -> Record | Skipped | None:
     get = facts.get
-    links = (values.address(get(fact)) for fact in ("pull_url", "web_url", "url"))
+    links = (
+        values.address(facts[fact]) for fact in ("pull_url", "web_url", "url") if fact in facts
+    )
     address = next(filter(None, links), None)
     kind = _kind(payload, facts, address)
     if kind != "pull":
@@ -95,7 +97,7 @@ def _read(
     if not number:
         raise InputError("a pull request has no usable number; export `number` or `url` with it")
     if "forge_state" in facts:
-        facts |= {"merged": get("own_merged"), "closed": get("own_closed")}
+        facts |= {"merged": get("is_merged"), "closed": get("own_closed")}
     stated_repo = values.repository(get("repo")) or values.repository(get("own_repo"))
     author, author_is_bot = values.person(get("migrated_author") or get("author"))
     conversation = Conversation(facts)
@@ -151,7 +153,7 @@ def _kind(
         return "pull"
     if address:
         is_pull = address.is_pull or (payload.get("pull_request") and "web_url" not in facts)
-        if not facts.keys() - {"url", "web_url", "id"}:
+        if not facts.keys() - {"url", "web_url"}:
             return None  # only a link
         return "pull" if is_pull else "issue"
     state = values.word(facts.get("state"))
@@ -194,6 +196,8 @@ def _comment_count(facts: dict[str, Any]) -> int | None:
 
 
 def _name(value: Any) -> str | None:
+    if value is None:
+        return None
     if type(value) is dict:
         facts = NAMED.pick(value)
         value = facts.get("handle") or facts.get("login") or facts.get("name")

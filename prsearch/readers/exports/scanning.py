@@ -17,7 +17,8 @@ from prsearch.readers.limits import MAX_JSON_DEPTH, MAX_RECORD_CHARACTERS, MB
 
 _TOO_DEEP = f"the JSON is nested deeper than the limit of {MAX_JSON_DEPTH}"
 
-_WINDOW = MB  # an object of up to this many characters is always decoded whole
+_WINDOW = 1 << 16  # an object of up to this many characters is always decoded whole
+_LONGEST_QUICK_LINE = 4 * MB
 _GAP = re.compile(r"[\s,\ufeff\x1e\x1a\0]*")  # marks and separators are left where files are joined
 _COLON = re.compile(r"\s*:\s*")
 _ANOTHER_LINE = re.compile(r'\s*?\n(?:\{ ?"|\[\{)')
@@ -76,12 +77,14 @@ class Scanner:
 
     def _line_of_json(self) -> list[Found | Problem]:
         """The quick way through JSON Lines. It also keeps a broken line from eating the next."""
+        if self._text[self._at] != "{" or (self._at and self._text[self._at - 1] != "\n"):
+            return []
+        while (end := self._text.find("\n", self._at, len(self._text) - 4)) < 0:
+            held = len(self._text) - self._at
+            if self._ended or held > _LONGEST_QUICK_LINE:
+                return []
+            self._fill(2 * held)
         text, start = self._text, self._at
-        if text[start] != "{" or (start and text[start - 1] != "\n"):
-            return []
-        end = text.find("\n", start)
-        if end < 0:
-            return []
         line, number = text[start:end], self._line_here()
         try:
             value, size = _decode_strictly(line), len(line)

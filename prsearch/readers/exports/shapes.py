@@ -9,24 +9,28 @@ from typing import Any
 
 class Shapes:
     def __init__(self, *mappings: dict[str, str]) -> None:
-        self._routes: dict[str, list[tuple[str, list[str]]]] = {}
+        self._plain: dict[str, str] = {}
+        self._nested: list[tuple[str, str, list[str]]] = []
         for mapping in mappings:
             for fact, paths in mapping.items():
-                for path in paths.split():
-                    key, *rest = path.split(".")
-                    if (fact, rest) not in self._routes.setdefault(key, []):
-                        self._routes[key].append((fact, rest))
-        self.keys = frozenset(self._routes)
+                for key, *steps in (path.split(".") for path in paths.split()):
+                    if steps:
+                        self._nested.append((fact, key, steps))
+                    elif self._plain.setdefault(key, fact) != fact:
+                        raise ValueError(f"two shapes disagree about {key}")
+        self._parents = frozenset(key for _, key, _ in self._nested)
+        self.keys = self._parents.union(self._plain)
 
     def pick(self, payload: dict[str, Any]) -> dict[str, Any]:
         """The facts that a payload states, as it spells them. Null states nothing."""
-        facts = {}
-        routes = self._routes
-        for key, top in payload.items():
-            if top is not None and key in routes:
-                for fact, rest in routes[key]:
-                    value = top
-                    for step in rest:
+        plain = self._plain
+        facts = {
+            plain[k]: value for k, value in payload.items() if value is not None and k in plain
+        }
+        if not self._parents.isdisjoint(payload):
+            for fact, key, steps in self._nested:
+                if value := payload.get(key):
+                    for step in steps:
                         value = value.get(step) if type(value) is dict else None
                     if value is not None:
                         facts[fact] = value
@@ -53,7 +57,7 @@ _REST = {
     "updated": "updated_at",
     "closed": "closed_at",
     "merged": "merged_at pull_request.merged_at",
-    "is_merged": "merged pull_request.merged",
+    "is_merged": "merged pull_request.merged",  # a flag, but the time in our own export
     "merged_by": "merged_by",
     "merge_commit": "merge_commit_sha",
     "base": "base",
@@ -124,10 +128,8 @@ _PYTHON_GITHUB_BACKUP = {
 
 # What `prsearch export` writes.
 _OWN = {
-    "id": "id",
     "own_repo": "repo",
-    "own_merged": "merged",
-    "own_closed": "closed",
+    "own_closed": "closed",  # a flag in GraphQL
     **{
         name: name
         for name in (
@@ -164,9 +166,9 @@ ENVELOPE = Shapes(
 )
 
 # A comment, a review, a commit or an event: timelines mix them all.
+ENTRY_TYPE = ("event", "type", "__typename", "kind")
 ENTRY = Shapes(
     {
-        "type": "event type __typename kind",
         "body": "body",
         "author": "user author",
         "migrated_author": "original_author",
@@ -180,7 +182,7 @@ ENTRY = Shapes(
         "replies": "comments notes",
         "commit": "commit_id closer.oid closer.mergeCommit.oid commit",
         "evidence": "closer.message evidence",
-        **{name: name for name in ("dismissed", "system", "bot", "through")},
+        **{name: name for name in ("kind", "dismissed", "system", "bot", "through")},
     }
 )
 

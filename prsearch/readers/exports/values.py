@@ -7,11 +7,12 @@ from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
 
 MAX_NUMBER = 2**31 - 1
+_MAX_URL_CHARACTERS = 2000
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SHA = re.compile("[0-9a-f]{7,64}")
 _DIGITS = re.compile(r"#?(\d{1,10})(?:\.0+)?")
-_WEB_URL = re.compile(r"https?://[\w.:\[\]-]+(?:[/?#][^\s<>\"\\\x00-\x1f\x7f]*)?", re.I)
+_WEB_URL = re.compile(r'(?i:https?)://[a-zA-Z0-9_.:\[\]-]++(?:[/?#][^ <>"\\]*+)?')
 _REPO = re.compile(r"[\w.-]{1,255}(?:/[\w.-]{1,255}){1,20}")
 _ADDRESS = re.compile(
     r"(https?://([^/]+)/(.+?)(?:/-)?/(pulls?|merge_requests|issues|work_items|discussions)"
@@ -38,9 +39,11 @@ def text(value: Any) -> str | None:
 
 def name(value: Any) -> str | None:
     """One line of text. YAML and spreadsheets turn a name such as 2024 into a number."""
-    if type(value) is int and abs(value) <= MAX_NUMBER:
-        return str(value)
-    return " ".join((text(value) or "").split()) or None
+    if isinstance(value, str):
+        if value.isprintable() and " " not in value:
+            return value or None
+        return " ".join((text(value) or "").split()) or None
+    return str(value) if type(value) is int and abs(value) <= MAX_NUMBER else None
 
 
 def word(value: Any) -> str:
@@ -55,11 +58,11 @@ def flag(value: Any) -> bool | None:
 
 
 def count(value: Any) -> int | None:
+    if type(value) is int:
+        return value if 0 <= value <= MAX_NUMBER else None
     if type(value) is str and (digits := _DIGITS.fullmatch(value.strip())):
-        value = int(digits[1])
-    if type(value) in (int, float) and 0 <= value <= MAX_NUMBER and value == int(value):
-        return int(value)
-    return None
+        return count(int(digits[1]))
+    return count(int(value)) if type(value) is float and value.is_integer() else None
 
 
 def sha(value: Any) -> str | None:
@@ -69,8 +72,10 @@ def sha(value: Any) -> str | None:
 
 def web_url(value: Any) -> str | None:
     """Only http and https, and no user name or password, since it becomes a link."""
-    url = (text(value) or "").strip()
-    return url if len(url) < 2000 and _WEB_URL.fullmatch(url) else None
+    if not isinstance(value, str) or len(value) > _MAX_URL_CHARACTERS:
+        return None
+    url = value.strip()
+    return url if _WEB_URL.fullmatch(url) and url.isprintable() else None
 
 
 def repository(value: Any) -> str | None:
@@ -80,12 +85,12 @@ def repository(value: Any) -> str | None:
 
 def time(value: Any) -> datetime | None:
     """A time in UTC. A date such as 01/02/2024 could mean two days, and stays unknown."""
+    if value is None:
+        return None
     try:
         try:
             moment = datetime.fromisoformat(value)
         except (TypeError, ValueError):
-            if value is None:
-                return None
             moment = _unusual_time(str(value).strip())
         if moment.tzinfo is not UTC:
             moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
