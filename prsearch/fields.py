@@ -191,7 +191,7 @@ FIELDS: tuple[Field, ...] = (
     _date("merged", "When it last landed", "2021-04", lambda p: p.merged),
     _date("date", "When it was opened or, if that is unknown, landed", ">=2021", lambda p: p.date),
     KeywordField("year", "The year of that date", "year:2021", "Dates",
-                 values=lambda p: [p.date and str(p.date.year)], single=True, facet="year"),
+                 values=lambda p: [str(p.date.year)] if p.date else [], single=True, facet="year"),
 
     _count("number", "Its number", "800..900", lambda p: p.number),
     _count("comments", "How many comments it has", ">20", lambda p: p.comment_count),
@@ -205,7 +205,7 @@ FIELDS: tuple[Field, ...] = (
     KeywordField("id", values=lambda p: [p.id]),
     KeywordField("sha", values=_shas),
     KeywordField("review-id", values=lambda p: p.review_ids),
-    KeywordField("month", values=lambda p: [p.date and p.date.isoformat()[:7]]),
+    KeywordField("month", values=lambda p: [p.date.isoformat()[:7]] if p.date else []),
     KeywordField("folder", values=_folders),
     KeywordField("path-name", values=lambda p: {n for path in p.files for n in path.split("/")}),
 )

@@ -1,12 +1,15 @@
 """Views that go with a search or a pull request: the chart, folders, links and marks."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 from msgspec import Struct
 
 from prsearch.engines.protocol import Count, Facet, Request
+from prsearch.errors import QueryError
 from prsearch.fields import plain_key
 from prsearch.model import PullRequest, pull_id
+from prsearch.query import syntax
 from prsearch.query.resolver import NEWEST_FIRST
 from prsearch.query.tree import Keyword, Node, any_of
 from prsearch.search.index import FACET_VALUES, Index
@@ -28,6 +31,26 @@ class Related(Struct, frozen=True):
 
 def counts(index: Index, node: Node, facet: Facet) -> list[Count]:
     return index.snapshot().search(Request(node, limit=0, facets=(facet,))).facets[facet.field]
+
+
+def settled(index: Index, query: str) -> str:
+    """The plainest text that finds, once typing has stopped, what this finds while it goes on."""
+    typed = index.resolve(query, typing=True)
+    *_, (last, _) = [(None, False), *syntax.leaves(syntax.parse(query))]
+    if last is None or last.span[1] < len(query):
+        return query
+    before, part = query[: last.span[0]], query[last.span[0] :]
+    total = index.count(query, typing=True)
+    for other in (query, query + "*"):
+        with suppress(QueryError):
+            if index.resolve(other) == typed or index.count(other) == total:
+                return other
+    closing = '"' if isinstance(last, syntax.Text) and last.unclosed else ""
+    try:
+        index.resolve(query)
+    except QueryError:
+        return before.removesuffix("-").rstrip()  # an unfinished qualifier
+    return f"{before}({part}{closing} OR {part}*{closing})"
 
 
 def months(index: Index, query: str, typing: bool = False) -> list[Count]:

@@ -3,6 +3,7 @@
 The table is renamed into place last, so a reader sees all of a commit or none of it.
 """
 
+import io
 import os
 import re
 from contextlib import suppress
@@ -12,6 +13,7 @@ from pathlib import Path
 import msgspec
 from whoosh.fields import STORED, Schema
 from whoosh.filedb.filestore import FileStorage
+from whoosh.filedb.structfile import StructFile
 from whoosh.index import TOC
 
 from prsearch.engines.whoosh.codec import INDEX_NAME, SegmentEntry, schema
@@ -77,8 +79,7 @@ def refuse_newer(folder: Path, generation: int) -> None:
 def read_commit(folder: Path, generation: int) -> Commit:
     note = msgspec.json.decode(_note_path(folder, generation).read_bytes(), type=_Note)
     # Given any schema, Whoosh skips the pickled one, which we have no use for.
-    storage = FileStorage(str(folder), supports_mmap=False)
-    table = TOC.read(storage, INDEX_NAME, generation, schema=Schema(unused=STORED))
+    table = TOC.read(_Storage(str(folder)), INDEX_NAME, generation, schema=Schema(unused=STORED))
     return Commit(table.segments, msgspec.json.decode(note.info, type=IndexInfo))
 
 
@@ -87,7 +88,7 @@ def write_commit(folder: Path, commit: Commit) -> None:
     note = _Note(FORMAT, msgspec.Raw(msgspec.json.encode(commit.info)))
     _note_path(folder, generation).write_bytes(msgspec.json.encode(note))
     _sync_file(_note_path(folder, generation))
-    TOC(schema(), commit.entries, generation).write(_DurableStorage(str(folder)), INDEX_NAME)
+    TOC(schema(), commit.entries, generation).write(_Storage(str(folder)), INDEX_NAME)
 
 
 def remove_unused(folder: Path, entries: list[SegmentEntry]) -> None:
@@ -101,10 +102,13 @@ def remove_unused(folder: Path, entries: list[SegmentEntry]) -> None:
                 path.unlink()
 
 
-class _DurableStorage(FileStorage):  # type: ignore[misc]
-    """Whoosh never calls fsync."""
+class _Storage(FileStorage):  # type: ignore[misc]
+    def open_file(self, name: str) -> StructFile:
+        """Whoosh would leave a file open when it is damaged."""
+        return StructFile(io.BytesIO(Path(self.folder, name).read_bytes()))
 
     def rename_file(self, oldname: str, newname: str, safe: bool = False) -> None:
+        """Whoosh never calls fsync."""
         folder = Path(self.folder)
         _sync_file(folder / oldname)
         _sync_folder(folder)

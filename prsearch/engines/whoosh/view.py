@@ -45,7 +45,7 @@ class View:
         weights = np.empty(lengths.shape, np.float32)
         for column, field in enumerate(TEXT_FIELDS):
             length = lengths[:, column] * self.live
-            average = max(length.sum(), 1) / max(np.count_nonzero(length), 1)
+            average = length[length > 0].mean() if length.any() else 1
             norm = 1 - field.length_penalty + field.length_penalty / average * length
             weights[:, column] = field.weight / norm * self.live
         return weights.ravel()

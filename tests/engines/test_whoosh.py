@@ -1,0 +1,141 @@
+import json
+import random
+
+import pytest
+
+from prsearch.config import Config
+from prsearch.engines import open_engine
+from prsearch.engines.protocol import Request
+from prsearch.engines.whoosh import writer as writing
+from prsearch.errors import UnavailableError
+from prsearch.fields import ALL_TEXT
+from prsearch.model import IndexInfo
+from prsearch.query.tree import Everything, Keyword, Phrase
+from tests.engines import chance, model
+from tests.engines.suite import EngineSuite, change_at_random, numbers, pull, write
+
+
+@pytest.fixture
+def engine(tmp_path):
+    return open_engine(Config(index=tmp_path))
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "whoosh"
+
+
+class TestWhoosh(EngineSuite):
+    pass
+
+
+class TestWhooshWithTinySegments(EngineSuite):
+    @pytest.fixture(autouse=True)
+    def tiny_segments(self, monkeypatch):
+        monkeypatch.setattr(writing, "FULL_SEGMENT", 2000)
+
+
+def changed_several_times(engine, rng):
+    pulls = {}
+    for _ in range(6):
+        change_at_random(engine, rng, pulls)
+    parts = engine.snapshot().parts
+    assert len(parts) > 1 and any(entry.deleted for entry, _ in parts)
+    return list(pulls.values())
+
+
+def test_whoosh_itself_opens_the_index_and_finds_the_same(engine, folder):
+    from whoosh import index, query
+
+    rng = random.Random(7)
+    pulls = changed_several_times(engine, rng)
+    twins = [(query.Term("author", "amy"), Keyword("author", "amy"))]
+    twins += [(query.Prefix("text", "til"), Phrase(("til",), ALL_TEXT, prefix=True))]
+    for term in chance.TERMS:
+        pair = (term, rng.choice(chance.TERMS))
+        twins += [(query.Term("text", term), Phrase((term,), ALL_TEXT))]
+        twins += [(query.Phrase("text", pair), Phrase(pair, ALL_TEXT))]
+    with index.open_dir(folder).searcher() as searcher:
+        assert searcher.doc_count() == len(pulls)
+        for theirs, ours in twins:
+            found = {hit["record"]["id"] for hit in searcher.search(theirs, limit=None)}
+            assert found == {p.id for p in pulls if model.matches(p, ours)}, ours
+
+
+def test_scores_do_not_depend_on_how_the_index_came_about(engine):
+    rng = random.Random(11)
+    pulls = changed_several_times(engine, rng)
+    updated = engine.snapshot()
+    write(engine, *pulls, fresh=True)
+    for _ in range(50):
+        request = Request(chance.query(rng), limit=20)
+        assert updated.search(request) == engine.snapshot().search(request)
+
+
+def test_segments_merge_by_themselves(engine, folder):
+    for number in range(100):
+        write(engine, pull(number, "tile"))
+    assert len(list(folder.glob("*.arrays"))) < 12
+    assert len(numbers(engine)) == 100
+
+
+def test_a_snapshot_outlives_its_commit(engine):
+    write(engine, pull(1))
+    old = engine.snapshot()
+    write(engine, pull(2), fresh=True)
+    assert old.search(Request(Everything())).pulls == [pull(1)]
+
+
+def test_uncommitted_changes_leave_nothing_behind(engine, folder, monkeypatch):
+    write(engine, pull(1))
+    before = set(folder.iterdir())
+    monkeypatch.setattr(writing, "FULL_SEGMENT", 1)
+    with engine.writer() as writer:
+        writer.delete([pull(1).id])
+        writer.add(writer.encode([pull(2)]))
+    assert (numbers(engine), set(folder.iterdir())) == ([1], before)
+
+
+@pytest.mark.parametrize("pattern", ["*.arrays", "*.toc", "*.json"])
+@pytest.mark.parametrize("kept_share", [None, 0, 0.5])
+def test_a_lost_or_cut_file_is_reported_and_a_rebuild_mends_it(
+    tmp_path, folder, pattern, kept_share
+):
+    write(open_engine(Config(index=tmp_path)), pull(1))
+    (path,) = folder.glob(pattern)
+    if kept_share is None:
+        path.unlink()
+    else:
+        path.write_bytes(path.read_bytes()[: int(path.stat().st_size * kept_share)])
+    engine = open_engine(Config(index=tmp_path))
+    with pytest.raises(UnavailableError, match=r"prsearch (rebuild|index)"):
+        engine.snapshot()
+    write(engine, pull(2), fresh=True)
+    assert numbers(engine) == [2]
+
+
+def test_flipped_bytes_are_found(tmp_path, folder):
+    write(open_engine(Config(index=tmp_path)), pull(1, "tile"))
+    (path,) = folder.glob("*.arrays")
+    zstandard_magic = b"\x28\xb5\x2f\xfd"
+    path.write_bytes(path.read_bytes().replace(zstandard_magic, b"oops"))
+    engine = open_engine(Config(index=tmp_path))
+    assert engine.snapshot().verify() == [f"{path} does not match its checksums"]
+    with pytest.raises(UnavailableError, match="damaged"):
+        numbers(engine)
+
+
+def test_a_newer_format_is_refused_and_left_alone(tmp_path, folder):
+    write(open_engine(Config(index=tmp_path)), pull(1))
+    (note,) = folder.glob("*.json")
+    note.write_text(json.dumps({"format": 99, "info": "of another shape"}))
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    engine = open_engine(Config(index=tmp_path))
+    with pytest.raises(UnavailableError, match="newer version"):
+        engine.snapshot()
+    with (
+        pytest.raises(UnavailableError, match="newer version"),
+        engine.writer(fresh=True) as writer,
+    ):
+        writer.commit(IndexInfo())
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
