@@ -8,8 +8,6 @@ from msgspec import Meta
 
 from prsearch.config.section import Section
 
-ForgeKind = Literal["github", "gitea"]
-
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _TOKEN_PREFIXES = ("ghp_", "gho_", "ghs_", "ghu_", "github_pat_")
 _MINUTES_A_YEAR = 525_600

@@ -22,7 +22,7 @@ class Address(Struct, frozen=True):
     @property
     def source(self) -> str:
         """The name under which `status` lists it and `remove` takes it."""
-        return self.repo if self.host == DEFAULT_HOST else f"{self.host}/{self.repo}"
+        return f"{self.host}/{self.repo}"
 
     @property
     def key(self) -> str:

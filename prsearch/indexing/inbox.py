@@ -21,6 +21,9 @@ class Inbox:
         for number in numbers:
             (self._folder / str(number)).touch()
 
+    def has_any(self) -> bool:
+        return bool(self._files("") or self._files(".claimed"))
+
     def claim(self) -> list[int]:
         """What is waiting. A request that comes after this call outlives `finish`."""
         for file in self._files(""):

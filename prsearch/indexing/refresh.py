@@ -1,34 +1,145 @@
 """Keep the sources current from a thread of the server."""
 
 import logging
+import os
 import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from filelock import FileLock, Timeout
 
 from prsearch.config import Config
-from prsearch.errors import PrsearchError
+from prsearch.errors import BusyError, PrsearchError
+from prsearch.forges.address import Address, parse_address
 from prsearch.indexing import Indexer
+from prsearch.indexing.inbox import Inbox
+from prsearch.indexing.repositories import known_addresses
+from prsearch.indexing.sync import Surroundings, Sync, sole_syncer
+from prsearch.store import Store
+from prsearch.text.terminal import printable
+
+TURN_SECONDS = 120  # then a long sync lets the other sources have a turn
+RECHECKS_A_TURN = 25  # no list tells of a deleted comment or a renamed label
+RETRY_SECONDS = 60
+_TICK_SECONDS = 0.5
+_STOP_SECONDS = 5  # after that the thread dies with the process, which a sync survives
+_LOCAL = ""  # files and clones, among the keys of repositories
 
 log = logging.getLogger(__name__)
 
 
+class _TurnOverError(Exception):
+    """Leaves a sync, which goes on from its cursor at its next turn."""
+
+
 class Refresher:
-    def __init__(self, config: Config) -> None:
+    """Every worker of a server may run one. A lock elects one, and another takes over from it."""
+
+    def __init__(self, config: Config, clock: Callable[[], float] = time.monotonic) -> None:
         self._config = config
+        self._clock = clock
+        self._interval = config.sync.interval_minutes * 60
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="refresh", daemon=True)
+        self._due: dict[str, float] = {}  # by source
+        self._inbox_due: dict[str, float] = {}
+        self._paused_until: dict[str, float] = {}  # by host
+        self._turn_ends = 0.0
 
     def start(self) -> None:
-        if self._config.sync.interval_minutes:
+        """Raises `ConfigError` for a repository that is not one."""
+        settings = self._config.sync
+        for repo in settings.repos:
+            parse_address(repo, settings)
+        variable = settings.webhook_secret_env
+        if variable and not os.environ.get(variable, "").strip():
+            log.warning("The webhook is off, since the variable %s is empty.", variable)
+        if self._interval or (variable and settings.repos):
+            self._config.index.mkdir(parents=True, exist_ok=True)
             self._thread.start()
 
     def stop(self) -> None:
         self._stopping.set()
         if self._thread.is_alive():
-            self._thread.join()
+            self._thread.join(_STOP_SECONDS)
 
     def _run(self) -> None:
-        while not self._stopping.wait(self._config.sync.interval_minutes * 60):
-            try:
-                with Indexer(self._config) as indexer:
-                    indexer.index([])
-            except PrsearchError as error:
-                log.warning("%s", error)
+        election = FileLock(self._config.index / "refresh.lock")
+        while not self._stopping.is_set():
+            with suppress(Timeout), election.acquire(timeout=_TICK_SECONDS):
+                while not self._stopping.is_set():
+                    self.tick()
+                    self._stopping.wait(_TICK_SECONDS)
+
+    def tick(self) -> None:
+        """Do whatever is due. It never raises."""
+        if self._is_due(_LOCAL):
+            with self._turn(self._due, _LOCAL, self._interval):
+                self._refresh_local()
+        for address in self._addresses():
+            if self._stopping.is_set() or self._clock() < self._paused_until.get(address.host, 0):
+                continue
+            if self._is_due(address.key):
+                with self._turn(self._due, address.key, self._interval), sole_syncer(self._config):
+                    self._sync(address).run(recheck=RECHECKS_A_TURN)
+            elif self._has_mail(address):
+                with self._turn(self._inbox_due, address.key, 0), sole_syncer(self._config):
+                    self._sync(address).run_inbox()
+
+    def _addresses(self) -> list[Address]:
+        try:
+            return known_addresses(self._config)
+        except (PrsearchError, OSError):
+            return []  # the store cannot be read, and the turn of the local sources says so
+
+    def _is_due(self, key: str) -> bool:
+        return bool(self._interval) and self._clock() >= self._due.get(key, 0)
+
+    def _has_mail(self, address: Address) -> bool:
+        may_try = self._clock() >= self._inbox_due.get(address.key, 0)
+        return may_try and Inbox(self._config.index, address).has_any()
+
+    @contextmanager
+    def _turn(self, schedule: dict[str, float], key: str, interval: float) -> Iterator[None]:
+        """Schedules the next turn by how this one ends."""
+        self._turn_ends = self._clock() + TURN_SECONDS
+        rest = max(interval, RETRY_SECONDS)
+        try:
+            yield
+            rest = interval
+        except (_TurnOverError, BusyError):
+            rest = 0
+        except (PrsearchError, OSError) as error:
+            log.warning("Refreshing %s failed: %s", key or "files", printable(str(error)))
+        except Exception:
+            log.exception("Refreshing %s failed", key or "files")
+        schedule[key] = self._clock() + rest
+
+    def _refresh_local(self) -> None:
+        if not self._config.sources:
+            if not Store.exists(self._config.index):
+                return
+            with Store.open(self._config.index) as store:
+                if all(source.kind == "forge" for source in store.sources()):
+                    return
+        with Indexer(self._config) as indexer:
+            for problem in indexer.index([]).problems:
+                log.warning("%s", printable(str(problem)))
+
+    def _sync(self, address: Address) -> Sync:
+        def sleep(seconds: float) -> None:
+            if seconds > TURN_SECONDS:  # the other hosts need not wait for this one
+                self._paused_until[address.host] = self._clock() + seconds
+                raise _TurnOverError
+            if self._stopping.wait(seconds):
+                raise _TurnOverError
+
+        def progress(stage: str, done: int, total: int | None) -> None:
+            if self._stopping.is_set() or self._clock() > self._turn_ends:
+                raise _TurnOverError
+
+        def tell(message: str) -> None:
+            log.info("%s: %s", address.source, printable(message))
+
+        return Sync(self._config, address, Surroundings(progress, tell, sleep))

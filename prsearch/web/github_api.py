@@ -79,7 +79,8 @@ def _links(page: int, last: int) -> str:
         pages |= {"next": page + 1, "last": last}
     if page > 1:
         pages |= {"prev": min(page - 1, last), "first": 1}
+    asked = request.args.to_dict()
     return ", ".join(
-        f'<{request.base_url}?{urlencode({**request.args.to_dict(), "page": number})}>; rel="{relation}"'
+        f'<{request.base_url}?{urlencode({**asked, "page": number})}>; rel="{relation}"'
         for relation, number in pages.items()
     )

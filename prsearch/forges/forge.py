@@ -1,0 +1,109 @@
+"""What a sync asks of a forge, and the parts of the answer that are the same for all."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import ClassVar, NamedTuple
+
+from prsearch.forges.client import Client
+from prsearch.forges.errors import ForgeError, MissingError
+from prsearch.forges.payloads import Payload
+from prsearch.forges.tokens import how_to_give_a_token
+
+
+class Repository(NamedTuple):
+    id: str  # it outlasts a rename
+    name: str
+
+
+class Sighting(NamedTuple):
+    """A pull request, or a comment on one, as a list shows it."""
+
+    number: int
+    updated: datetime
+    payload: Payload
+
+
+class Listing(NamedTuple):
+    pulls: list[Sighting]  # without their conversations
+    next: str | None
+    total: int | None  # of the whole repository
+
+
+class Feed(NamedTuple):
+    """A list of the comments of a whole repository. It shows edits that no other list does."""
+
+    key: str  # the list in a pull request's payload that its comments belong to
+    path: str
+    saves_requests: bool  # so a first sync reads it from the beginning
+
+
+class FeedPage(NamedTuple):
+    comments: list[Sighting]
+    resume: datetime | None  # reading since this time loses nothing of the pages to come
+
+
+@dataclass
+class Fetched:
+    """A pull request that is in none of these is to be asked for again."""
+
+    pulls: dict[int, Payload] = field(default_factory=dict)
+    gone: list[int] = field(default_factory=list)
+    failed: dict[int, str] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+
+
+class Forge(ABC):
+    """One repository. Call `describe` first."""
+
+    style: ClassVar[str]  # cursors and payloads mean nothing to a forge of another style
+    feeds: ClassVar[tuple[Feed, ...]]
+
+    def __init__(self, client: Client, api: str, repo: str) -> None:
+        self.client = client
+        self.api = api
+        self.repo = repo
+
+    def describe(self) -> Repository:
+        """Look the repository up, and go by its present name from here on."""
+        try:
+            found = self.client.get(self.url()).body
+        except MissingError:
+            raise self.no_such_repository() from None
+        self.repo = found["full_name"]
+        return Repository(str(found["id"]), self.repo)
+
+    @abstractmethod
+    def listing(self, page: str | None) -> Listing:
+        """A page of all pull requests, the most recently changed first."""
+
+    @abstractmethod
+    def read_feed(self, feed: Feed, since: datetime | None) -> Iterator[FeedPage]:
+        """The comments that were written or edited since then."""
+
+    @property
+    def batch_size(self) -> int:
+        """How many pull requests to `fetch` at once."""
+        return 1
+
+    @abstractmethod
+    def fetch(self, wanted: Mapping[int, Payload]) -> Fetched:
+        """Whole pull requests. Each comes with what the feeds gave for it, which may be nothing."""
+
+    def forecast(self, pulls: int) -> str | None:
+        """A warning, if fetching this many will be slow for a reason that the user can remove."""
+        return None
+
+    def url(self, path: str = "") -> str:
+        return f"{self.api}/repos/{self.repo}{path}"
+
+    def no_such_repository(self) -> ForgeError:
+        host, token = self.client.host, self.client.token
+        advice = (
+            f"let the token from {token.origin} read it" if token else how_to_give_a_token(host)
+        )
+        return ForgeError(
+            f"{host} has no repository {self.repo}; check the spelling, "
+            f"and if it is private, {advice}"
+        )

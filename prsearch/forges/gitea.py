@@ -1,0 +1,79 @@
+"""Gitea, and Forgejo, which has the same API."""
+
+import contextlib
+import itertools
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from functools import cached_property
+
+from prsearch.forges.client import Reply
+from prsearch.forges.errors import MissingError
+from prsearch.forges.forge import Feed, FeedPage, Listing
+from prsearch.forges.payloads import Payload, format_time, published, slim
+from prsearch.forges.rest import RestForge, comment_sightings, pull_sightings
+
+_LARGEST_PAGE = 50
+_ENDINGS = ("close", "reopen", "merge_pull")
+
+
+class Gitea(RestForge):
+    """Pages are asked for by number, since several lists send no `Link`."""
+
+    style = "gitea"
+    feeds = (Feed("comments", "/issues/comments", saves_requests=False),)
+
+    def listing(self, page: str | None) -> Listing:
+        number = int(page or 1)
+        reply = self._page("/pulls", {"state": "all", "sort": "recentupdate"}, number)
+        following = str(number + 1) if self._has_more(reply, number) else None
+        return Listing(pull_sightings(reply.body), following, reply.number("x-total-count"))
+
+    def read_feed(self, feed: Feed, since: datetime | None) -> Iterator[FeedPage]:
+        for comments in self._pages(feed.path, {"since": format_time(since)} if since else {}):
+            yield FeedPage(comment_sightings(comments), since)  # they are not in order of change
+
+    def conversation(self, pull: Payload, known: Payload) -> Payload:
+        number = pull["number"]
+        reviews = published(self.every(f"/pulls/{number}/reviews"))
+        inline = [
+            comment
+            for review in reviews
+            if review.get("comments_count")
+            for comment in self._unpaged(f"/pulls/{number}/reviews/{review['id']}/comments")
+        ]
+        timeline = self._unpaged(f"/issues/{number}/timeline")
+        return {
+            "comments": self._unpaged(f"/issues/{number}/comments"),
+            "reviews": reviews,
+            "review_comments": inline,
+            "events": [event for event in timeline if event.get("type") in _ENDINGS],
+        }
+
+    def every(self, path: str) -> list[Payload]:
+        return [item for page in self._pages(path, {}) for item in slim(page)]
+
+    def _unpaged(self, path: str) -> list[Payload]:
+        return list(slim(self.client.get(self.url(path)).body))
+
+    def _pages(self, path: str, params: Mapping[str, str]) -> Iterator[list[Payload]]:
+        for number in itertools.count(1):
+            reply = self._page(path, params, number)
+            yield reply.body
+            if not self._has_more(reply, number):
+                return
+
+    def _page(self, path: str, params: Mapping[str, str], number: int) -> Reply:
+        return self.client.get(self.url(path), {**params, "limit": self._limit, "page": number})
+
+    def _has_more(self, reply: Reply, number: int) -> bool:
+        """Gitea takes hidden items out after cutting a page, so a short one proves nothing."""
+        total = reply.number("x-total-count")
+        return bool(reply.body) if total is None else number * self._limit < total
+
+    @cached_property
+    def _limit(self) -> int:
+        """An administrator may have lowered it, and a larger one is cut without a word."""
+        with contextlib.suppress(MissingError):
+            settings = self.client.get(f"{self.api}/settings/api").body
+            return min(int(settings["max_response_items"]), _LARGEST_PAGE)
+        return _LARGEST_PAGE

@@ -1,0 +1,56 @@
+"""What is done to a forge's JSON before it is kept."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+Payload = dict[str, Any]
+
+# Nine tenths of a REST reply: diffs, links, and the repository again for each branch.
+_BULK = frozenset(("url", "_links", "repo", "patch", "diff_hunk", "node_id", "reactions", "assets"))
+
+
+def slim(value: Any) -> Any:
+    """A REST reply without its bulk, and with no more of a person than the login."""
+    if isinstance(value, list):
+        return [slim(item) for item in value if item is not None]
+    if not isinstance(value, dict):
+        return value
+    if "login" in value:
+        return {key: value[key] for key in ("login", "type") if key in value}
+    return {
+        key: slim(item)
+        for key, item in value.items()
+        if key == "html_url" or not (key in _BULK or key.endswith("_url"))
+    }
+
+
+def published(reviews: list[Payload]) -> list[Payload]:
+    """A token also sees its owner's unsent reviews, which nobody else may read."""
+    return [review for review in reviews if review.get("state") != "PENDING"]
+
+
+def with_comments(payload: Payload, key: str, comments: list[Payload]) -> Payload:
+    """Add comments to one of a payload's lists, in place of their earlier versions."""
+    by_id = {comment["id"]: comment for comment in (*payload.get(key, ()), *comments)}
+    return {**payload, key: [by_id[each] for each in sorted(by_id)]}
+
+
+def relinked(value: Any, old: str, new: str) -> Any:
+    """A payload with its links moved to the new name of its repository."""
+    if isinstance(value, list):
+        return [relinked(item, old, new) for item in value]
+    if not isinstance(value, dict):
+        return value
+    moved = {key: relinked(item, old, new) for key, item in value.items()}
+    for key in ("url", "html_url"):
+        if isinstance(link := moved.get(key), str):
+            moved[key] = f"/{new}/".join(link.rsplit(f"/{old}/", 1))
+    return moved
+
+
+def parse_time(text: str) -> datetime:
+    return datetime.fromisoformat(text).astimezone(UTC)
+
+
+def format_time(moment: datetime) -> str:
+    return moment.isoformat(timespec="seconds").replace("+00:00", "Z")

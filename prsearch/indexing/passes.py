@@ -1,0 +1,198 @@
+"""The three passes of a sync: list what changed, read the comment feeds, fetch what is wanted.
+
+The first two only fill a queue in the store, and the third empties it. Each batch is saved in one
+transaction with the cursor that follows it, so a sync can stop anywhere and lose one batch at most.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from prsearch.forges.errors import ForgeError, RefusedError, expecting_api
+from prsearch.forges.forge import Feed, Forge, Listing, Sighting
+from prsearch.forges.payloads import Payload, with_comments
+from prsearch.indexing.payloads import put_record
+from prsearch.store import WritableStore
+from prsearch.store.mirror import Cursor, Mirror
+
+OVERLAP = timedelta(minutes=5)  # a forge's replicas may show a change this late
+MAX_FAILURES_IN_A_ROW = 5
+_ROUNDING = timedelta(seconds=2)
+_OLD_IN_A_ROW = 5  # GitHub sorts a few by a later time than the one that it shows
+
+Writer = Callable[[], AbstractContextManager[WritableStore]]  # the lock, and one transaction
+
+
+class Step(NamedTuple):
+    stage: str
+    done: int
+    total: int | None
+
+
+class Passes:
+    """Each pass yields between its batches, when it holds no lock and all its work is safe."""
+
+    def __init__(
+        self, forge: Forge, cursor: Cursor, writer: Writer, tell: Callable[[str], None]
+    ) -> None:
+        self.cursor = cursor
+        self.backlog = 0  # how many are known to be waiting for a fetch
+        self.fetched = 0
+        self.failed: dict[int, str] = {}
+        self._forge = forge
+        self._writer = writer
+        self._tell = tell
+        self._began = forge.client.now
+        self._failures_in_a_row = 0
+
+    @contextmanager
+    def saving(self) -> Iterator[tuple[WritableStore, Mirror]]:
+        """A transaction that ends by saving `self.cursor`."""
+        with self._writer() as store:
+            if not store.sources.named(self.cursor.source):
+                raise ForgeError(f"{self.cursor.source} was removed during its sync")
+            mirror = Mirror(store.connection, self.cursor.source)
+            yield store, mirror
+            mirror.move(self.cursor)
+
+    def list_changes(self) -> Iterator[Step]:
+        """A change moves a pull request to the top, so it never makes this pass miss another."""
+        if self.cursor.listing_began:
+            try:
+                yield from self._list_from(self.cursor.page, self.cursor.listing_began)
+            except RefusedError:
+                self._tell("The saved place in the list has expired; listing from the top.")
+        yield from self._list_from(None, self._began)
+
+    def _list_from(self, page: str | None, began: datetime) -> Iterator[Step]:
+        since, listed = self.cursor.since, self.cursor.listed
+        floor = max(filter(None, (since, listed and listed - OVERLAP)), default=None)
+        done = 0
+        while True:
+            with expecting_api(self.cursor.host):
+                listing = self._forge.listing(page)
+            if page and listing.next == page:
+                raise ForgeError(f"{self.cursor.host} names a page as its own next one")
+            page = None if _reaches(listing, floor) else listing.next
+            with self.saving() as (store, mirror):
+                for pull in listing.pulls:
+                    if not since or pull.updated >= since:
+                        self._note_pull(store, mirror, pull)
+                if page:
+                    self.cursor = replace(self.cursor, listing_began=began, page=page)
+                else:
+                    self.cursor = replace(self.cursor, listing_began=None, page=None, listed=began)
+            done += len(listing.pulls)
+            yield Step("Listing", done, None if floor else listing.total)
+            if not page:
+                return
+
+    def _note_pull(self, store: WritableStore, mirror: Mirror, pull: Sighting) -> None:
+        kept = mirror.kept(pull.number)
+        if kept and kept.fetched:
+            if pull.updated > kept.updated or pull.updated + _ROUNDING > kept.fetched:
+                mirror.want(pull.number, pull.updated)
+            return
+        summary = mirror.payload(pull.number) if kept else {}
+        if summary != summary | pull.payload:  # or else it keeps the comments from the feeds
+            self.backlog += 1
+            mirror.put_summary(pull.number, pull.updated, pull.payload)
+            put_record(store, self.cursor, pull.number, pull.payload)
+
+    def read_feeds(self) -> Iterator[Step]:
+        done = 0
+        for feed in self._forge.feeds:
+            pages = self._forge.read_feed(feed, self._feed_start(feed))
+            while True:
+                with expecting_api(self.cursor.host):
+                    page = next(pages, None)
+                with self.saving() as (store, mirror):
+                    self._note_comments(store, mirror, feed, page.comments if page else [])
+                    if resume := page.resume if page else self._began - OVERLAP:
+                        feeds = {**self.cursor.feeds, feed.key: resume}
+                        self.cursor = replace(self.cursor, feeds=feeds)
+                if page is None:
+                    break
+                done += len(page.comments)
+                yield Step("Reading comments", done, None)
+
+    def _feed_start(self, feed: Feed) -> datetime | None:
+        if feed.key in self.cursor.feeds:
+            return self.cursor.feeds[feed.key]
+        with self.saving() as (_, mirror):
+            if feed.saves_requests and mirror.has_summaries():
+                return self.cursor.since
+            return (mirror.earliest_fetch() or self._began) - OVERLAP
+
+    def _note_comments(
+        self, store: WritableStore, mirror: Mirror, feed: Feed, comments: list[Sighting]
+    ) -> None:
+        for_summaries: dict[int, list[Payload]] = {}
+        for comment in comments:
+            kept = mirror.kept(comment.number)
+            if kept and kept.fetched and comment.updated + _ROUNDING > kept.fetched:
+                mirror.want(comment.number, kept.updated)
+            elif kept and not kept.fetched and feed.saves_requests:
+                for_summaries.setdefault(comment.number, []).append(comment.payload)
+        for number, added in for_summaries.items():
+            payload = with_comments(mirror.payload(number), feed.key, added)
+            mirror.rewrite(number, payload)
+            put_record(store, self.cursor, number, payload)
+
+    def fetch_wanted(self) -> Iterator[Step]:
+        with self.saving() as (_, mirror):
+            queue = mirror.wanted(self.cursor.since)
+        total = self.backlog = len(queue)
+        yield Step("Fetching", 0, total)
+        while queue:
+            batch = queue[: self._forge.batch_size]
+            with self.saving() as (_, mirror):
+                wanted = {number: _from_feeds(mirror, number) for number in batch}
+            queue[: len(batch)] = self._fetch(wanted)
+            yield Step("Fetching", total - len(queue), total)
+
+    def refetch(self, numbers: list[int]) -> None:
+        queue = list(numbers)
+        while batch := queue[: self._forge.batch_size]:
+            queue[: len(batch)] = self._fetch({number: {} for number in batch})
+
+    def _fetch(self, wanted: Mapping[int, Payload]) -> list[int]:
+        """Returns those that are still to be asked for."""
+        # What the feeds gave may be as old as this run.
+        as_of = self._began if any(wanted.values()) else self._forge.client.now
+        with expecting_api(self.cursor.host):
+            fetched = self._forge.fetch(wanted)
+        with self.saving() as (store, mirror):
+            for number, payload in fetched.pulls.items():
+                mirror.put_whole(number, as_of, payload)
+                put_record(store, self.cursor, number, payload)
+            for number in fetched.gone:
+                mirror.delete(number)
+                put_record(store, self.cursor, number, None)
+            for number in fetched.failed:
+                mirror.note_failure(number)
+        for notice in fetched.notices:
+            self._tell(notice)
+        self.fetched += len(fetched.pulls)
+        self.failed |= fetched.failed
+        self._failures_in_a_row = (
+            0 if fetched.pulls else self._failures_in_a_row + len(fetched.failed)
+        )
+        if self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW:
+            raise ForgeError(f"{fetched.failed.popitem()[1]}; try again later")
+        settled = {*fetched.pulls, *fetched.gone, *fetched.failed}
+        return [number for number in wanted if number not in settled]
+
+
+def _reaches(listing: Listing, floor: datetime | None) -> bool:
+    tail = listing.pulls[-_OLD_IN_A_ROW:]
+    return floor is not None and bool(tail) and all(pull.updated < floor for pull in tail)
+
+
+def _from_feeds(mirror: Mirror, number: int) -> Payload:
+    """Only a summary's comments are kept up by the feeds."""
+    kept = mirror.kept(number)
+    return mirror.payload(number) if kept and not kept.fetched else {}

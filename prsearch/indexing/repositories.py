@@ -1,0 +1,88 @@
+"""Which synced repository an address means, across renames and changes of case."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from prsearch.config import Config
+from prsearch.errors import NoIndexError
+from prsearch.forges.address import Address, parse_address
+from prsearch.forges.errors import ForgeError
+from prsearch.forges.forge import Repository
+from prsearch.indexing.payloads import rename
+from prsearch.store import Store, WritableStore
+from prsearch.store.mirror import Cursor, Mirror, cursors
+
+
+def known_addresses(config: Config) -> list[Address]:
+    """The repositories in the configuration, and then the others that were synced before."""
+    listed = (parse_address(repo, config.sync) for repo in config.sync.repos)
+    addresses = list({address.key: address for address in listed}.values())
+    return addresses + [
+        Address(cursor.host, cursor.repo, cursor.scheme)
+        for cursor in saved_cursors(config)
+        if not any(goes_by(cursor, address) for address in addresses)
+    ]
+
+
+def saved_cursors(config: Config) -> list[Cursor]:
+    try:
+        with Store.open(config.index) as store:
+            return cursors(store.connection)
+    except NoIndexError:
+        return []
+
+
+def goes_by(cursor: Cursor, address: Address) -> bool:
+    names = {name.lower() for name in (cursor.repo, *cursor.former_names)}
+    return cursor.host == address.host and address.repo.lower() in names
+
+
+def enrol(
+    store: WritableStore, address: Address, found: Repository, style: str, since: datetime | None
+) -> Cursor:
+    """The cursor of the repository that was found at an address. `since` is for a new one."""
+    on_host = [cursor for cursor in cursors(store.connection) if cursor.host == address.host]
+    if any(one.id != found.id and one.repo.lower() == found.name.lower() for one in on_host):
+        source = f"{address.host}/{found.name}"
+        raise ForgeError(
+            f"{source} is not the repository that was synced under that name; sync that one "
+            f"by its new name first, or forget it with `prsearch remove {source}`"
+        )
+    _drop_placeholders(store, address, on_host)
+    cursor = next((one for one in on_host if one.id == found.id), None) or Cursor(
+        scheme=address.scheme,
+        host=address.host,
+        repo=found.name,
+        id=found.id,
+        style=style,
+        since=since,
+    )
+    if cursor.repo != found.name:
+        cursor = rename(store, cursor, found.name)
+    if not goes_by(cursor, address):
+        cursor = replace(cursor, former_names=(*cursor.former_names, address.repo))
+    if cursor.style != style:  # a token was added, or taken away
+        cursor = replace(from_the_top(cursor), style=style)
+    cursor = replace(cursor, scheme=address.scheme)
+    store.add_forge(cursor.source)
+    Mirror(store.connection, cursor.source).create(cursor)
+    return cursor
+
+
+def from_the_top(cursor: Cursor) -> Cursor:
+    """Go through the lists again. What is current is still not fetched again."""
+    return replace(cursor, listed=None, listing_began=None, page=None, feeds={})
+
+
+def _drop_placeholders(store: WritableStore, address: Address, synced: Iterable[Cursor]) -> None:
+    """A source that only shows why a configured repository could not be reached."""
+    real = {cursor.source for cursor in synced}
+    for source in store.sources():
+        if (
+            source.kind == "forge"
+            and source.name.lower() == address.key
+            and source.name not in real
+        ):
+            store.forget(source)

@@ -1,0 +1,192 @@
+"""Mirror a repository from its forge into the store and the index."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from itertools import chain
+from typing import NamedTuple
+
+import httpx
+from filelock import FileLock, Timeout
+from msgspec.structs import replace
+
+from prsearch.config import Config
+from prsearch.errors import BusyError, PrsearchError
+from prsearch.forges.address import Address
+from prsearch.forges.connect import connect
+from prsearch.forges.errors import ForgeError, expecting_api
+from prsearch.forges.forge import Forge
+from prsearch.indexing import Indexer, Progress
+from prsearch.indexing.inbox import Inbox
+from prsearch.indexing.passes import Passes
+from prsearch.indexing.repositories import (
+    enrol,
+    from_the_top,
+    goes_by,
+    known_addresses,
+    saved_cursors,
+)
+from prsearch.store import WritableStore
+
+WRITER_WAIT_SECONDS = 1800  # an `index` or a `rebuild` may hold the lock for a long time
+RECHECK_AFTER = timedelta(days=7)
+_PUBLISH_SECONDS = 5
+_PUBLISH_SHARE = 0.1  # of the time, at most
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """How a sync shows itself, waits and connects. Any of them may raise to stop it."""
+
+    progress: Progress = lambda stage, done, total: None
+    tell: Callable[[str], None] = lambda message: None
+    sleep: Callable[[float], None] = time.sleep
+    transport: httpx.BaseTransport | None = None
+
+
+class SyncReport(NamedTuple):
+    source: str
+    fetched: int
+    requests: int
+
+
+@contextmanager
+def sole_syncer(config: Config, wait: float = 0) -> Iterator[None]:
+    """Two at once would fetch the same things, and forges ask for one request at a time."""
+    config.index.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(config.index / "sync.lock")
+    try:
+        lock.acquire(timeout=wait)
+    except Timeout:
+        raise BusyError(f"another prsearch is syncing into {config.index}; let it finish") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+class Sync:
+    """One run for one repository. A failure is raised, and also noted on its source."""
+
+    def __init__(
+        self, config: Config, address: Address, around: Surroundings | None = None
+    ) -> None:
+        self._config = config
+        self._address = address
+        self._around = around or Surroundings()
+        self._inbox = Inbox(config.index, address)
+        self._publish_at = 0.0
+        self._has_unpublished = False
+
+    def run(self, *, since: date | None = None, full: bool = False, recheck: int = 0) -> SyncReport:
+        """Fetch what changed. `full` fetches all, and `recheck` that many of the longest unseen."""
+        with self._connected(since) as (forge, passes):
+            with passes.saving() as (_, mirror):
+                if full:
+                    passes.cursor = from_the_top(passes.cursor)
+                    mirror.want_all()
+                elif forge.client.token:  # a small quota is better spent on what is new
+                    mirror.want_oldest(recheck, forge.client.now - RECHECK_AFTER)
+            self._serve_inbox(passes)
+            stages = (passes.list_changes(), passes.read_feeds(), passes.fetch_wanted())
+            warned = False
+            for step in chain(*stages):
+                if not warned and (forecast := forge.forecast(passes.backlog)):
+                    self._around.tell(forecast)
+                    warned = True
+                self._around.progress(f"{step.stage} {passes.cursor.repo}", step.done, step.total)
+                self._serve_inbox(passes)
+            _raise_failures(passes)
+            with self._writing(publish=True) as store:
+                store.set_status(passes.cursor.source, refreshed=datetime.now(UTC))
+            return SyncReport(passes.cursor.source, passes.fetched, forge.client.requests)
+
+    def run_inbox(self) -> None:
+        """Fetch only what webhooks have asked for."""
+        with self._connected(None) as (_, passes):
+            self._serve_inbox(passes)
+            _raise_failures(passes)
+
+    @contextmanager
+    def _connected(self, since: date | None) -> Iterator[tuple[Forge, Passes]]:
+        settings, transport = self._config.sync, self._around.transport
+        try:
+            with connect(self._address, settings, self._wait, transport) as forge:
+                yield forge, self._passes(forge, _midnight(since))
+        except PrsearchError as error:
+            with suppress(PrsearchError):  # the first failure is the one to show
+                self._note_failure(error)
+            raise
+        except Exception:
+            self._publish()
+            raise
+
+    def _passes(self, forge: Forge, since: datetime | None) -> Passes:
+        with expecting_api(self._address.host):
+            found = forge.describe()
+        if found.name.lower() != self._address.repo.lower():
+            self._around.tell(f"{self._address.repo} has been renamed to {found.name}.")
+        with self._writing() as store:
+            usual = _midnight(self._config.sync.since)
+            cursor = enrol(store, self._address, found, forge.style, since or usual)
+        if since:
+            if cursor.since and since < cursor.since:
+                cursor = from_the_top(cursor)
+            cursor = replace(cursor, since=since)
+        return Passes(forge, cursor, self._writing, self._around.tell)
+
+    def _serve_inbox(self, passes: Passes) -> None:
+        if numbers := self._inbox.claim():
+            passes.refetch(numbers)
+            self._publish()
+            self._inbox.finish()
+
+    @contextmanager
+    def _writing(self, *, publish: bool = False) -> Iterator[WritableStore]:
+        """One batch under the writer's lock. Now and then, the index catches up after it."""
+        with Indexer(self._config, wait=WRITER_WAIT_SECONDS) as indexer:
+            with indexer.store.transaction():
+                yield indexer.store
+            self._has_unpublished = bool(indexer.store.backlog.last_turn())
+            began = time.monotonic()
+            if publish or (self._has_unpublished and began >= self._publish_at):
+                for problem in indexer.publish().problems:
+                    self._around.tell(str(problem))
+                took = time.monotonic() - began
+                self._publish_at = began + max(_PUBLISH_SECONDS, took / _PUBLISH_SHARE)
+                self._has_unpublished = False
+
+    def _publish(self) -> None:
+        if self._has_unpublished:
+            with self._writing(publish=True):
+                pass
+
+    def _wait(self, seconds: float, reason: str) -> None:
+        if seconds > _PUBLISH_SECONDS:
+            self._publish()
+        self._around.tell(f"Waiting {_duration(seconds)}: {reason}")
+        self._around.sleep(seconds)
+
+    def _note_failure(self, error: PrsearchError) -> None:
+        """A name that was only mistyped on the command line leaves no source behind."""
+        synced = [one.source for one in saved_cursors(self._config) if goes_by(one, self._address)]
+        if synced or self._address.key in {one.key for one in known_addresses(self._config)}:
+            with self._writing(publish=True) as store:
+                store.set_status(synced[0] if synced else self._address.source, error=str(error))
+
+
+def _raise_failures(passes: Passes) -> None:
+    if passes.failed:
+        number, cause = next(iter(passes.failed.items()))
+        others = f" and {len(passes.failed) - 1} more" if len(passes.failed) > 1 else ""
+        raise ForgeError(f"could not fetch #{number}{others}: {cause}; the next sync tries again")
+
+
+def _midnight(day: date | None) -> datetime | None:
+    return datetime(day.year, day.month, day.day, tzinfo=UTC) if day else None
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"

@@ -1,0 +1,170 @@
+"""What was fetched from each forge, and how far its sync has come."""
+
+import sqlite3
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+import msgspec
+import zstandard
+from msgspec import Struct
+
+from prsearch.errors import UnavailableError
+
+Payload = dict[str, Any]
+
+_SOURCE = "source TEXT NOT NULL REFERENCES sources (name) ON DELETE CASCADE"
+_TABLES = (
+    f"CREATE TABLE IF NOT EXISTS mirror_cursors ({_SOURCE} PRIMARY KEY, cursor BLOB NOT NULL)",
+    f"""CREATE TABLE IF NOT EXISTS mirror_pulls (
+        {_SOURCE},
+        number INTEGER NOT NULL,
+        updated REAL NOT NULL, -- as it was last listed
+        fetched REAL,          -- the payload holds all that happened before; null for a summary
+        wanted INTEGER,        -- null when it is current, else how many fetches have failed
+        payload BLOB NOT NULL,
+        PRIMARY KEY (source, number)
+    )""",
+    """CREATE INDEX IF NOT EXISTS mirror_wanted ON mirror_pulls (source, wanted, updated DESC)
+        WHERE wanted IS NOT NULL""",
+    "CREATE INDEX IF NOT EXISTS mirror_fetched ON mirror_pulls (source, fetched)",
+)
+
+
+class Cursor(Struct, frozen=True, kw_only=True):
+    """Where the sync of one repository stands. Times are by the forge's clock."""
+
+    scheme: str
+    host: str
+    repo: str
+    id: str  # the forge's, which outlasts a rename
+    style: str
+    former_names: tuple[str, ...] = ()
+    since: datetime | None = None  # pull requests last changed earlier are left out
+    listed: datetime | None = None  # every change before this has been seen in the list
+    listing_began: datetime | None = None  # while a pass through the list is unfinished
+    page: str | None = None  # where that pass goes on
+    feeds: dict[str, datetime] = {}  # where each list of comments goes on
+
+    @property
+    def source(self) -> str:
+        return f"{self.host}/{self.repo}"
+
+
+class Kept(NamedTuple):
+    updated: datetime
+    fetched: datetime | None
+
+
+def cursors(connection: sqlite3.Connection) -> list[Cursor]:
+    """One for each synced repository. It writes nothing, so it needs no lock."""
+    if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'mirror_pulls'").fetchone():
+        return []
+    rows = connection.execute("SELECT cursor FROM mirror_cursors ORDER BY source")
+    return [msgspec.json.decode(data, type=Cursor) for (data,) in rows]
+
+
+class Mirror:
+    """The rows of one repository. They go when its source does."""
+
+    def __init__(self, connection: sqlite3.Connection, source: str) -> None:
+        self._execute = connection.execute
+        self._source = source
+
+    def create(self, cursor: Cursor) -> None:
+        for statement in _TABLES:
+            self._execute(statement)
+        self._execute("INSERT OR IGNORE INTO mirror_cursors VALUES (?, '')", (self._source,))
+        self.move(cursor)
+
+    def move(self, cursor: Cursor) -> None:
+        query = "UPDATE mirror_cursors SET cursor = ? WHERE source = ?"
+        self._execute(query, (msgspec.json.encode(cursor), self._source))
+
+    def adopt(self, former_source: str) -> None:
+        query = "UPDATE mirror_pulls SET source = ? WHERE source = ?"
+        self._execute(query, (self._source, former_source))
+
+    def numbers(self) -> list[int]:
+        return [number for (number,) in self._select("number", "1 ORDER BY number")]
+
+    def kept(self, number: int) -> Kept | None:
+        for updated, fetched in self._select("updated, fetched", "number = ?", number):
+            return Kept(_time(updated), None if fetched is None else _time(fetched))
+        return None
+
+    def payload(self, number: int) -> Payload:
+        (data,) = self._select("payload", "number = ?", number).fetchone()
+        try:
+            return msgspec.json.decode(zstandard.decompress(data), type=Payload)
+        except (zstandard.ZstdError, msgspec.DecodeError, MemoryError):
+            raise UnavailableError(
+                f"what was fetched of {self._source}#{number} is damaged; "
+                f"run `prsearch sync --full {self._source}`"
+            ) from None
+
+    def put_summary(self, number: int, updated: datetime, payload: Payload) -> None:
+        """What a list shows of a pull request. The rest of it is wanted."""
+        self._execute(
+            "INSERT OR REPLACE INTO mirror_pulls VALUES (?, ?, ?, NULL, 0, ?)",
+            (self._source, number, updated.timestamp(), _packed(payload)),
+        )
+
+    def put_whole(self, number: int, fetched: datetime, payload: Payload) -> None:
+        self._execute(
+            "INSERT INTO mirror_pulls VALUES (?, ?, ?, ?, NULL, ?) ON CONFLICT (source, number)"
+            " DO UPDATE SET fetched = excluded.fetched, wanted = NULL, payload = excluded.payload",
+            (self._source, number, fetched.timestamp(), fetched.timestamp(), _packed(payload)),
+        )
+
+    def rewrite(self, number: int, payload: Payload) -> None:
+        self._update("payload = ?", "number = ?", _packed(payload), number)
+
+    def delete(self, number: int) -> None:
+        query = "DELETE FROM mirror_pulls WHERE source = ? AND number = ?"
+        self._execute(query, (self._source, number))
+
+    def want(self, number: int, updated: datetime) -> None:
+        self._update("wanted = 0, updated = ?", "number = ?", updated.timestamp(), number)
+
+    def want_all(self) -> None:
+        self._update("wanted = 0", "1")
+
+    def want_oldest(self, count: int, fetched_before: datetime) -> None:
+        condition = "fetched < ? AND wanted IS NULL ORDER BY fetched LIMIT ?"
+        for (number,) in self._select(
+            "number", condition, fetched_before.timestamp(), count
+        ).fetchall():
+            self._update("wanted = 0", "number = ?", number)
+
+    def note_failure(self, number: int) -> None:
+        """It goes to the back of the queue, so that it cannot hold up the others."""
+        self._update("wanted = coalesce(wanted, 0) + 1", "number = ?", number)
+
+    def wanted(self, since: datetime | None) -> list[int]:
+        """What is to be fetched, the most recently changed first."""
+        condition = "wanted IS NOT NULL AND updated >= ? ORDER BY wanted, updated DESC"
+        floor = since.timestamp() if since else 0
+        return [number for (number,) in self._select("number", condition, floor)]
+
+    def has_summaries(self) -> bool:
+        return bool(self._select("1", "fetched IS NULL").fetchone())
+
+    def earliest_fetch(self) -> datetime | None:
+        (fetched,) = self._select("min(fetched)", "1").fetchone()
+        return None if fetched is None else _time(fetched)
+
+    def _select(self, columns: str, condition: str, *values: object) -> sqlite3.Cursor:
+        query = f"SELECT {columns} FROM mirror_pulls WHERE source = ? AND {condition}"
+        return self._execute(query, (self._source, *values))
+
+    def _update(self, changes: str, condition: str, *values: object) -> None:
+        query = f"UPDATE mirror_pulls SET {changes} WHERE {condition} AND source = ?"
+        self._execute(query, (*values, self._source))
+
+
+def _packed(payload: Payload) -> bytes:
+    return zstandard.ZstdCompressor(write_checksum=True).compress(msgspec.json.encode(payload))
+
+
+def _time(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)
