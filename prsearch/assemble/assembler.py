@@ -13,7 +13,8 @@ from prsearch.assemble.merge import merge
 from prsearch.assemble.outcome import OutcomeRules
 from prsearch.assemble.people import distinct, people
 from prsearch.assemble.texts import Texts, clean_texts
-from prsearch.cleaning import Cleaner, facts, pointers
+from prsearch.cleaning import Cleaner, facts
+from prsearch.cleaning.pointers import Pointers
 from prsearch.config import Config
 from prsearch.model import PullRequest, Record, State
 
@@ -111,17 +112,13 @@ def _pointers(
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Mentions and references, from cleaned text: a bot's list of conflicts is no reference."""
     written = [merged.title or "", texts.body]
-    written += (comment.body for comment in texts.comments)
-    written += (commit.message for commit in texts.commits)
-    mentions: list[str] = []
+    written += [comment.body for comment in texts.comments]
+    written += [commit.message for commit in texts.commits]
+    found = Pointers(merged.host, merged.repo, written)
     references = {identity.casefold(): identity}
-    for text in written:
-        if "@" in text:
-            mentions += pointers.mentions(text)
-        if "#" in text or "://" in text:
-            for reference in pointers.references(text, merged.host, merged.repo):
-                references.setdefault(reference.casefold(), reference)
-    return distinct(mentions), tuple(references.values())[1:]
+    for reference in found.references:
+        references.setdefault(reference.casefold(), reference)
+    return distinct(found.mentions), tuple(references.values())[1:]
 
 
 def _url(record: Record) -> str | None:

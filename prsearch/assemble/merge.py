@@ -11,8 +11,11 @@ from prsearch.model import Commit, Record
 
 _NOT_FACTS = {"kind", "source", "host", "author_is_bot", "inferred", "weak_number", "dropped"}
 _FACTS = [(i, name) for i, name in enumerate(Record.__struct_fields__) if name not in _NOT_FACTS]
-# A later record can truly say that there are none of these any more.
-_CAN_BE_EMPTIED = {"labels", "assignees", "review_requested", "milestone"}
+# Of these, a later record can truly say "none". Any other empty value erases nothing.
+_MAY_BE_EMPTY = {
+    *("labels", "assignees", "review_requested", "milestone", "draft"),
+    *("number", "additions", "deletions", "changed_files", "comment_count"),
+}
 _ADDED_UP = {"comments", "commits", "events", "review_ids", "approved_by"}
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
@@ -61,7 +64,7 @@ def _stated(record: Record) -> list[str]:
     return [
         name
         for i, name in _FACTS
-        if (value := values[i]) is not None and (name in _CAN_BE_EMPTIED or value not in ("", ()))
+        if (value := values[i]) is not None and (value or name in _MAY_BE_EMPTY)
     ]
 
 
@@ -90,6 +93,9 @@ def _givers(name: str, stating: list[Record], ranked: list[Record]) -> list[Reco
     if name in _ADDED_UP:
         # An empty list says nothing new, but does say that the list is known.
         return stating or [record for record in ranked if getattr(record, name) is not None][:1]
+    if name == "state" and (merged := [record for record in stating if record.state == "merged"]):
+        # A merge is final, and a list of issues shows a merged pull request as closed.
+        stating = merged
     if name == "files" and (landings := [record for record in stating if record.landing]):
         return landings
     if name in ("body", "created"):

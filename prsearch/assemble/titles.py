@@ -7,8 +7,10 @@ MAX_NAME_WORDS = 3
 
 _REVERT = re.compile(r"(?:Revert(?: D\d++:)?|Back out|Reapply|Re-?land:?) ++[\"'“]?", re.IGNORECASE)
 _TAG = re.compile(r"[\[【]([^\[\]【】]{1,60}+)[\]】](?!\()[ :-]*+")
+# In a script without spaces, what stands before a colon is mostly a whole phrase, and no name.
 _PREFIX = re.compile(
-    r"(?P<name>\w[\w ,/&+.-]{0,40}+)(?:\((?P<scopes>[^()]{1,60}+)\))?!?(?::(?: ++|\Z)|：|:(?=[^\x00-\x7f]))"
+    r"(?P<name>[A-Za-z0-9_][A-Za-z0-9_ ,/&+.-]{0,40}+)(?:\((?P<scopes>[^()]{1,60}+)\))?!?"
+    r"(?::(?: ++|(?=[^\x00-\x7f]))|：)"
 )
 # An emoji, or its shortcode.
 _DECORATION = re.compile(r"(?:[^\w\[【:]|:[a-z_]{2,30}+:)*+")

@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from prsearch.cleaning.names import Names, applies_to
-from prsearch.cleaning.rule import Rule
+from prsearch.cleaning.rule import Rule, RuleSet, unix_lines
 from prsearch.config.cleaning import CleaningConfig, Place
 from prsearch.errors import ConfigError
 from prsearch.model import Comment, Dropped
@@ -20,9 +20,6 @@ from prsearch.model import Comment, Dropped
 RULE_FILES = ("accounts", "bot_output", "footers", "trailers", "templates")
 
 _CAMEL_CASE_BOT = re.compile(r"[a-z]Bot$")
-
-# A rule, and the phrases of which a text must hold one for the rule to be worth trying.
-_Guarded = tuple[tuple[str, ...], Rule]
 
 
 @cache
@@ -54,7 +51,7 @@ class Cleaner:
         self, text: str, place: Literal["body", "commit"], repo: str | None
     ) -> tuple[str, list[Dropped]]:
         """A description or a commit message: what is kept, and what is removed."""
-        kept, cuts = _apply(self._rules_for(repo)[place], _unix_lines(text).strip("\n"))
+        kept, cuts = self._rules_for(repo)[place].apply(unix_lines(text).strip("\n"))
         return kept.rstrip(), [Dropped(rule=rule, text=cut, place=place) for rule, cut in cuts]
 
     def comments(
@@ -68,7 +65,7 @@ class Cleaner:
             if text and self._is_from_bot(comment):
                 text, cuts = "", [("bot", text)]
             else:
-                text, cuts = _apply(rules["comment" if author else "unsigned"], text)
+                text, cuts = rules["comment" if author else "unsigned"].apply(text)
             if cuts:
                 dropped += _dropped_from(comment, cuts, whole=not text)
                 comment = replace(comment, body=text)
@@ -87,31 +84,11 @@ class Cleaner:
             return _account(comment.author or "") not in self._not_bots
         return comment.author is not None and self.is_bot(comment.author)
 
-    def _select_rules(self, repo: str | None) -> dict[Place, list[_Guarded]]:
+    def _select_rules(self, repo: str | None) -> dict[Place, RuleSet]:
         rules = [rule for rule in self._rules if applies_to(rule.spec.repos, repo)]
         return {
-            place: [
-                (rule.spec.phrases or ("",), rule)
-                for rule in rules
-                if place in rule.spec.places
-                or (place == "unsigned" and "comment" in rule.spec.places)
-            ]
-            for place in get_args(Place)
+            place: RuleSet([r for r in rules if r.holds_in(place)]) for place in get_args(Place)
         }
-
-
-def _apply(rules: list[_Guarded], text: str) -> tuple[str, list[tuple[str, str]]]:
-    """The text that is left, and what the rules of each name removed."""
-    cuts: dict[str, str] = {}
-    for phrases, rule in rules:
-        for phrase in phrases:
-            if phrase in text:
-                if cut := rule.cut(_unix_lines(text)):
-                    text, removed = cut
-                    name = rule.spec.name
-                    cuts[name] = f"{cuts[name]}\n{removed}" if name in cuts else removed
-                break
-    return text, list(cuts.items())
 
 
 def _dropped_from(comment: Comment, cuts: list[tuple[str, str]], *, whole: bool) -> list[Dropped]:
@@ -120,10 +97,6 @@ def _dropped_from(comment: Comment, cuts: list[tuple[str, str]], *, whole: bool)
         Dropped(rule=rule, text=text, place="comment", author=author, created=created, whole=whole)
         for rule, text in ([(cuts[0][0], comment.body)] if whole else cuts)
     ]
-
-
-def _unix_lines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _account(login: str) -> str:

@@ -6,45 +6,53 @@ A Markdown parser is too slow for every comment of a project, and gives no offse
 import re
 from bisect import bisect_right
 
-_FENCE = r"^[ \t>]{0,12}+(?P<fence>`{3,}+(?=[^`\n]*+$)|~{3,}+)"
-_SPAN = r"(?<!`)(?P<ticks>`{1,3}+)(?!`)(?:[^`\n]|(?!(?P=ticks))`){1,500}+(?P=ticks)"
-_INDENTED = r"\n\n(?P<block>(?: {4}|\t)(?![ \t]*+<!--).*+(?:\n++(?: {4}|\t).*+)*+)"
-# Backticks within an HTML comment open nothing.
-_COMMENT = r"(?P<comment><!--(?:[^<-]++|-(?!->)|<(?!!--))*+-->)"
-_OPENING = re.compile("|".join((_FENCE, _SPAN, _INDENTED, _COMMENT)), re.MULTILINE)
+# Each branch begins with a literal, so that the search can skip all other characters.
+_OPENING = re.compile(
+    r"""(?x)
+      `(?P<backticks>``++)
+    | ~(?<![^\n]~)(?P<tildes>~~++)
+    | `[^`\n]{1,500}+`
+    | ``(?:[^`\n]|`(?!`)){1,500}+``
+    | \n\r?\n(?:\ {4}|\t)(?![ \t]*+<!--).*+(?:\n[\r\n]*+(?:\ {4}|\t).*+)*+
+    | <(?P<comment>!--(?:[^<-]++|-(?!->)|<(?!!--))*+-->)   # backticks in here open nothing
+    """
+)
 
 
 class Code:
-    """The offsets of a text that lie in a fenced block, an indented block or a code span."""
+    """The offsets of a text that lie in a fenced block, an indented block or a code span.
+
+    The text is read only as far as it is asked about.
+    """
 
     def __init__(self, text: str) -> None:
+        self._text = text
         self._edges: list[int] = []
-        if "`" in text or "~~~" in text or "\n\n    " in text or "\n\n\t" in text:
-            self._scan(text)
+        self._unclosed: set[str] = set()
+        may_hold_code = "`" in text or "~" in text or "\t" in text or "\n    " in text
+        self._position = 0 if may_hold_code else len(text)
 
     def __contains__(self, offset: int) -> bool:
+        while self._position <= offset:
+            self._read_on()
         return bisect_right(self._edges, offset) % 2 == 1
 
-    def _scan(self, text: str) -> None:
-        position = 0
-        unclosed: set[str] = set()
-        while found := _OPENING.search(text, position):
-            start, position = found.span("block" if found["block"] else 0)
-            if fence := found["fence"]:
-                # A fence that never closes is a slip, and must not shield the trailers after it.
-                close = -1 if fence[0] in unclosed else _closing(text, fence, position)
-                if close < 0:
-                    unclosed.add(fence[0])
-                    continue
-                position = close
-            if not found["comment"]:
-                self._edges += (start, position)
-
-
-def _closing(text: str, fence: str, position: int) -> int:
-    """The end of the next fence of this length, or -1."""
-    close = text.find(fence, position)
-    return close if close < 0 else close + len(fence)
+    def _read_on(self) -> None:
+        found = _OPENING.search(self._text, self._position)
+        if not found:
+            self._position = len(self._text)
+            return
+        start, self._position = found.span()
+        if found.lastgroup is None:
+            self._edges += (start + found[0].startswith("\n"), self._position)
+        elif found.lastgroup != "comment" and (fence := found[0])[0] not in self._unclosed:
+            close = self._text.find(fence, self._position)
+            # A fence that never closes is a slip, and must not shield the trailers after it.
+            if close < 0:
+                self._unclosed.add(fence[0])
+            else:
+                self._position = close + len(fence)
+                self._edges += (start, self._position)
 
 
 def is_quoted(text: str, offset: int) -> bool:

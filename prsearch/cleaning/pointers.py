@@ -1,7 +1,7 @@
 """The people and the pull requests that a text points at. Code points at nothing."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 from prsearch.cleaning.markdown import Code
 from prsearch.model import pull_id
@@ -18,32 +18,44 @@ _URL_BEFORE = re.compile(r"https?://(?:www\.)?([\w.:-]++)/([\w.-]++(?:/[\w.-]++)
 _LOOK_BEHIND = 200
 
 
-def mentions(text: str) -> Iterator[str]:
-    for match in _outside_code(_MENTION, text):
-        yield match[1].rstrip("-")
+class Pointers:
+    """Gathered from one pull request's texts, in the order in which they first come."""
 
+    def __init__(self, host: str, repo: str | None, texts: Iterable[str]) -> None:
+        self._host, self._repo = host, repo
+        self.mentions: list[str] = []
+        # Nothing in "#12" tells an issue from a pull request, so the ids of issues are among them.
+        self.references: list[str] = []
+        for text in texts:
+            matches = [*_MENTION.finditer(text)] if "@" in text else []
+            if "#" in text:
+                matches += _NUMBER.finditer(text)
+            if "/" in text:
+                matches += _PATH.finditer(text)
+            if matches:
+                code = Code(text)
+                for match in matches:
+                    if match.start() not in code:
+                        self._add(match)
 
-def references(text: str, host: str, repo: str | None) -> Iterator[str]:
-    """Ids. Nothing in "#12" tells an issue from a pull request, so issues are among them."""
-    for match in _outside_code(_NUMBER, text):
-        start = match.start()
-        if not _WORD_BEFORE.match(text, start):
-            if repo:
-                yield pull_id(host, repo, int(match[1]))
-        elif other := _REPO_BEFORE.search(text, max(0, start - _LOOK_BEHIND), start):
-            yield pull_id(host, other[1], int(match[1]))
-    if "://" in text:
-        for match in _outside_code(_PATH, text):
-            start = match.start()
-            url = _URL_BEFORE.search(text, max(0, start - _LOOK_BEHIND), start)
+    def _add(self, match: re.Match[str]) -> None:
+        if match.re is _MENTION:
+            self.mentions.append(match[1].rstrip("-"))
+        elif project := self._project(match):
+            self.references.append(pull_id(*project, int(match[1])))
+
+    def _project(self, match: re.Match[str]) -> tuple[str, str] | None:
+        """The host and the repository that a number belongs to, by what stands before it."""
+        text, end = match.string, match.start()
+        start = max(0, end - _LOOK_BEHIND)
+        if match.re is _PATH:
+            url = _URL_BEFORE.search(text, start, end)
             # Update bots link through a redirect so as not to refer to what they link to.
-            if url and not url[1].startswith(("redirect.", "github-redirect.", "togithub.")):
-                yield pull_id(url[1].lower(), url[2], int(match[1]))
-
-
-def _outside_code(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
-    matches = list(pattern.finditer(text))
-    if not matches:
-        return matches
-    code = Code(text)
-    return [match for match in matches if match.start() not in code]
+            is_direct = url and not url[1].startswith(
+                ("redirect.", "github-redirect.", "togithub.")
+            )
+            return (url[1].lower(), url[2]) if url and is_direct else None
+        if not _WORD_BEFORE.match(text, end):
+            return (self._host, self._repo) if self._repo else None
+        other = _REPO_BEFORE.search(text, start, end)
+        return (self._host, other[1]) if other else None

@@ -1,25 +1,29 @@
-"""Apply one cleaning rule to one text."""
+"""Apply cleaning rules to one text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from prsearch.cleaning.markdown import Code, is_quoted
-from prsearch.config.cleaning import CleaningRule
+from prsearch.config.cleaning import CleaningRule, Place
 
 Span = tuple[int, int]
+
+_COMMON_LAST = "[]#@*!zqjxDPRFMSCATI:/-k'()_vbywg,.pfmucdlhrsnioate\n "
 
 
 class Rule:
     def __init__(self, spec: CleaningRule) -> None:
         self.spec = spec
-        pattern = spec.pattern or "|".join(map(re.escape, spec.phrases))
-        self._pattern = re.compile(pattern, re.MULTILINE)
+        literals = [*map(re.escape, spec.phrases), *(rf"\A{re.escape(s)}" for s in spec.starts)]
+        self._pattern = re.compile(spec.pattern or "|".join(literals), re.MULTILINE)
+
+    def holds_in(self, place: Place) -> bool:
+        return place in self.spec.places or (place == "unsigned" and "comment" in self.spec.places)
 
     def cut(self, text: str) -> tuple[str, str] | None:
         """What is kept and what is removed, or None if the rule does not apply."""
         first = self._pattern.search(text)
-        spans = list(self._spans(text, first.start())) if first else []
-        if not spans:
+        if not first or not (spans := list(self._spans(text, first.start()))):
             return None
         removed = "\n".join(text[start:end].strip() for start, end in spans)
         return _without(text, spans), removed
@@ -43,6 +47,50 @@ class Rule:
             yield start, end
             if (done := end) == len(text):
                 return
+
+
+class RuleSet:
+    """Rules in order. Most texts need none of them, and finding that out has to be cheap.
+
+    Looking for one character is far faster than looking for a phrase, so the phrases are grouped
+    by their rarest character.
+    """
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self._rules = rules
+        specs = list(enumerate(rule.spec for rule in rules))
+        self._always = tuple(i for i, spec in specs if not (spec.phrases or spec.starts))
+        self._with_starts = [(i, spec.starts) for i, spec in specs if spec.starts]
+        self._starts = tuple(start for _, spec in specs for start in spec.starts)
+        groups: dict[str, list[tuple[str, int]]] = {}
+        for i, spec in specs:
+            for phrase in spec.phrases:
+                groups.setdefault(min(phrase, key=_COMMON_LAST.find), []).append((phrase, i))
+        self._groups = list(groups.items())
+
+    def apply(self, text: str) -> tuple[str, list[tuple[str, str]]]:
+        """The text that is left, and what the rules of each name removed."""
+        wanted = self._always
+        if text.startswith(self._starts):
+            wanted += tuple(i for i, starts in self._with_starts if text.startswith(starts))
+        for character, phrases in self._groups:
+            if character in text:
+                for phrase, i in phrases:
+                    if phrase in text:
+                        wanted += (i,)
+        if not wanted:
+            return text, []
+        cuts: dict[str, str] = {}
+        for i in sorted(set(wanted)):
+            if cut := self._rules[i].cut(unix_lines(text)):
+                text, removed = cut
+                name = self._rules[i].spec.name
+                cuts[name] = f"{cuts[name]}\n{removed}" if name in cuts else removed
+        return text, list(cuts.items())
+
+
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _line_end(text: str, offset: int) -> int:

@@ -10,22 +10,24 @@ Place = Literal["body", "comment", "unsigned", "commit"]
 
 
 class CleaningRule(Section, frozen=True):
-    """Text to remove: what `pattern` matches, or without a pattern any of the `phrases`.
+    """Text to remove: what `pattern` matches, or else the `phrases` and `starts` themselves.
 
-    With both, the pattern is tried only on a text that holds one of the phrases, which is faster.
+    The pattern is tried only on a text that holds one of the phrases or begins with one of the
+    starts, if there are any. That is much faster.
     """
 
     name: str
     phrases: tuple[str, ...] = ()
+    starts: tuple[str, ...] = ()
     pattern: str = ""
     removes: Literal["match", "line", "rest", "all"] = "match"
     places: tuple[Place, ...] = ("body", "comment", "commit")
     repos: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        if not self.phrases and not self.pattern:
-            raise ValueError(f"the rule `{self.name}` needs `phrases` or a `pattern`")
-        if not all(phrase.strip() for phrase in self.phrases):
+        if not (self.phrases or self.starts or self.pattern):
+            raise ValueError(f"the rule `{self.name}` needs `phrases`, `starts` or a `pattern`")
+        if not all(phrase.strip() for phrase in (*self.phrases, *self.starts)):
             raise ValueError(f"the rule `{self.name}` has a blank phrase")
         try:
             re.compile(self.pattern)

@@ -1,0 +1,87 @@
+import pytest
+
+from prsearch.assemble.areas import Areas
+from prsearch.config.areas import AreaRule, AreasConfig
+from prsearch.model import Record
+
+SHIPPED = Areas(AreasConfig())
+
+
+def areas(title="Tidy", *, repo="acme/tiles", rules=SHIPPED, **fields):
+    return list(rules.of(Record(kind="export", repo=repo, title=title, **fields)))
+
+
+@pytest.mark.parametrize(
+    ("title", "expected"),
+    [
+        ("[android][Vulkan] Pick a device", ["android", "vulkan"]),
+        ("[WIP] [Static Runtime] Fuse [casts]", ["static-runtime"]),
+        ("[pool, io/net] Share", ["pool", "io", "net"]),
+        ("[Tiles][acme][v2.1][3/n][Part 2][TIL-1234][easy] Sort", []),
+        ("[release/2.1][7.x][skip ci] Sort", []),
+        ("wallet, rpc: report errors: all of them", ["wallet", "rpc"]),
+        ("test: p2p: wait longer", ["test", "p2p"]),
+        ("model : add a loader", ["model"]),
+        ("[draft] net processing: drop a lock", ["net-processing"]),
+        ("fix(ui,api)!: free the fence", ["ui", "api"]),
+        ("✨ feat(画面): 追加", ["画面"]),
+        ("docs(api): explain paging", ["api"]),
+        ("docs: explain paging", ["docs"]),
+        ("fix: free the fence", []),
+        ('Revert "[pool] Share buffers"', ["pool"]),
+        ("[Merged by Bors] - feat(algebra): add rings", ["algebra"]),
+        ("Fix crash: the pool is empty", []),
+        ("The pool is empty again: fix it", []),
+        ("gfx::TileView by value", []),
+        ("https://example.invalid is down", []),
+        ("[tilelib](https://example.invalid) is faster", []),
+    ],
+)
+def test_from_the_title(title, expected):
+    assert areas(title) == expected
+
+
+def test_from_label_families():
+    labels = ("module: IO", "area/net", "A-type-system", "release notes: pool", "bug", "api-change")
+    assert areas(labels=(*labels, "topic: not user facing")) == ["io", "net", "type-system", "pool"]
+
+
+def test_shipped_rules_hold_only_in_their_organisation():
+    assert areas("Drop Vulkan from the generator", repo="pytorch/vision") == ["vulkan"]
+    assert areas(repo="PyTorch/pytorch", files=("aten/vulkan/Pool.cpp",)) == ["vulkan"]
+    assert areas("Drop Vulkan from the generator") == []
+    none = Areas(AreasConfig(shipped_rules=False))
+    assert areas("Drop Vulkan", repo="pytorch/vision", rules=none) == []
+
+
+def test_a_known_projects_name_is_no_area_on_a_page_without_a_repository():
+    assert areas("[PyTorch][pool] Share", repo=None) == ["pool"]
+
+
+def test_rules_from_the_configuration():
+    rule = AreaRule(
+        area="Tile Pool",
+        words=("buffer pool",),
+        paths=("src/pool", "*.pool"),
+        labels=("Memory*",),
+        aliases=("TP",),
+    )
+    rules = Areas(AreasConfig(rules=(rule,), label_families=("team:",), ignore=("old *",)))
+    assert areas("Shrink the Buffer Pool", rules=rules) == ["tile-pool"]
+    assert areas("Shrink the buffer pools", rules=rules) == []
+    assert areas(files=("src/pool/a.cc",), rules=rules) == ["tile-pool"]
+    assert areas(files=("data/big.pool",), rules=rules) == ["tile-pool"]
+    assert areas(files=("src/pooling/a.cc",), rules=rules) == []
+    assert areas(labels=("memory use",), rules=rules) == ["tile-pool"]
+    assert areas("[tp][old stuff] Shrink", rules=rules) == ["tile-pool"]
+    assert areas(labels=("team: gfx",), rules=rules) == ["gfx"]
+
+
+def test_a_sweep_of_the_whole_tree_is_not_in_each_area():
+    rules = Areas(AreasConfig(rules=(AreaRule(area="pool", paths=("pool/",)),)))
+    others = tuple(f"io/{n}.cc" for n in range(50))
+    assert areas(files=("pool/a.cc", *others), rules=rules) == []
+
+
+def test_stated_areas_are_kept():
+    assert areas("[io] Read", areas=("Tile Pool", "io")) == ["tile-pool", "io"]

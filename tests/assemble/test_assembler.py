@@ -1,0 +1,206 @@
+from datetime import UTC, datetime
+from itertools import permutations
+
+import pytest
+from msgspec.structs import replace
+
+from prsearch.assemble import Assembler, rules_digest
+from prsearch.assemble.identity import record_id, title_key
+from prsearch.config import Config
+from prsearch.config.areas import AreasConfig
+from prsearch.config.cleaning import CleaningConfig
+from prsearch.model import Comment, Commit, Record
+
+ASSEMBLER = Assembler(Config())
+SHA = "0123456789abcdef0123456789abcdef01234567"
+
+
+def day(number, hour=12):
+    return datetime(2024, 5, number, hour, tzinfo=UTC)
+
+
+def record(kind="export", **fields):
+    known = {"source": kind, "repo": "acme/tiles", "number": 8, "title": "Pack tiles"}
+    return Record(kind=kind, **known | fields)
+
+
+def commit(title="Pack tiles", body="", sha=SHA, time=None, **fields):
+    landing = Commit(sha=sha, message=f"{title} (#8)\n\n{body}", time=time or day(9))
+    return record("commit", title=title, body=body, landing=landing, **fields)
+
+
+def review(author, verdict, number, body=""):
+    return Comment(body=body, author=author, verdict=verdict, kind="review", created=day(number))
+
+
+def assemble(*records):
+    """Every test also shows that the order of the records makes no difference."""
+    first, *others = (ASSEMBLER.assemble(order) for order in permutations(records))
+    assert all(other == first for other in others)
+    return first
+
+
+def test_a_page_an_export_and_a_commit_each_give_what_they_know():
+    pull = assemble(
+        record("page", repo=None, labels=("module: pool",), author="amy", inferred=("author",)),
+        record(author="Amy-K", body="Use `Vec<Tile>`.", created=day(1)),
+        commit(body="Use Vec<Tile>.\n\nReviewed By: bob", files=("src/pool.rs",)),
+    )
+    assert pull.id == "github.com/acme/tiles#8"
+    assert pull.url == "https://github.com/acme/tiles/pull/8"
+    assert (pull.author, pull.body, pull.state) == ("Amy-K", "Use `Vec<Tile>`.", "merged")
+    assert (pull.areas, pull.approved_by, pull.changed_files) == (("pool",), ("bob",), 1)
+    assert pull.commits == (Commit(sha=SHA, time=day(9)),)
+    assert "author" not in pull.inferred
+    assert pull.sources == ("commit", "export", "page")
+    assert pull.provenance["page"] == ("labels",)
+    assert "files" in pull.provenance["commit"]
+
+
+def test_stated_beats_inferred_even_when_older():
+    newer = record("page", author="eve", inferred=("author",), updated=day(9))
+    assert assemble(newer, record(author="amy", updated=day(1))).author == "amy"
+    assert "author" in assemble(newer, record(updated=day(1))).inferred
+
+
+def test_the_newer_record_wins_what_changes_and_erases_nothing_else():
+    old = record(updated=day(1), state="closed", closed=day(1), labels=("bug",), body="Why.")
+    new = record(source="new", updated=day(2), state="open", labels=(), body="", title="Pack all")
+    pull = assemble(old, new)
+    assert (pull.title, pull.state, pull.closed, pull.labels) == ("Pack all", "open", None, ())
+    assert pull.body == "Why."
+
+
+def test_a_page_that_shows_no_labels_erases_none():
+    page = record("page", labels=(), comments=(review("bob", "approved", 5),))
+    assert assemble(page, record(labels=("bug",), updated=day(5))).labels == ("bug",)
+
+
+def test_what_no_source_says_stays_unknown():
+    pull = assemble(record("page", repo=None))
+    assert (pull.url, pull.author, pull.review, pull.comment_count) == (None,) * 4
+    assert pull.state == pull.forge_state == "unknown"
+
+
+def test_comments_from_several_sources_are_kept_once():
+    exact = (
+        Comment(body="See [the pool](https://x.invalid/p).", author="bob", created=day(1)),
+        Comment(body="Done", author="amy", created=day(2)),
+        Comment(body="Done", author="amy", created=day(3)),
+    )
+    extract = (Comment(body="See the pool."), Comment(body="Done"), Comment(body="Only here"))
+    pull = assemble(record(comments=exact), record("page", comments=extract))
+    assert pull.comments == (*exact, extract[2])
+    assert pull.comment_count == 4
+
+
+def test_an_edited_comment_is_kept_as_it_is_now():
+    def export(text, updated):
+        comment = Comment(body=text, author="bob", created=day(1))
+        return record(source=text, updated=day(updated), comments=(comment,))
+
+    assert [c.body for c in assemble(export("Tpyo", 1), export("Typo", 2)).comments] == ["Typo"]
+
+
+def test_each_reviewers_latest_verdict_counts():
+    comments = (
+        review("bob", "approved", 1),
+        review("Bob", "changes_requested", 2),
+        review("eve", "approved", 1),
+        review("eve", None, 3, "One more thought, @dan"),
+        review("amy", None, 4, "Thanks"),
+        Comment(body="Built with #3", author="tidy[bot]", created=day(5)),
+    )
+    pull = assemble(record(author="amy", comments=comments))
+    assert pull.approved_by == ("eve",)
+    assert set(pull.reviewed_by) == {"Bob", "eve"}
+    assert pull.commenters == ("eve", "amy", "tidy[bot]")
+    assert (pull.review, pull.mentions, pull.references) == ("changes_requested", ("dan",), ())
+
+
+def test_a_trailer_approves_only_on_a_commit_that_landed():
+    pull = assemble(record(body="Reviewed By: bob", comments=()))
+    assert (pull.approved_by, pull.review) == ((), "none")
+
+
+def test_facts_are_read_before_their_lines_are_removed():
+    body = "Stack from ghstack:\n* __->__ #8\n* #7\n\nAfter #5, see #8.\n\nDifferential Revision: D12345"
+    pull = assemble(record(body=body))
+    assert (pull.body, pull.stack, pull.review_ids) == ("After #5, see #8.", (7, 8), ("D12345",))
+    assert pull.references == ("github.com/acme/tiles#5",)
+
+
+def test_one_copy_of_a_repeated_commit_message_is_kept():
+    messages = [
+        "Pack tiles\n\nThe pool wastes half of its memory.",
+        '…les" The pool wastes half of its memory. [ghstack-poisoned]',
+        "Mend the alignment",
+        "Mend the alignment",
+    ]
+    commits = tuple(Commit(message=message) for message in messages)
+    pull = assemble(record(body="The *pool* wastes half of its memory.", commits=commits))
+    assert [commit.message for commit in pull.commits] == ["Mend the alignment"]
+    assert "repeat" in {piece.rule for piece in pull.dropped}
+
+
+def test_a_landed_message_that_says_more_than_the_description_is_kept():
+    pull = assemble(record(body="Why."), commit(body="Also aligns rows.\n\nPulled By: eve"))
+    assert [commit.message for commit in pull.commits] == ["Also aligns rows."]
+
+
+def test_no_address_of_a_trailer_is_kept_anywhere():
+    pull = assemble(commit(body="Why.\n\nReviewed-by: Bob B <bob@example.invalid>"))
+    assert "example.invalid" not in repr(pull)
+
+
+@pytest.mark.parametrize("first_is_weak", [False, True])
+def test_another_projects_number_does_not_join(first_is_weak):
+    foreign = commit("Update the codec", sha="f" * 40, time=day(20), weak_number=True, source="x")
+    pull = assemble(commit(weak_number=first_is_weak), foreign)
+    assert (pull.title, pull.merge_commit, pull.sources) == ("Pack tiles", SHA, ("commit",))
+
+
+@pytest.mark.parametrize(
+    "export",
+    [
+        record(title="[pool] Pack tiles tighter."),
+        record(title="Other words", merge_commit=SHA),
+        record(title="Other words", merged=day(9)),
+    ],
+)
+def test_a_subjects_number_joins_when_the_title_or_the_landing_agrees(export):
+    pull = assemble(export, commit("Pack tiles tighter", weak_number=True))
+    assert pull.sources == ("commit", "export")
+
+
+@pytest.mark.parametrize(
+    ("fields", "url"),
+    [
+        ({"host": "gitlab.example"}, "https://gitlab.example/acme/tiles/-/merge_requests/8"),
+        (
+            {"url": "http://forge.invalid/acme/tiles/pulls/8"},
+            "http://forge.invalid/acme/tiles/pulls/8",
+        ),
+        ({"url": "javascript:void(0)"}, "https://github.com/acme/tiles/pull/8"),
+    ],
+)
+def test_url(fields, url):
+    assert assemble(record(**fields)).url == url
+
+
+def test_a_page_without_a_repository_is_known_by_its_number_and_title():
+    page = record("page", repo=None)
+    assert record_id(page) == record_id(replace(page, title="pack `tiles`."))
+    assert record_id(page) != record_id(replace(page, title="Sort tiles"))
+    assert record_id(replace(page, number=None)) is None
+    assert title_key("[Merged by Bors] - Pack tiles (#8)") == title_key("Pack tiles")
+    assert title_key("🎉") != title_key("🐛")
+
+
+def test_the_digest_follows_only_the_settings_that_change_the_result():
+    configs = (
+        Config(cleaning=CleaningConfig(bots=("x",))),
+        Config(areas=AreasConfig(ignore=("x",))),
+    )
+    assert len({rules_digest(config) for config in (Config(), *configs)}) == 3
+    assert rules_digest(Config(me="amy")) == rules_digest(Config())
