@@ -1,0 +1,37 @@
+"""Saved pull request pages, as HTML, Markdown or plain text."""
+
+import re
+
+from prsearch.errors import InputError
+from prsearch.model import Record, Skipped
+
+MAX_PAGE_CHARACTERS = 64_000_000
+
+_DOCUMENT = re.compile(r"(?:^|>)[ \t]*<(?:!doctype html|html|head|body)[\s>]", re.I | re.M)
+_FRAGMENT = re.compile(r"""class=["']?[\w -]{0,200}(?:js-discussion|discussion-timeline)""")
+
+
+def read_page(text: str, repo: str | None = None) -> Record | Skipped | None:
+    """Read one page. `repo` stands in where the page does not name its repository.
+
+    None means that the text is no GitHub page. The caller fills in `source`.
+    """
+    if len(text) > MAX_PAGE_CHARACTERS:
+        raise InputError(f"a page may have at most {MAX_PAGE_CHARACTERS:,} characters")
+    text = text.lstrip("\ufeff \t\r\n").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    # Imported late: Beautiful Soup and the rules are slow to load, and most files are no pages.
+    if _is_html(text):
+        from prsearch.readers.pages.html.page import read_html
+
+        return read_html(text, repo)
+    from prsearch.readers.pages.text.page import read_text
+
+    return read_text(text, repo)
+
+
+def _is_html(text: str) -> bool:
+    if text.startswith("<"):
+        return bool(_DOCUMENT.search(text[:10_000]) or _FRAGMENT.search(text))
+    # A few lines may stand above the markup, but a description may quote an HTML document too.
+    start = _DOCUMENT.search(text[:2000])
+    return bool(start and "<meta" in text[start.end() :][:10_000] and "```" not in text[:2000])

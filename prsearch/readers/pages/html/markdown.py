@@ -1,0 +1,99 @@
+"""A rendered comment, back to the Markdown that its author would have typed."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urljoin
+
+from bs4 import Tag
+from markdownify import MarkdownConverter
+
+from prsearch.readers.pages.html.parsing import attribute, has_class, text_of
+
+_CONTROLS = {"script", "style", "svg", "button", "template", "form", "clipboard-copy", "tool-tip"}
+_CONTROL_CLASSES = ("email-hidden-toggle", "sr-only", "data-footnote-backref", "anchor")
+# GitHub made these links out of plain text.
+_AUTOLINKS = ("user-mention", "team-mention", "issue-link", "commit-link")
+_LANGUAGE = re.compile(r"highlight-(?:source|text)-(\w+)")
+
+
+def to_markdown(element: Tag, page_url: str) -> str:
+    converter = _Converter(
+        page_url, heading_style="atx", bullets="-", escape_underscores=False, escape_asterisks=False
+    )
+    # Older pages hold a comment in a table cell, which must not become a table's row.
+    name, element.name = element.name, "div"
+    text: str = converter.convert_soup(element)
+    element.name = name
+    return text.strip()
+
+
+def _fenced(code: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    code = code.strip("\n")
+    return f"\n\n{fence}{language}\n{code}\n{fence}\n\n"
+
+
+def _code_rows(element: Tag, selector: str) -> str:
+    return "\n".join(cell.get_text().strip("\n") for cell in element.select(selector))
+
+
+class _Converter(MarkdownConverter):
+    def __init__(self, page_url: str, **options: Any) -> None:
+        super().__init__(**options)
+        self._page_url = page_url
+
+    def process_tag(self, node: Tag, parent_tags: set[str] | None = None) -> str:
+        if node.name in _CONTROLS or has_class(node, *_CONTROL_CLASSES):
+            return ""
+        if has_class(node, "js-suggested-changes-blob"):
+            return _fenced(_code_rows(node, "td.blob-code-addition"), "suggestion")
+        if has_class(node, "blob-wrapper-embedded"):
+            return _fenced(_code_rows(node, "td.blob-code"))
+        if node.name == "pre":
+            language = _LANGUAGE.search(attribute(node.parent, "class"))
+            return _fenced(node.get_text(), language[1] if language else attribute(node, "lang"))
+        if has_class(node, "email-quoted-reply"):
+            node.name = "blockquote"
+        convert: Callable[..., str] = super().process_tag  # type: ignore[misc]
+        return convert(node, parent_tags)
+
+    def convert_a(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        target = self._absolute(attribute(el, "href"))
+        shown = text_of(el)
+        if has_class(el, *_AUTOLINKS) and "://" not in shown:
+            return shown
+        if not target or not shown or shown == target or "_noformat" in parent_tags:
+            return text
+        return f"[{text.strip()}]({target})"
+
+    def convert_img(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        name = attribute(el, "alt")
+        source = self._absolute(attribute(el, "data-canonical-src") or attribute(el, "src"))
+        if has_class(el, "emoji") or not source:
+            return name
+        return f"![{name}]({source.partition('?jwt=')[0]})"  # the token expires in minutes
+
+    def convert_input(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        if attribute(el, "type") != "checkbox":
+            return ""
+        return "[x]" if el.has_attr("checked") else "[ ]"
+
+    def convert_br(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        if "_inline" in parent_tags:
+            return " "
+        return "" if str(el.next_sibling).startswith("\n") else "\n"
+
+    def convert_details(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return f"\n\n<details>\n{text.strip()}\n\n</details>\n\n"
+
+    def convert_summary(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return f"<summary>{text.strip()}</summary>\n\n"
+
+    def _absolute(self, link: str) -> str:
+        """A link that works away from the page, or nothing."""
+        try:
+            link = urljoin(self._page_url, link) if link.startswith(("/", "#")) else link
+        except ValueError:
+            return ""
+        return link.replace(" ", "%20") if link.startswith(("http://", "https://")) else ""

@@ -1,0 +1,183 @@
+"""The conversation: description, comments, reviews, commits and events."""
+
+import re
+from datetime import datetime
+
+from bs4 import Tag
+from msgspec.structs import replace
+
+from prsearch.model import Comment, Commit, Event
+from prsearch.readers.pages.findings import VERDICTS, Findings
+from prsearch.readers.pages.html.markdown import to_markdown
+from prsearch.readers.pages.html.parsing import attribute, enclosing, has_class, text_of, time_in
+
+_BOXES = ("js-comment", "timeline-comment", "review-comment", "timeline-comment-group", "comment")
+_THREADS = ("js-resolvable-timeline-thread-container", "inline-review-comment", "file")
+_EVENTS = ("TimelineItem-body", "discussion-item-header")
+_COMMIT_ROWS = ("commit", "js-commit", "js-details-container", "TimelineItem-body")
+_EDITORS = ("js-preview-body", "preview-content", "js-comment-update", "js-new-comment-form")
+
+_ANCHOR = re.compile(r"(issue|issuecomment|pullrequestreview|commitcomment|discussion_r|r)-?\d+")
+_SHA = re.compile(r"[0-9a-f]{7,40}")
+_ACTION = re.compile(
+    r"(?:Hide details )?(?:View details )?(?:\S+ (?:[Bb]ot |AI )?)?"
+    rf"(?:(?P<review>{'|'.join(VERDICTS)})"
+    r"|(?P<merge>merged commit|Merged via the queue into \S+(?: : \S+)? with commit)"
+    r" (?P<landed>[0-9a-f]{7,40})"
+    r"|(?P<change>closed|reopened) this(?: pull request)?(?: in (?P<closer>[0-9a-f]{7,40}))?)\b"
+)
+
+
+class Timeline:
+    def __init__(self, found: Findings) -> None:
+        self._found = found
+        self._reviews: dict[str, int] = {}  # where in `comments` a review's text belongs
+        self._seen: set[tuple[str | None, datetime | None, str]] = set()
+        self._paths: dict[int, str | None] = {}
+
+    def read(self, root: Tag) -> None:
+        for element in root.find_all(True):
+            if has_class(element, "comment-body"):
+                self._read_comment(element)
+            elif has_class(element, *_EVENTS):
+                self._read_event(element)
+            elif element.name == "code" and _is_commit_subject(element):
+                self._read_commit(element)
+
+    def _read_comment(self, body: Tag) -> None:
+        box = enclosing(body, *_BOXES)
+        if not box or enclosing(body, "comment-body", *_EDITORS) or _is_folded_copy(body):
+            return
+        found = self._found
+        text = to_markdown(body, found.url or f"https://{found.host}/")
+        author, bot = _author(box)
+        created, anchor = time_in(box), _anchor(box)
+        if anchor.startswith("issue-") and found.body is None:
+            found.take_description(text)
+            found.take_author(author, bot=bot)
+            found.created = found.created or created
+            return
+        if anchor in self._reviews:
+            position = self._reviews.pop(anchor)
+            found.comments[position] = replace(found.comments[position], body=text)
+            return
+        if not text or (author, created, text) in self._seen:
+            return
+        self._seen.add((author, created, text))
+        comment = Comment(body=text, author=author, bot=bot, created=created, url=self._url(anchor))
+        if anchor.startswith(("discussion_r", "r")):
+            comment = replace(comment, kind="inline", path=self._path(body))
+        elif anchor.startswith("pullrequestreview"):
+            comment = replace(comment, kind="review")
+        found.comments.append(comment)
+
+    def _read_event(self, element: Tag) -> None:
+        if element.find(class_=["comment-body", *_EVENTS]):
+            return
+        found = self._found
+        words = text_of(element, " ")
+        action = _ACTION.match(words)
+        actor, bot = _author(element)
+        time, anchor = time_in(element), _anchor(element)
+        if not action:
+            if actor:
+                found.set_aside("timeline", words)
+        elif action["review"]:
+            self._reviews[anchor] = len(found.comments)
+            review = Comment(body="", kind="review", verdict=VERDICTS[action["review"]], bot=bot)
+            found.comments.append(
+                replace(review, author=actor, created=time, url=self._url(anchor))
+            )
+        elif action["merge"]:
+            found.state = "merged"
+            found.merge_commit = _full_sha(element, action["landed"])
+            found.merged, found.merged_by = found.merged or time, found.merged_by or actor
+        else:
+            found.events.append(
+                Event(
+                    kind="closed" if action["change"] == "closed" else "reopened",
+                    time=time,
+                    actor=actor,
+                    commit=action["closer"] and _full_sha(element, action["closer"]),
+                    evidence=action[0],
+                )
+            )
+
+    def _read_commit(self, subject: Tag) -> None:
+        row = enclosing(subject, *_COMMIT_ROWS)
+        if not row:
+            return
+        message, rest = text_of(subject), row.find("pre")
+        more = rest.get_text().strip() if rest else ""
+        if message.endswith("…") and more.startswith("…"):
+            message = message[:-1] + more[1:]
+        elif more:
+            message += f"\n\n{more}"
+        sha = next(filter(_SHA.fullmatch, map(text_of, row.find_all("code"))), None)
+        commit = Commit(sha=sha and _full_sha(row, sha), message=message)
+        if _is_reference(row):
+            self._found.take_referring_commit(commit)
+        else:
+            self._found.commits.append(commit)
+
+    def _path(self, body: Tag) -> str | None:
+        thread = enclosing(body, *_THREADS)
+        if not thread:
+            return None
+        if id(thread) not in self._paths:
+            name = thread.select_one('.file-info, a.text-mono, a[href*="#diff-"]')
+            file = enclosing(body, "js-file")
+            header = file.find(attrs={"data-path": True}) if file else None
+            path = attribute(header, "data-path") or attribute(name, "title") or text_of(name)
+            self._paths[id(thread)] = path or None
+        return self._paths[id(thread)]
+
+    def _url(self, anchor: str) -> str | None:
+        # The Files tab's short anchors do not work on the conversation.
+        anchor = f"discussion_{anchor}" if anchor.startswith("r") else anchor
+        return f"{self._found.url}#{anchor}" if anchor and self._found.url else None
+
+
+def _author(box: Tag) -> tuple[str | None, bool]:
+    """Who wrote or did it, and whether the page marks them as a bot."""
+    link = box.find(class_="author")
+    if not link:
+        return None, False
+    badge = text_of(link.find_next_sibling())
+    is_app = bool(re.search(r"/(?:apps|marketplace)/", attribute(link, "href")))
+    return text_of(link).removesuffix("[bot]") or None, is_app or badge in ("bot", "Bot", "AI")
+
+
+def _anchor(box: Tag) -> str:
+    link = box.find("a", class_=["timestamp", "js-timestamp"])
+    names = [attribute(link, "href").rpartition("#")[2], attribute(box, "id")]
+    names += [attribute(parent, "id") for parent in box.parents]
+    return next(filter(_ANCHOR.fullmatch, names), "")
+
+
+def _is_folded_copy(body: Tag) -> bool:
+    """Pages of about 2018 hold each comment twice, ready to be shown minimized."""
+    folded = enclosing(body, "minimized-comment")
+    return bool(folded and folded.find_next_sibling(class_="unminimized-comment"))
+
+
+def _is_commit_subject(code: Tag) -> bool:
+    if not (code.parent and has_class(code.parent, "commit-message")):
+        link = code.find("a")
+        if not link or not has_class(link, "markdown-title", "message"):
+            return False
+    return not enclosing(code, "comment-body")
+
+
+def _is_reference(row: Tag) -> bool:
+    item = enclosing(row, "TimelineItem", "discussion-item")
+    header = item.find(id=True) if item else None
+    return any(attribute(tag, "id").startswith("ref-commit") for tag in (item, header))
+
+
+def _full_sha(element: Tag, short: str) -> str:
+    for link in element.find_all("a"):
+        for sha in _SHA.findall(attribute(link, "href")):
+            if sha.startswith(short):
+                return str(sha)
+    return short

@@ -1,0 +1,100 @@
+"""A page's lines, each as written and as plain words, and rules matched across them."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from prsearch.readers.pages.text.rules import Rule
+
+_TARGET = r"\((?:[^()\s]|\([^()\s]{0,200}\)){0,4000}+\)"
+_LABEL = r"\[((?:[^\[\]]|\[[^\[\]]{0,100}\]){0,500}+)\]"
+LINK = re.compile(_LABEL + f"({_TARGET})")
+_IMAGE = re.compile(f"!{_LABEL}{_TARGET}|</?(?:img|a|svg|path)\\b[^<>]{{0,2000}}>")
+_LINK_TITLE = re.compile(r'(\]\([^\s()]{1,2000}+) "(?:[^"\\]|\\.){0,20000}+"\)')
+_MARKS = re.compile(r"^(?:#{1,6}(?: |$)|[*+-] |\*\*)+|\*\*$|`|\\$")
+_BOLD = re.compile(r"\*\*([^*]{1,300})\*\*")
+_BADGED = re.compile(r"^([\w-]{1,39})(?:\sbot|\[bot\])(?!\w)", re.MULTILINE)
+_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
+
+
+class Line(NamedTuple):
+    raw: str
+    plain: str
+    before: str  # the lines without words between the last line and this one
+
+
+class Hit(NamedTuple):
+    rule: Rule
+    match: re.Match[str]
+    start: int
+    end: int  # the first line after it
+
+    def get(self, name: str) -> str | None:
+        value = self.match.groupdict().get(name)
+        return " ".join(value.split()) if value else None
+
+
+class Lines:
+    """The lines that have words. `text` is their plain form, joined."""
+
+    def __init__(self, page: str) -> None:
+        page = _LINK_TITLE.sub(r"\1)", page)
+        page = LINK.sub(lambda link: link[0].replace("\n", " "), page)
+        self._lines: list[Line] = []
+        skipped: list[str] = []
+        for raw in page.split("\n"):
+            words = plain(raw)
+            if not words and raw.lstrip().startswith("```"):
+                words = "```"
+            if words:
+                self._lines.append(Line(raw, words, "".join(skipped)))
+                skipped = []
+            else:
+                skipped.append(f"{raw.strip() if _is_picture(raw) else ''}\n")
+        self.text = "\n".join(line.plain for line in self._lines)
+        self.badged = frozenset(_BADGED.findall(self.text))  # logins seen with a bot's badge
+        self._offsets = [0, *accumulate(len(line.plain) + 1 for line in self._lines)]
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def __getitem__(self, index: int) -> Line:
+        return self._lines[index]
+
+    def span(self, start: int, end: int) -> list[Line]:
+        return self._lines[start:end]
+
+    def words(self, start: int, end: int) -> str:
+        return self.text[self._offsets[start] : self._offsets[min(end, len(self))]].rstrip("\n")
+
+    def index_at(self, offset: int) -> int:
+        """The line that holds this offset of `text`."""
+        return bisect_right(self._offsets, offset) - 1
+
+    def match(self, rules: Iterable[Rule], index: int) -> Hit | None:
+        """The first rule that covers whole lines from this one on."""
+        for rule in rules:
+            if match := rule.pattern.match(self.text, self._offsets[index]):
+                return Hit(rule, match, index, self.index_at(match.end()) + 1)
+        return None
+
+    def find(self, rules: Sequence[Rule], start: int, end: int) -> Iterator[Hit]:
+        while start < min(end, len(self)):
+            hit = self.match(rules, start)
+            if hit:
+                yield hit
+            start = hit.end if hit else start + 1
+
+
+def plain(raw: str) -> str:
+    """A line's words, without Markdown's links, images and marks."""
+    text = " ".join(raw.split())
+    text = LINK.sub(r"\1", _IMAGE.sub("", text)).strip()
+    text = _MARKS.sub("", _BOLD.sub(r"\1", text))
+    return " ".join(_ESCAPE.sub(r"\1", text).split())
+
+
+def _is_picture(raw: str) -> bool:
+    return "![" in raw and "avatar" not in raw and "![@" not in raw

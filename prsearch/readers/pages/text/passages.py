@@ -1,0 +1,140 @@
+"""Cut a timeline into passages: each is the site's words, and the free text that follows them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from prsearch.readers.pages.text.labels import MAX_LABEL_CHARACTERS, is_surely_label
+from prsearch.readers.pages.text.lines import Hit, Line, Lines
+from prsearch.readers.pages.text.rules import rules
+
+TURNS = ("comment", "review_text", "inline", "hiding_form")
+
+# These stand inside a comment's frame or a commit's row, and begin nothing new.
+_TRIMMINGS = ("role", "buttons", "notices", "checks", "hiding_form")
+_LOOKAHEAD = 400  # lines searched for the end of a code block or a cell
+
+
+@dataclass
+class Passage:
+    opening: Hit | None
+    lines: list[Line] = field(default_factory=list)
+    trimmings: list[Hit] = field(default_factory=list)
+
+    @property
+    def kind(self) -> str:
+        return self.opening.rule.name if self.opening else ""
+
+    def get(self, name: str) -> str | None:
+        return self.opening.get(name) if self.opening else None
+
+
+class Scanner:
+    """`is_extract`: the page has lost most of its comments' headings and ends."""
+
+    def __init__(self, lines: Lines, start: int, end: int, *, is_extract: bool) -> None:
+        self._lines, self._start, self._end = lines, start, end
+        self._is_extract = is_extract
+        self._firm = rules("anywhere")
+        self._all = (*self._firm, *rules("events"), *rules("between"))
+        self._marks_ends = not is_extract and "\nAll reactions\n" in lines.text
+
+    def passages(self) -> Iterator[Passage]:
+        passage = Passage(None)
+        at = cell_end = self._start
+        while at < self._end:
+            is_turn = passage.kind in TURNS and not self._is_extract
+            hit = self._match(at, passage, in_comment=is_turn or at < cell_end)
+            if not hit:
+                stop = self._code_end(at)
+                passage.lines += self._lines.span(at, stop)
+                if self._is_extract and at >= cell_end:
+                    cell_end = self._cell_end(at)
+                at = stop
+                continue
+            if hit.rule.name == "cut_labels":
+                hit = hit._replace(end=self._labels_end(hit.end))
+            at = hit.end
+            if self._is_trimming(hit, passage):
+                passage.trimmings.append(hit)
+                continue
+            following = Passage(hit)
+            if hit.rule.name == "commit" and passage.lines and not self._is_extract:
+                following.lines.append(passage.lines.pop())  # the subject comes before its id
+            elif is_turn and hit.rule.name in TURNS:
+                self._hand_over_trimmings(passage, following)
+            yield passage
+            passage = following
+        yield passage
+
+    def _match(self, at: int, passage: Passage, *, in_comment: bool) -> Hit | None:
+        lines = self._lines
+        if not in_comment:
+            return lines.match(self._all, at)
+        if hit := lines.match(self._firm, at):
+            return hit
+        if not passage.lines:
+            return lines.match((*rules("between", "role"), *rules("between", "buttons")), at) or (
+                self._dated_event(at)
+            )
+        if self._marks_ends:
+            return None
+        is_commit_row = not self._is_extract and len(passage.lines) > 1
+        return self._dated_event(at) or (
+            lines.match(rules("between", "commit"), at) if is_commit_row else None
+        )
+
+    def _dated_event(self, at: int) -> Hit | None:
+        hit = self._lines.match(rules("events"), at)
+        return hit if hit and hit.get("date") else None
+
+    def _is_trimming(self, hit: Hit, passage: Passage) -> bool:
+        if hit.rule.name == "hiding_form":
+            return passage.kind in TURNS and not passage.lines
+        if self._is_extract:
+            return hit.rule.name in _TRIMMINGS and not passage.lines
+        return hit.rule.name in _TRIMMINGS
+
+    def _hand_over_trimmings(self, passage: Passage, following: Passage) -> None:
+        """Where nothing ends a comment, it runs on into the badges above the next heading."""
+        assert following.opening
+        at = following.opening.start - 1
+        between = (*rules("between", "role"), *rules("between", "buttons"))
+        while len(passage.lines) > 1 and passage.lines[-1] is self._lines[at]:
+            if not (hit := self._lines.match(between, at)):
+                break
+            passage.lines.pop()
+            following.trimmings.append(hit)
+            at -= 1
+
+    def _code_end(self, at: int) -> int:
+        """The line after this one, or after the code block that it opens."""
+        if self._lines[at].raw.lstrip().startswith("```"):
+            for end in range(at + 1, min(at + _LOOKAHEAD, self._end)):
+                if self._lines[end].raw.strip() == "```":
+                    return end + 1
+                if self._lines[end].plain == "All reactions":
+                    break
+        return at + 1
+
+    def _cell_end(self, at: int) -> int:
+        """The line after the cell that opens here, if one does."""
+        words = self._lines[at].plain
+        if words == "|" or (words.startswith("| ") and not words.endswith("|")):
+            for end in range(at + 1, min(at + _LOOKAHEAD, self._end)):
+                following = self._lines[end].plain
+                if following.endswith("|"):
+                    # A bar on a line of its own may as well open the next cell.
+                    return at if words == following else end + 1
+        return at
+
+    def _labels_end(self, start: int) -> int:
+        end = start
+        for at in range(start, min(start + 40, self._end)):
+            line = self._lines[at]
+            if is_surely_label(line) and not self._lines.match(rules("events"), at):
+                end = at + 1
+            elif self._lines.match(self._all, at) or at > end:
+                break
+            elif at == start and len(line.plain) <= MAX_LABEL_CHARACTERS and "|" not in line.plain:
+                end = at + 1
+        return end
