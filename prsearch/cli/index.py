@@ -6,9 +6,8 @@ from pathlib import Path
 import click
 
 from prsearch.cli.options import with_config
-from prsearch.cli.progress import conclude, showing_progress
+from prsearch.cli.progress import conclude, writing
 from prsearch.config import Config
-from prsearch.indexing import Indexer
 from prsearch.indexing.paths import require_something
 
 _REPO = re.compile(r"[\w.-]+(/[\w.-]+)+")
@@ -46,6 +45,6 @@ def index(config: Config, paths: tuple[Path, ...], repo: str | None) -> None:
     if repo is not None and not paths:
         raise click.UsageError("--repo needs the PATH that it is for")
     require_something(config, paths)
-    with showing_progress() as progress, Indexer(config, progress) as indexer:
+    with writing(config) as indexer:
         report = indexer.index(paths, repo)
     conclude(report)

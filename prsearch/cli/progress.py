@@ -4,11 +4,14 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import TYPE_CHECKING
 
 import click
 
-from prsearch.indexing import Progress, Report
+from prsearch.config import Config
+from prsearch.indexing import Indexer, Progress, Report
+from prsearch.indexing.indexer import SHORT_WAIT
 from prsearch.text.terminal import printable
 
 if TYPE_CHECKING:
@@ -18,6 +21,13 @@ QUIET_SECONDS = 0.5  # work that ends sooner shows no bar
 LINE_SECONDS = 10
 MAX_PROBLEMS_SHOWN = 100
 MAX_REASONS_SHOWN = 3
+
+
+@contextmanager
+def writing(config: Config) -> Iterator[Indexer]:
+    """The data folder's writer, with its progress shown."""
+    with showing_progress() as progress, Indexer(config, progress, SHORT_WAIT) as indexer:
+        yield indexer
 
 
 @contextmanager
@@ -36,11 +46,19 @@ def showing_progress() -> Iterator[Progress]:
 class _Lines:
     def __init__(self) -> None:
         self._last = time.monotonic()
+        self._starts: dict[str, tuple[float, int]] = {}
 
     def __call__(self, stage: str, done: int, total: int | None) -> None:
-        if time.monotonic() - self._last >= LINE_SECONDS:
-            self._last = time.monotonic()
-            say(f"{stage} {_count(done, total)}".rstrip(), err=True)
+        now = time.monotonic()
+        began, done_then = self._starts.setdefault(stage, (now, done))
+        if now - self._last < LINE_SECONDS:
+            return
+        self._last = now
+        line = f"{stage} {_count(done, total)}".rstrip()
+        if total and done_then < done < total:
+            seconds = (now - began) * (total - done) / (done - done_then)
+            line += f", about {timedelta(seconds=round(seconds))} left"
+        say(line, err=True)
 
 
 class _Bar:
@@ -99,7 +117,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def conclude(report: Report) -> None:
+def conclude(report: Report, *, lead: str = "") -> None:
     """Print the summary, and end with status 1 if anything failed."""
     for problem in report.problems[:MAX_PROBLEMS_SHOWN]:
         say(f"Error: {problem}", err=True)
@@ -107,7 +125,7 @@ def conclude(report: Report) -> None:
         say(f"... and {more:,} more, which `prsearch status --json` lists", err=True)
     for notice in report.notices:
         say(f"Note: {notice}", err=True)
-    say(_summary(report))
+    say(lead + _summary(report))
     if report.problems:
         raise click.exceptions.Exit(1)
 

@@ -3,9 +3,8 @@
 import click
 
 from prsearch.cli.options import with_config
-from prsearch.cli.progress import conclude, showing_progress
+from prsearch.cli.progress import conclude, writing
 from prsearch.config import Config
-from prsearch.indexing import Indexer
 from prsearch.indexing.paths import require_something
 
 
@@ -23,6 +22,6 @@ def rebuild(config: Config) -> None:
       prsearch rebuild --config opensearch.toml
     """
     require_something(config)
-    with showing_progress() as progress, Indexer(config, progress) as indexer:
+    with writing(config) as indexer:
         report = indexer.rebuild()
-    conclude(report)
+    conclude(report, lead="Rebuilt ")

@@ -3,9 +3,8 @@
 import click
 
 from prsearch.cli.options import with_config
-from prsearch.cli.progress import conclude, showing_progress
+from prsearch.cli.progress import conclude, writing
 from prsearch.config import Config
-from prsearch.indexing import Indexer
 from prsearch.store import Store
 
 
@@ -23,6 +22,6 @@ def remove(config: Config, source: str) -> None:
       prsearch remove pytorch/pytorch
     """
     Store.require(config.index)
-    with showing_progress() as progress, Indexer(config, progress) as indexer:
+    with writing(config) as indexer:
         report = indexer.remove(source)
     conclude(report)

@@ -54,6 +54,8 @@ def _describe(found: Status) -> None:
         say(f"Note: {notice}")
     for fault in found.damage:
         say(f"Error: {fault}", err=True)
+    if found.checked and found.damage and not any("prsearch" in fault for fault in found.damage):
+        say("`prsearch rebuild` makes the index afresh from the store.", err=True)
     if found.checked and not found.damage:
         say("The index and the store are sound, and they agree.")
 

@@ -7,9 +7,9 @@ from typing import Any, Self
 
 from prsearch.config import Config
 from prsearch.engines import open_engine
-from prsearch.errors import NoIndexError, NotFoundError
+from prsearch.errors import NoIndexError
 from prsearch.indexing.intake import Intake
-from prsearch.indexing.paths import Nesting, locate, obstacle, short_name
+from prsearch.indexing.paths import Nesting, find_source, locate, obstacle, short_name
 from prsearch.indexing.publishing import Publication
 from prsearch.indexing.report import Progress, Report
 from prsearch.indexing.standing import damage
@@ -17,6 +17,8 @@ from prsearch.indexing.workers import Workers
 from prsearch.model import Problem, Record
 from prsearch.store import Entry, Source, WritableStore
 from prsearch.store.sources import Kind
+
+SHORT_WAIT = 3.0  # seconds; a sync or a server holds the lock for about a batch at a time
 
 
 class Indexer:
@@ -65,7 +67,7 @@ class Indexer:
         """Forget a path or a synced repository, given as it was typed or by its name."""
         report = Report()
         with self.store.transaction():
-            found = self._find(str(source))
+            found = find_source(self.store.sources(), str(source))
             around = Nesting(self.store.sources()).around(found)
             self.store.forget(found)
         if around:
@@ -108,7 +110,8 @@ class Indexer:
             for typed, repo in wanted:
                 path = locate(typed)
                 if path not in known:
-                    if cause := obstacle(path):
+                    is_ours = path == locate(self._config.index)
+                    if cause := "it is the data folder" if is_ours else obstacle(path):
                         report.problems.append(Problem(source=str(typed), cause=cause))
                         continue
                     kind: Kind = "folder" if path.is_dir() else "file"
@@ -136,26 +139,6 @@ class Indexer:
             from prsearch.indexing.payloads import reread_payloads
 
             reread_payloads(self.store)
-
-    def _find(self, text: str) -> Source:
-        sources = self.store.sources()
-        path = locate(Path(text))
-        for source in sources:
-            if source.path == path:
-                return source
-        if any(source.kind == "forge" for source in sources):
-            from prsearch.indexing.payloads import forget_repository
-
-            text = forget_repository(self.store, self._config, text) or text
-        if named := self.store.sources.named(text) or self.store.sources.named(text.rstrip("/")):
-            return named
-        for source in sources:
-            if source.path in path.parents and path.exists():
-                raise NotFoundError(
-                    f"{text} is a part of the source {source.name}; remove that, "
-                    "or delete the file and run `prsearch index`"
-                )
-        raise NotFoundError(f"no source is called {text}; `prsearch status` lists them")
 
 
 def _entry_of(record: Record) -> Entry:

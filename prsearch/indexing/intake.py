@@ -81,8 +81,8 @@ class Intake:
                 self._report_missing(source, cause)
             return None
         kind, paths = _contents(source.path, skip=self._store.folder)
-        if not paths and source.pulls:
-            self._report_missing(source, "the folder is empty")
+        if source.pulls and (not paths or (source.kind == "clone" and kind != "clone")):
+            self._report_missing(source, "it is not a clone" if paths else "the folder is empty")
             return None
         if inner := {other.path for other in self._nesting.inside(source)}:
             paths = [p for p in paths if p not in inner and inner.isdisjoint(p.parents)]

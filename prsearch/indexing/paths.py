@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from prsearch.config import Config
-from prsearch.errors import InputError
+from prsearch.errors import InputError, NotFoundError
 from prsearch.store import Source, Store
 from prsearch.text.terminal import printable
 
@@ -53,6 +53,31 @@ def name_within(source: Source, path: Path) -> str:
     """What users call a file of this source. It never shows where the source lies."""
     assert source.path
     return printable("/".join([source.name, *path.parts[len(source.path.parts) :]]))
+
+
+def find_source(sources: Sequence[Source], text: str) -> Source:
+    """The source at this path or of this name. A synced one also goes by its URL or OWNER/NAME."""
+    path = locate(Path(text))
+    address = text.casefold().split("://")[-1].strip("/").removesuffix(".git")
+    forges = [source for source in sources if source.kind == "forge"]
+    found = (
+        [source for source in sources if source.path == path]
+        or [source for source in sources if source.name == text.rstrip("/")]
+        or [
+            s for s in forges if address in (s.name.casefold(), s.name.casefold().split("/", 1)[-1])
+        ]
+    )
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise NotFoundError(f"{text} may be {' or '.join(s.name for s in found)}; name one")
+    for source in sources:
+        if source.path in path.parents and not obstacle(path):
+            raise NotFoundError(
+                f"{text} is a part of the source {source.name}; remove that, "
+                "or delete the file and run `prsearch index`"
+            )
+    raise NotFoundError(f"no source is called {text}; `prsearch status` lists them")
 
 
 class Nesting:

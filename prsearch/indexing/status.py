@@ -11,7 +11,7 @@ from prsearch.config import Config
 from prsearch.engines import open_engine
 from prsearch.engines.protocol import Request
 from prsearch.errors import NoIndexError, UnavailableError
-from prsearch.indexing.indexer import Indexer
+from prsearch.indexing.indexer import SHORT_WAIT, Indexer
 from prsearch.indexing.standing import notices
 from prsearch.model import IndexInfo, Problem, SourceStatus
 from prsearch.query.tree import Everything
@@ -58,7 +58,7 @@ def read_status(config: Config, *, check: bool = False) -> Status:
         elif store.records.count() and not status.damage:
             status.notices = ["what the store holds is not indexed yet; run `prsearch index`"]
     if check:
-        with Indexer(config) as indexer:
+        with Indexer(config, wait=SHORT_WAIT) as indexer:
             status.damage = indexer.check()
         status.notices = [notice for notice in status.notices if notice not in status.damage]
     return status

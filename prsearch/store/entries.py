@@ -1,5 +1,6 @@
 """A record in the form that the store keeps: compressed, beside the keys that it is found by."""
 
+import contextlib
 import hashlib
 import threading
 
@@ -66,13 +67,13 @@ def pack(record: Record, keys: Keys) -> Entry:
 
 
 def unpack(data: bytes) -> Record:
-    try:
+    with contextlib.suppress(zstandard.ZstdError, msgspec.DecodeError, UnicodeError, TypeError):
         # A stream, so that a damaged header cannot ask for more memory than there is.
         stream = _codecs.decompressor.decompressobj()
         plain = stream.decompress(data)
-        return _decoder.decode(plain)
-    except (zstandard.ZstdError, msgspec.DecodeError, UnicodeDecodeError):
-        raise UnavailableError("a stored record is damaged; run `prsearch rebuild`") from None
+        if stream.eof:
+            return _decoder.decode(plain)
+    raise UnavailableError("a stored record is damaged; run `prsearch rebuild`")
 
 
 def unpacked_size(data: bytes) -> int:

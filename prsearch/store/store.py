@@ -98,7 +98,7 @@ class WritableStore(Store):
         self.files.delete(file)
 
     def forget(self, source: Source) -> None:
-        """Delete a source with its records."""
+        """Delete a source with its records, and what the mirror keeps of it."""
         with self.transaction():
             for file in self.files.of(source):
                 self.drop(file)

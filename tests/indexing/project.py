@@ -1,0 +1,108 @@
+"""Invented input, and a data folder to index it into."""
+
+import hashlib
+import json
+import subprocess
+from contextlib import closing
+
+from prsearch.config import Config
+from prsearch.engines import open_engine
+from prsearch.indexing import Indexer
+from prsearch.query.tree import Everything, Sort
+
+REPO = "tidewater/kelp"
+
+
+def pull(number, title=None, repo=REPO, **fields):
+    """As `gh pr list --json` gives it. Without a repository it is nameless."""
+    url = {"url": f"https://github.com/{repo}/pull/{number}"} if repo else {}
+    title = title or f"Tune the current model, part {number}"
+    return {
+        "number": number,
+        "title": title,
+        "state": "OPEN",
+        "isDraft": False,
+        "headRefName": "topic",
+        "author": {"login": "marlow"},
+        **url,
+        **fields,
+    }
+
+
+def lines(*pulls):
+    return "".join(json.dumps(each) + "\n" for each in pulls)
+
+
+def sha(name):
+    return hashlib.sha1(str(name).encode()).hexdigest()
+
+
+def commit(name, day, subject, body=""):
+    """As `git log` prints it."""
+    message = "".join(f"    {line}\n" for line in [subject, "", *body.splitlines()])
+    return (
+        f"commit {sha(name)}\nAuthor: Ida Quill <quill@example.org>\n"
+        f"Date:   2024-03-{day:02}T12:00:00+00:00\n\n{message}\n"
+    )
+
+
+def landing(number, day=1):
+    return commit(number, day, f"Tune the current model, part {number} (#{number})")
+
+
+def revert(name, of, day, number=None):
+    subject = f"Take back {name}" + (f" (#{number})" if number else "")
+    return commit(name, day, subject, f"This reverts commit {sha(of)}.")
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=Ida Quill", "-c", "user.email=quill@example.org"]
+    command = ["git", *identity, "-c", "commit.gpgsign=false", *arguments]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+
+
+class Project:
+    def __init__(self, root, **settings):
+        self.root = root
+        self.config = Config(index=root / "data", **settings)
+
+    def write(self, name, text):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+        return path
+
+    def index(self, *names, repo=None):
+        with Indexer(self.config) as indexer:
+            return indexer.index([self.root / name for name in names], repo)
+
+    def rebuild(self):
+        with Indexer(self.config) as indexer:
+            return indexer.rebuild()
+
+    def remove(self, source):
+        with Indexer(self.config) as indexer:
+            return indexer.remove(source)
+
+    def check(self):
+        with Indexer(self.config) as indexer:
+            return indexer.check()
+
+    def info(self):
+        with closing(open_engine(self.config)) as engine:
+            return engine.snapshot().info
+
+    def pulls(self):
+        """What the index holds, by id."""
+        with closing(open_engine(self.config)) as engine:
+            return {each.id: each for each in engine.snapshot().scan(Everything(), Sort())}
+
+    def numbers(self):
+        return sorted(each.number for each in self.pulls().values())
+
+    def get(self, number):
+        return self.pulls()[f"github.com/{REPO}#{number}"]
+
+
+def changes(report):
+    return report.added, report.updated, report.removed

@@ -1,0 +1,296 @@
+import shutil
+import sqlite3
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from prsearch.assemble import Assembler
+from prsearch.engines.whoosh import WhooshEngine
+from prsearch.errors import BusyError, UnavailableError
+from prsearch.indexing import Indexer, intake, publishing
+from prsearch.indexing.status import read_status
+from prsearch.search import Index
+from tests.indexing.project import Project, changes, lines, pull
+
+OLD, NEW = [1, 2, 3], list(range(2, 30))
+
+# Runs a command until it calls `place`, says so, and waits there to be killed.
+WRITER = """
+import pkgutil, sys, time
+from prsearch.cli import main
+from prsearch.indexing import feed, workers
+
+if __name__ == "__main__":
+    place, cores, *arguments = sys.argv[1:]
+    owner, _, name = place.rpartition(".")
+    halt = lambda *_, **__: (print("halted", flush=True), time.sleep(60))
+    setattr(pkgutil.resolve_name(owner), name, halt)
+    feed.BATCH_PULLS, workers.usable_cores = 10, lambda: int(cores)
+    main(arguments)
+"""
+WHILE_READING = "prsearch.store.records.Records.keep_only"
+WHILE_ASSEMBLING = "prsearch.indexing.feed.Feed._collect"
+BEFORE_THE_SWITCH = "prsearch.engines.whoosh.commits.write_commit"
+AFTER_THE_SWITCH = "prsearch.store.backlog.Backlog.settle"
+
+
+@pytest.fixture
+def project(tmp_path):
+    """OLD is indexed, and the file has since changed to NEW."""
+    project = Project(tmp_path)
+    project.write("a.jsonl", lines(*map(pull, OLD)))
+    project.index("a.jsonl")
+    project.write("a.jsonl", lines(*map(pull, NEW)))
+    return project
+
+
+def halted_writer(project, command, place, cores=1):
+    arguments = [place, str(cores), command, "--index", str(project.config.index)]
+    writer = subprocess.Popen(
+        [sys.executable, "-c", WRITER, *arguments],
+        cwd=project.root,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
+    )
+    assert writer.stdout.readline() == "halted\n"
+    return writer
+
+
+def assert_next_run_completes(project):
+    assert project.index().problems == []
+    assert (project.numbers(), project.check()) == (NEW, [])
+
+
+def sql(project, statement):
+    with closing(sqlite3.connect(project.config.index / "store.sqlite")) as connection, connection:
+        connection.execute(statement)
+
+
+def files_of(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(
+    ("command", "place", "answer"),
+    [
+        ("index", WHILE_READING, OLD),
+        ("index", BEFORE_THE_SWITCH, OLD),
+        ("index", AFTER_THE_SWITCH, NEW),
+        ("rebuild", BEFORE_THE_SWITCH, OLD),
+        ("rebuild", AFTER_THE_SWITCH, NEW),
+    ],
+)
+def test_a_killed_writer_loses_nothing(project, command, place, answer):
+    with halted_writer(project, command, place) as writer:
+        try:
+            with pytest.raises(BusyError, match="another prsearch"):
+                project.index()
+            assert read_status(project.config).pulls == len(answer)
+        finally:
+            writer.kill()
+
+    assert (project.numbers(), project.check()) == (answer, [])
+    assert_next_run_completes(project)
+
+
+def test_workers_end_with_a_killed_parent(project):
+    writer = halted_writer(project, "index", WHILE_ASSEMBLING, cores=2)
+    writer.kill()
+
+    # They share its output, which stays open for as long as one of them lives.
+    assert writer.communicate(timeout=60)[0] == ""
+    assert_next_run_completes(project)
+
+
+def test_a_second_writer_may_wait_its_turn(project):
+    with ThreadPoolExecutor() as pool, Indexer(project.config) as first:
+        with pytest.raises(BusyError):
+            project.index()
+
+        def second():
+            with Indexer(project.config, wait=60) as indexer:
+                return indexer.index()
+
+        waiting = pool.submit(second)
+        assert first.index().read == 1
+        first.__exit__(None, None, None)
+        assert waiting.result().read == 0
+
+
+def test_a_disk_too_full_for_the_store_changes_nothing(project):
+    project.write("big.jsonl", lines(*map(pull, range(100, 400))))
+    with Indexer(project.config) as indexer:
+        indexer.store.connection.execute("PRAGMA max_page_count = 1")  # no page more than it has
+        with pytest.raises(UnavailableError, match="disk is full"):
+            indexer.index([project.root / "big.jsonl"])
+
+    assert (project.numbers(), project.check()) == (OLD, [])
+    assert project.index().total == len(NEW) + 300
+
+
+def test_a_disk_too_full_for_the_index_is_caught_up_without_reading_again(project):
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+
+    def fill_the_disk(stage, done, total):
+        if stage == "Saving the index":
+            resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+
+    with pytest.raises(UnavailableError, match="last good index"):
+        try:
+            with Indexer(project.config, fill_the_disk) as indexer:
+                indexer.index()
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+    assert (project.numbers(), project.check()) == (OLD, [])
+    assert project.index().read == 0
+    assert project.numbers() == NEW
+
+
+def test_an_engine_out_of_reach_is_caught_up_by_the_next_run(project, monkeypatch):
+    def unreachable(*_, **__):
+        raise UnavailableError("no answer")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(WhooshEngine, "snapshot", unreachable)
+        patch.setattr(intake, "PAUSE_RECORDS", 1)
+        patch.setattr(publishing, "HEAD_START_PULLS", 0)
+        with pytest.raises(UnavailableError, match="no answer"):
+            project.index()
+
+    assert "waiting to be indexed" in read_status(project.config).notices[0]
+    report = project.index()
+    assert (report.read, changes(report)) == (0, (len(NEW) - 2, 0, 1))
+    assert project.numbers() == NEW
+
+
+@pytest.mark.parametrize("part", ["whoosh", "store.sqlite"])
+def test_a_part_restored_from_a_backup_is_brought_in_line(project, part):
+    shutil.copytree(project.config.index, project.root / "backup")
+    project.index()
+    (project.config.index / part).rename(project.root / "newer")
+    (project.root / "backup" / part).rename(project.config.index / part)
+
+    assert "another state" in project.check()[0]
+    assert_next_run_completes(project)
+
+
+def test_a_deleted_index_is_made_again(project):
+    project.index()
+    shutil.rmtree(project.config.index / "whoosh")
+
+    assert project.check() == ["there is no index"]
+    assert_next_run_completes(project)
+
+
+def test_an_index_that_has_lost_its_store_is_replaced_only_by_rebuild(project):
+    (project.config.index / "store.sqlite").unlink()
+
+    with pytest.raises(UnavailableError, match="prsearch rebuild"):
+        project.index("a.jsonl")
+    assert project.numbers() == OLD
+    project.rebuild()
+    assert project.numbers() == NEW
+
+
+def test_an_index_that_does_not_open_is_left_for_rebuild_to_mend(project):
+    for path in files_of(project.config.index / "whoosh"):
+        path.write_bytes(b"barnacles")
+    ruins = files_of(project.config.index / "whoosh")
+
+    assert project.check()
+    with pytest.raises(UnavailableError, match="rebuild"):
+        project.index()
+    assert files_of(project.config.index / "whoosh") == ruins
+    project.rebuild()
+    assert (project.numbers(), project.check()) == (NEW, [])
+
+
+def test_check_finds_a_pull_request_missing_from_the_index(project):
+    with (
+        closing(WhooshEngine(project.config.index / "whoosh")) as engine,
+        engine.writer() as writer,
+    ):
+        writer.delete([project.get(2).id])
+        writer.commit(project.info())
+
+    (finding,) = project.check()
+    assert "missing from the index: 1, such as github.com/tidewater/kelp#2" in finding
+    project.rebuild()
+    assert project.check() == []
+
+
+@pytest.mark.parametrize(
+    "ruin", ["x'00'", "substr(data, 1, 40)", "substr(data, 1, length(data) - 2)"]
+)
+def test_a_damaged_record_is_found_and_read_again_by_rebuild(project, ruin):
+    project.index()
+    sql(project, f"UPDATE records SET data = {ruin} WHERE pull LIKE '%#2'")
+
+    assert "#2 is damaged" in project.check()[0]
+    assert "damaged" in project.rebuild().notices[0]
+    assert (project.numbers(), project.check()) == (NEW, [])
+
+
+def test_a_store_that_is_no_database_is_named_and_left_alone(project):
+    (project.config.index / "store.sqlite").write_bytes(b"barnacles" * 1000)
+    before = files_of(project.config.index)
+
+    with pytest.raises(UnavailableError, match=r"store\.sqlite.*backup"):
+        project.rebuild()
+    assert files_of(project.config.index) == before
+
+
+def test_a_folder_from_a_newer_version_is_refused_and_left_untouched(project):
+    sql(project, "PRAGMA user_version = 99")
+    before = files_of(project.config.index)
+
+    for attempt in (project.index, project.rebuild, lambda: read_status(project.config)):
+        with pytest.raises(UnavailableError, match="newer prsearch"):
+            attempt()
+    assert files_of(project.config.index) == before
+
+
+def test_one_pull_request_that_cannot_be_assembled_holds_up_no_other(project, monkeypatch):
+    assemble = Assembler.assemble
+
+    def faulty(self, records, undoers):
+        if records[0].number == 5:
+            raise ValueError("a fault of ours")
+        return assemble(self, records, undoers)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Assembler, "assemble", faulty)
+        for report in (project.index(), project.index()):
+            assert [problem.source for problem in report.problems] == [
+                "github.com/tidewater/kelp#5"
+            ]
+        assert set(NEW) - set(project.numbers()) == {5}
+    assert_next_run_completes(project)
+
+
+def test_a_reader_sees_every_commit_and_rebuild_and_never_fails(project):
+    done = threading.Event()
+
+    def keep_searching(index):
+        totals = set()
+        while not done.wait(0.002):
+            totals.add(index.search("current").total)
+        return totals
+
+    with Index(project.config) as index, ThreadPoolExecutor() as pool:
+        reader = pool.submit(keep_searching, index)
+        try:
+            for size in range(6, 30, 3):
+                project.write("a.jsonl", lines(*map(pull, range(size, 2 * size))))
+                project.rebuild() if size % 2 else project.index()
+                assert index.search("current").total == size
+        finally:
+            done.set()
+        assert reader.result() <= set(range(3, 30, 3))
