@@ -4,4 +4,5 @@ from prsearch.config.section import Section
 
 
 class SemanticConfig(Section, frozen=True):
-    pass
+    enabled: bool = False
+    model: str = "Xenova/all-MiniLM-L6-v2"  # a name on Hugging Face, or a folder

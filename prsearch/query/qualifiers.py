@@ -24,7 +24,7 @@ _SYNONYMS = {
     "assignees": "assignee",
     "areas": "area",
 }
-_REPOSITORY_URL = re.compile(r"https?://[^/]+/(.*?)(?:\.git)?/?")
+_AROUND_A_REPOSITORY = re.compile(r"^https?://[^/]+/|(?:\.git)?/?$")
 
 
 class BadValueError(ValueError):
@@ -50,7 +50,7 @@ def condition(field: Field, value: str, today: date) -> Node:
     if field.name == "path":
         return _path(field.key(value))
     if field.name == "repo" and not prefix:
-        return references.in_repository(_REPOSITORY_URL.sub(r"\1", key) if "://" in key else key)
+        return references.in_repository(_AROUND_A_REPOSITORY.sub("", key) if "://" in key else key)
     if field.name == "references" and not prefix:
         key = _referred_id(key)
     if field.name == "stack":

@@ -26,9 +26,8 @@ def compile_glob(pattern: str) -> re.Pattern[str]:
         if name == "**":
             stretches.append("")
         else:
-            stretches[-1] += _name(name) + r"(?:/|\Z)"
-    # The last name ends the path, and is not merely followed by a slash.
-    stretches[-1] = stretches[-1].removesuffix(r"(?:/|\Z)") + r"\Z"
+            stretches[-1] += _name(name) + "/"
+    stretches[-1] = stretches[-1].removesuffix("/") + r"\Z"
     return re.compile(_with_gaps(stretches, r"(?:[^/]*+/)*"))
 
 

@@ -1,0 +1,39 @@
+"""A real index of a few invented pull requests."""
+
+from datetime import UTC, datetime
+
+from prsearch.config import Config
+from prsearch.engines import open_engine
+from prsearch.model import Comment, IndexInfo, PullRequest, pull_id
+from prsearch.search import Index
+
+
+def day(text):
+    return datetime.fromisoformat(text).replace(tzinfo=UTC)
+
+
+def said(author, body):
+    return Comment(author=author, body=body, url=f"https://example.org/{author}")
+
+
+def pull(number, title, repo="kiln/glaze", **facts):
+    id_ = pull_id("github.com", repo, number)
+    return PullRequest(id=id_, repo=repo, number=number, title=title, **facts)
+
+
+def index_of(folder, *pulls, **settings):
+    """A pull request given as a string is a title, numbered by its place."""
+    config = Config(index=folder, **settings)
+    pulls = [pull(n, p) if isinstance(p, str) else p for n, p in enumerate(pulls, 1)]
+    with open_engine(config).writer() as writer:
+        writer.add(writer.encode(pulls))
+        writer.commit(IndexInfo())
+    return Index(config)
+
+
+def ranked(index, query, **options):
+    return [hit.pull.number for hit in index.search(query, limit=100, **options).hits]
+
+
+def found(index, query, **options):
+    return sorted(ranked(index, query, **options))
