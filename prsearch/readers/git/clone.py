@@ -1,0 +1,215 @@
+"""A clone, read through the git command."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice, takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from prsearch.model import Problem, Record, Skipped
+from prsearch.readers.git import records
+from prsearch.readers.git.command import Git
+from prsearch.readers.git.dates import parse_date
+from prsearch.readers.git.entry import MAX_FILES, Entry, message_text, person
+from prsearch.readers.git.graph import Graph, Tag
+from prsearch.readers.git.home import VOTERS, Home, of_messages
+from prsearch.readers.git.refs import Refs
+
+# An empty field opens each commit, and its paths follow the last field.
+_FORMAT = "%x00%H%x00%an%x00%ae%x00%cn%x00%ce%x00%ct%x00%B"
+_DIFF_TREE = ("diff-tree", "--stdin", "--always", "-r", "--name-only", "--no-renames")
+
+
+class CloneRead(NamedTuple):
+    cursor: str
+    complete: bool  # if not, a record replaces the stored ones that have its `landing.sha`
+    records: Iterator[Record | Problem | Skipped]
+
+
+class _Cursor(msgspec.Struct, frozen=True):
+    """All that a read depended on."""
+
+    home: Home
+    tip: str
+    commits: int  # a shallow clone may be deepened under the same tip
+    tags: list[Tag]
+
+
+def is_clone(folder: Path) -> bool:
+    """Whether `folder` is the root of a clone, a worktree or a bare repository."""
+    try:
+        inner = folder / ".git"
+        return inner.is_file() or _is_git_folder(inner) or _is_git_folder(folder)
+    except OSError:
+        return False
+
+
+def _is_git_folder(folder: Path) -> bool:
+    return (folder / "HEAD").is_file() and (folder / "objects").is_dir()
+
+
+class Clone:
+    def __init__(self, folder: Path, repo: str | None = None) -> None:
+        self._git = Git(folder)
+        self._repo = repo
+
+    def read(self, cursor: str | None = None) -> CloneRead:
+        """What is new or changed since `cursor`, or else everything."""
+        refs = Refs(self._git)
+        tip = refs.tip() or self._detached_head()
+        if tip is None:
+            return CloneRead("", True, iter(()))
+        tags = refs.tags()
+        starts = [tip, *(commit for _, commit in tags)]
+        graph = Graph(
+            self._git.lines("rev-list", "--parents", "--date-order", "--stdin", stdin=starts)
+        )
+        merges = graph.merges(tip)
+        now = _Cursor(self._home(refs, tip), tip, len(merges), graph.oldest_first(tags))
+        releases = graph.releases(now.tags)
+        changed = _changed_since(_decoded(cursor), now, graph, merges, releases)
+        wanted = merges if changed is None else _with_branches(changed, merges)
+        entries = self._entries(wanted, graph, with_files=refs.has_trees())
+        return CloneRead(
+            cursor=msgspec.json.encode(now).decode(),
+            complete=changed is None,
+            records=_records(entries, now.home, merges, releases),
+        )
+
+    def _detached_head(self) -> str | None:
+        """A CI system's checkout may have no branch at all."""
+        return next(
+            iter([*self._git.lines("rev-list", "-1", "--ignore-missing", "HEAD", "--")]), None
+        )
+
+    def _home(self, refs: Refs, tip: str) -> Home:
+        name, remote = refs.remote() or ("", None)
+        if remote and self._repo and _short_name(self._repo) == _short_name(remote.repo):
+            return remote._replace(repo=self._repo)
+        if remote and name == "upstream":
+            return remote
+        newest = self._git.fields(
+            "rev-list",
+            f"--max-count={VOTERS}",
+            "--encoding=UTF-8",
+            "--format=%x00%B%x00",
+            tip,
+            "--",
+        )
+        named = of_messages(islice(newest, 1, None, 2), None if remote else self._repo)
+        if not remote:
+            return named
+        # The remote may be the user's fork, which has the name but not the owner.
+        is_fork = _short_name(named.repo) == _short_name(remote.repo)
+        if is_fork and (named.repo or "").lower() != (remote.repo or "").lower():
+            return named
+        return remote._replace(forge=remote.forge or (named.forge if is_fork else None))
+
+    def _entries(self, commits: Iterable[str], graph: Graph, with_files: bool) -> Iterator[Entry]:
+        if with_files:
+            # Naming the first parent makes a merge list all that its branch changed.
+            asked = [" ".join((commit, *graph.parents[commit][:1])) for commit in commits]
+            command: tuple[str, ...] = _DIFF_TREE
+        else:
+            asked = list(commits)
+            command = ("log", "--stdin", "--no-walk=unsorted", "--no-show-signature", "--no-notes")
+        if not asked:
+            return
+        fields = self._git.fields(
+            *command, "-z", "--encoding=UTF-8", f"--format={_FORMAT}", stdin=asked
+        )
+        for sha in filter(None, fields):
+            commit = list(islice(fields, 6))
+            if len(commit) < 6:
+                continue  # git died, which `fields` has raised
+            author, author_address, committer, committer_address, time, message = commit
+            paths = [path.removeprefix("\n") for path in takewhile(bool, fields)]
+            parents = graph.parents[sha]
+            yield Entry(
+                sha=sha,
+                parents=parents,
+                author=person(author, author_address),
+                committer=person(committer, committer_address),
+                time=parse_date(time),
+                message=message_text(message),
+                files=tuple(paths[:MAX_FILES]) if with_files and parents else None,
+            )
+
+
+def _short_name(repo: str | None) -> str:
+    return (repo or "").rpartition("/")[2].lower()
+
+
+def _decoded(cursor: str | None) -> _Cursor | None:
+    try:
+        return msgspec.json.decode(cursor or "", type=_Cursor)
+    except msgspec.DecodeError:
+        return None
+
+
+def _changed_since(
+    old: _Cursor | None,
+    now: _Cursor,
+    graph: Graph,
+    merges: dict[str, str | None],
+    releases: dict[str, str],
+) -> set[str] | None:
+    """The commits that are new or in another release. None when all must be read afresh."""
+    is_on_main_line = old is not None and old.tip in merges and merges[old.tip] is None
+    if not old or not is_on_main_line or old.home != now.home:
+        return None
+    # The order of `merges` puts all that the old tip holds first.
+    order = list(merges)
+    if order.index(old.tip) + 1 != old.commits:
+        return None
+    changed = set(order[old.commits :])
+    if old.tags != now.tags:
+        if any(commit not in graph.parents for _, commit in old.tags):
+            return None
+        before = graph.releases(old.tags)
+        changed.update(commit for commit in order if before.get(commit) != releases.get(commit))
+    return changed
+
+
+def _with_branches(changed: set[str], merges: dict[str, str | None]) -> list[str]:
+    """A merge's record is made from its branch's commits too."""
+    wanted = set(changed)
+    for commit, merge in reversed(merges.items()):
+        if merge in wanted:
+            wanted.add(commit)
+    return [commit for commit in merges if commit in wanted]
+
+
+def _records(
+    entries: Iterable[Entry], home: Home, merges: dict[str, str | None], releases: dict[str, str]
+) -> Iterator[Record | Skipped]:
+    branches: defaultdict[str, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        branch = branches.pop(entry.sha, [])
+        landings = records.landings(entry, home)
+        written = [commit for commit in branch if not commit.is_merge]
+        for landing in landings:
+            yield records.landing_record(
+                entry,
+                landing,
+                home,
+                tip=written[-1] if written else None,
+                branch=written if len(landings) == 1 else (),
+                release=releases.get(entry.sha),
+            )
+        # What a pull request's own commits revert is in its record.
+        told = set(written[: records.MAX_BRANCH_COMMITS] if len(landings) == 1 else ())
+        for commit in branch:
+            yield (
+                records.NO_PULL_REQUEST
+                if commit in told
+                else records.revert_or_skipped(commit, home)
+            )
+        if landings:
+            continue
+        if merge := merges[entry.sha]:
+            branches[merge].append(entry._replace(files=None))
+        else:
+            yield records.revert_or_skipped(entry, home)

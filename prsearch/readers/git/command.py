@@ -1,0 +1,80 @@
+"""Run git on a clone that may come from anybody.
+
+Only plumbing commands are used. They start no pager, hook, signature check or diff driver, whatever
+the clone's configuration says. No transport is allowed, so a partial clone fetches nothing.
+"""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from prsearch.errors import InputError
+
+_OPTIONS = ("--no-pager", "--no-replace-objects", "-c", "core.fsmonitor=false")
+_SETTINGS = {
+    "GIT_ALLOW_PROTOCOL": "none",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_FLUSH": "0",
+    "LC_ALL": "C",
+}
+# The other GIT_ variables, which a hook inherits, would point git at a different repository.
+_INHERITED = ("GIT_CONFIG_", "GIT_EXEC_PATH")
+_CHUNK = 1 << 16
+
+
+class Git:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def lines(self, *arguments: str, stdin: Iterable[str] = ()) -> Iterator[str]:
+        return (line for line in self.fields(*arguments, stdin=stdin, separator=b"\n") if line)
+
+    def fields(
+        self, *arguments: str, stdin: Iterable[str] = (), separator: bytes = b"\0"
+    ) -> Iterator[str]:
+        """The output, piece by piece. A failure is raised when the output ends."""
+        # Files, since a pipe that nobody reads would fill up and stop git.
+        with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
+            given.writelines(f"{line}\n".encode() for line in stdin)
+            given.seek(0)
+            with subprocess.Popen(
+                [self._program(), "-C", str(self._folder), *_OPTIONS, *arguments],
+                stdin=given,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                env=self._environment(),
+            ) as process:
+                assert process.stdout
+                begun: list[bytes] = []
+                while chunk := process.stdout.read(_CHUNK):
+                    *ended, rest = chunk.split(separator)
+                    for piece in ended:
+                        yield b"".join([*begun, piece]).decode(errors="replace")
+                        begun.clear()
+                    begun.append(rest)
+            if process.returncode:
+                errors.seek(0)
+                cause = " ".join(errors.read(1000).decode(errors="replace").split())
+                raise InputError(f"{self._folder}: git cannot read this clone: {cause}")
+
+    def _program(self) -> str:
+        if program := shutil.which("git"):
+            return program
+        raise InputError(
+            f"{self._folder}: reading a clone needs git on the PATH; "
+            "install it, or index the saved output of `git log`"
+        )
+
+    def _environment(self) -> dict[str, str]:
+        kept = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith("GIT_") or name.startswith(_INHERITED)
+        }
+        # Git would take a damaged clone for a plain folder of the repository around it.
+        return kept | _SETTINGS | {"GIT_CEILING_DIRECTORIES": str(self._folder.resolve().parent)}

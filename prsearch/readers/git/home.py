@@ -1,0 +1,94 @@
+"""Which repository a history belongs to: a remote says so, or most of its commits do."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from prsearch.model import DEFAULT_HOST
+from prsearch.readers.git import conventions
+from prsearch.readers.git.conventions import Forge, Mention
+
+VOTERS = 2_000  # how many of the newest commits are asked
+_MIN_SHARE = 0.05  # of the commits that name a pull request; fewer are strays from elsewhere
+
+_GITLAB = "gitlab.com"
+_PULL_PATHS = {"github": "pull", "gitea": "pulls", "gitlab": "-/merge_requests"}
+_REMOTE = re.compile(
+    r"""(?: (?P<scheme>https?|ssh|git|git\+ssh)://(?:[^/]*@)?(?P<host>[\w.-]+)(?P<port>:[0-9]+)?/
+          | (?:[^/@]+@)?(?P<ssh_host>[\w.-]{2,}):/? )
+        (?P<repo>[\w.~-]+(?:/[\w.-]+?)+?)(?:\.git)?/*(?:[?#].*)?""",
+    re.VERBOSE,
+)
+
+
+class Home(NamedTuple):
+    repo: str | None = None
+    host: str = DEFAULT_HOST
+    forge: Forge | None = "github"
+
+    def owns(self, mention: Mention) -> bool:
+        return not mention.repo or mention.repo.lower() == (self.repo or "").lower()
+
+    def url(self, mention: Mention) -> str | None:
+        path = _PULL_PATHS.get(mention.forge or self.forge or "")
+        if not (path and self.repo):
+            return None
+        return f"https://{self.host}/{self.repo}/{path}/{mention.number}"
+
+
+def of_remote(url: str) -> Home | None:
+    """The repository at a remote's address. A user name or a token in it is left behind."""
+    found = _REMOTE.fullmatch(url[:1000])
+    if not found:
+        return None
+    host = (found["host"] or found["ssh_host"]).lower().removeprefix("www.")
+    if (found["scheme"] or "").startswith("http"):
+        host += found["port"] or ""
+    elif re.match(r"(ssh\.)?github(\.com)?($|[-_])", host):
+        host = DEFAULT_HOST  # an alias from ~/.ssh/config
+    return Home(found["repo"], host, _forge_at(host))
+
+
+def of_messages(messages: Iterable[str], repo: str | None = None) -> Home:
+    """The repository that most messages name. Given `repo`, only its host is looked for."""
+    votes: Counter[str] = Counter()
+    example: dict[str, Mention] = {}
+    naming = 0
+    for message in messages:
+        mentions = _mentions(message)
+        naming += bool(mentions)
+        named = {mention.repo.lower(): mention for mention in mentions if mention.repo}
+        votes.update(named.keys())
+        for name, mention in named.items():
+            if name not in example or (mention.host and not example[name].host):
+                example[name] = mention
+    if repo:
+        best = example.get(repo.lower())
+    else:
+        popular = [name for name, count in votes.most_common(1) if count >= _MIN_SHARE * naming]
+        best = example[popular[0]] if popular else None
+    if not best:
+        return Home(repo)
+    host = (best.host or (_GITLAB if best.forge == "gitlab" else DEFAULT_HOST)).lower()
+    return Home(repo or best.repo, host, best.forge or _forge_at(host))
+
+
+def _mentions(message: str) -> list[Mention]:
+    subject = message.partition("\n")[0][: conventions.MAX_LINE]
+    trailers, closes = conventions.trailer_mentions(message)
+    merge = conventions.merge_mention(subject, message, is_merge=False)
+    suffix = conventions.suffix_mention(subject)
+    if suffix:
+        # Only a trailer that repeats the subject's number shows whose number that is.
+        closes = [mention for mention in closes if mention.number == suffix.number]
+        suffix = Mention(suffix.number)
+    return [*trailers, *closes, *filter(None, (merge, suffix))]
+
+
+def _forge_at(host: str) -> Forge | None:
+    if "github" in host or host.endswith(".ghe.com"):
+        return "github"
+    if "gitlab" in host:
+        return "gitlab"
+    return "gitea" if any(name in host for name in ("gitea", "forgejo", "codeberg")) else None

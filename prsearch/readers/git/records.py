@@ -1,0 +1,191 @@
+"""A commit, as the record of the pull request that it landed."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from prsearch.model import Commit, Record, Skipped
+from prsearch.readers.git import conventions
+from prsearch.readers.git.conventions import MAX_LINE, Mention
+from prsearch.readers.git.entry import Entry, Person
+from prsearch.readers.git.home import Home
+from prsearch.readers.git.layouts import Layout, approvers, take_apart
+from prsearch.text.reverts import claims
+
+MAX_BRANCH_COMMITS = 250  # kept of one pull request, as many as GitHub lists
+
+NO_PULL_REQUEST = Skipped(source="", reason="a commit that names no pull request")
+
+_CUT_SUBJECT = re.compile(r"(.*)…( \(#[0-9]++\))?")
+_META_REVERT = re.compile(r"(?:Revert|Back out) D[0-9]++: ")
+_BRANCH_MERGE = re.compile(r"Merge branch '(?P<head>[^']++)' into '(?P<base>[^']++)'")
+
+
+class Landing(NamedTuple):
+    """A pull request that a commit names, and what its message says of it."""
+
+    mention: Mention
+    layout: Layout
+    by_merge: bool = False  # so the commit's author is who merged
+    weak: bool = False
+    approved_by: tuple[str, ...] | None = None
+
+
+def landings(entry: Entry, home: Home) -> list[Landing]:
+    """The pull requests of `home` that the commit lands: one or none, but for a batch by bors."""
+    subject, body = _subject_and_body(entry.message)
+    if batch := conventions.bors_batch(subject, body):
+        return [
+            Landing(mention, Layout(mention.title, text), by_merge=True) for mention, text in batch
+        ]
+    trailers, closes = conventions.trailer_mentions(entry.message)
+    own = [mention for mention in trailers if home.owns(mention)]
+    own_closes = [mention for mention in closes if home.owns(mention)]
+    foreign = {m.number for m in trailers + closes} - {m.number for m in own + own_closes}
+
+    if merge := conventions.merge_mention(subject, entry.message, entry.is_merge):
+        if not home.owns(merge) or merge.number in foreign:
+            return []
+        detail = next((m for m in own if m.owner and m.number == merge.number), merge)
+        merge = merge._replace(owner=merge.owner or detail.owner, head=merge.head or detail.head)
+        by_merge = entry.is_merge or not subject.startswith("PR #")
+        reviewers = approvers(subject) if " merge of " in subject else None
+        return [Landing(merge, take_apart(body, merge.title), by_merge, approved_by=reviewers)]
+
+    suffix = conventions.suffix_mention(subject)
+    if suffix and not _can_be_own(suffix, entry, home, foreign):
+        suffix = None
+    agreeing = [m for m in own + own_closes if suffix and m.number == suffix.number]
+    # People also write "Closes URL" about a pull request that theirs replaces.
+    named = agreeing or own or ([] if suffix else own_closes)
+    mention = named[-1] if named else suffix
+    if not mention:
+        return []
+    if branches := _BRANCH_MERGE.match(subject):
+        if not named:
+            return []
+        mention = mention._replace(head=branches["head"], base=branches["base"])
+        return [Landing(mention, take_apart(body, None), by_merge=True)]
+    title = suffix.title if suffix and suffix.number == mention.number else subject
+    return [Landing(mention, Layout(title or None, body), entry.is_merge, weak=not named)]
+
+
+def needs_branch(landing: Landing, home: Home) -> bool:
+    """Whether only the branch's own commits can tell the author or the title."""
+    return landing.by_merge and not (_stated_author(landing.mention, home) and landing.layout.title)
+
+
+def landing_record(
+    entry: Entry,
+    landing: Landing,
+    home: Home,
+    *,
+    tip: Entry | None = None,
+    branch: Sequence[Entry] = (),
+    release: str | None = None,
+) -> Record:
+    """`tip` is the last commit of the merged branch, and `branch` all of them, where known."""
+    mention, layout = landing.mention, landing.layout
+    merger = entry.author if entry.is_merge and landing.by_merge else entry.committer
+    author = _author(entry, landing, home, tip)
+    title = layout.title or (tip.message.partition("\n")[0] if tip else None)
+    commits = tuple(
+        Commit(sha=commit.sha, message=commit.message, time=commit.time)
+        for commit in branch[:MAX_BRANCH_COMMITS]
+    )
+    inferred = {
+        "author": author.inferred,
+        "merged_by": merger.inferred,
+        "title": title and not layout.title,
+        "merged": entry.authored_time and not entry.is_merge,
+    }
+    return Record(
+        kind="commit",
+        host=home.host,
+        repo=home.repo,
+        number=mention.number,
+        url=home.url(mention),
+        title=title,
+        body=layout.body,
+        author=author.login,
+        author_is_bot=(author.login or "").endswith("[bot]"),
+        merged=entry.time,
+        merged_by=merger.login,
+        merge_commit=entry.sha,
+        base=mention.base or layout.base,
+        head=mention.head,
+        release=release,
+        approved_by=landing.approved_by,
+        files=entry.files,
+        comments=layout.comments,
+        commits=commits or layout.commits,
+        landing=_landing_commit(entry),
+        inferred=tuple(field for field, holds in inferred.items() if holds),
+        weak_number=landing.weak,
+    )
+
+
+def revert_or_skipped(entry: Entry, home: Home) -> Record | Skipped:
+    """A commit without a pull request matters only for what it reverts."""
+    subject, body = _subject_and_body(entry.message)
+    if not claims(subject, body):
+        return NO_PULL_REQUEST
+    return Record(
+        kind="commit",
+        host=home.host,
+        repo=home.repo,
+        title=subject,
+        body=body,
+        merged=entry.time,
+        merged_by=entry.author.login,
+        landing=_landing_commit(entry),
+    )
+
+
+def _landing_commit(entry: Entry) -> Commit:
+    """The record's body holds the rest of the message."""
+    return Commit(sha=entry.sha, message=entry.message.partition("\n")[0], time=entry.time)
+
+
+def _subject_and_body(message: str) -> tuple[str, str]:
+    subject, _, body = message.partition("\n")
+    subject, body = subject[:MAX_LINE].strip(), body.strip()
+    # GitHub cuts a long title in two, with an ellipsis on either side.
+    if body.startswith("…") and (cut := _CUT_SUBJECT.fullmatch(subject)):
+        rest, _, body = body[1:].partition("\n")
+        number = cut[2] if cut[2] and not rest.endswith(cut[2]) else ""
+        subject = cut[1] + rest[:MAX_LINE].rstrip() + number
+    return subject, body.strip()
+
+
+def _can_be_own(suffix: Mention, entry: Entry, home: Home, foreign: set[int]) -> bool:
+    if not home.owns(suffix) or suffix.number in foreign:
+        return False
+    if home.forge == "gitlab":
+        return f"(!{suffix.number})" in entry.message  # there, "#" is for issues
+    # Meta's revert repeats a subject, number and all, and has a trailer if it has a pull request.
+    repeats = _META_REVERT.match(entry.message) and "fbshipit-source-id" in entry.message
+    return not repeats or f"/pull/{suffix.number}" in entry.message
+
+
+def _author(entry: Entry, landing: Landing, home: Home, tip: Entry | None) -> Person:
+    mention = landing.mention
+    if login := _stated_author(mention, home):
+        return Person(login)
+    if not landing.by_merge:
+        return entry.author
+    if (mention.head or "").startswith("dependabot/"):
+        return Person("dependabot[bot]", inferred=True)
+    if tip and tip.author.login:
+        return Person(tip.author.login, inferred=True)
+    # An organisation has no commits, so an owner who merged is a person.
+    if mention.owner and mention.owner.lower() == (entry.author.login or "").lower():
+        return Person(mention.owner, inferred=True)
+    return Person()
+
+
+def _stated_author(mention: Mention, home: Home) -> str | None:
+    """A branch of the project itself says nothing about who pushed it."""
+    project = (home.repo or "").partition("/")[0].lower()
+    is_fork = mention.owner and mention.owner.lower() != project
+    return mention.login or (mention.owner if is_fork else None)
