@@ -34,7 +34,8 @@ class Repeats:
 
     def split(self, message: str) -> tuple[str, str]:
         """The paragraphs of a commit message that are new, and those that are not."""
-        new, old = [], []
+        new: list[str] = []
+        old: list[str] = []
         if message.startswith("…"):
             tail, message = self._split_title_tail(message)
             old.append(tail)

@@ -124,7 +124,8 @@ def test_a_trailer_approves_only_on_a_commit_that_landed():
 
 
 def test_facts_are_read_before_their_lines_are_removed():
-    body = "Stack from ghstack:\n* __->__ #8\n* #7\n\nAfter #5, see #8.\n\nDifferential Revision: D12345"
+    stack = "Stack from ghstack:\n* __->__ #8\n* #7"
+    body = f"{stack}\n\nAfter #5, see #8.\n\nDifferential Revision: D12345"
     pull = assemble(record(body=body))
     assert (pull.body, pull.stack, pull.review_ids) == ("After #5, see #8.", (7, 8), ("D12345",))
     assert pull.references == ("github.com/acme/tiles#5",)
