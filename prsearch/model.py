@@ -100,6 +100,8 @@ class Record(Value, frozen=True, kw_only=True):
     assignees: tuple[str, ...] | None = None
     review_requested: tuple[str, ...] | None = None
     review: ReviewStatus | None = None
+    commenters: tuple[str, ...] | None = None  # beyond those in `comments`
+    reviewed_by: tuple[str, ...] | None = None  # beyond those in `comments`
     approved_by: tuple[str, ...] | None = None  # beyond the verdicts in `comments`
     review_ids: tuple[str, ...] | None = None  # beyond those in the text
     stack: tuple[int, ...] | None = None  # beyond a list in the description
