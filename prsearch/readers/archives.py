@@ -50,6 +50,8 @@ class _CheckedHeader(tarfile.TarInfo):
         except tarfile.HeaderError as error:
             if type(error).__name__ == "EOFHeaderError":
                 raise
+            if type(error).__name__ in ("EmptyHeaderError", "TruncatedHeaderError"):
+                raise EOFError from None
             raise tarfile.ReadError(str(error)) from None
 
 
@@ -110,5 +112,8 @@ def _check_zip_member(flags: int, method: int) -> None:
 
 def _chunks(content: IO[bytes]) -> Iterator[bytes]:
     with content:
-        while chunk := content.read1(_READ_BYTES):  # type: ignore[attr-defined]
-            yield chunk
+        try:
+            while chunk := content.read1(_READ_BYTES):  # type: ignore[attr-defined]
+                yield chunk
+        except tarfile.ReadError:  # the header promised more
+            raise EOFError from None

@@ -33,7 +33,7 @@ _META_CHARSET = re.compile(rb"<meta\s[^<>]{0,200}?charset\s{0,9}=[\s\"']{0,9}([\
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c\x1d\x1f]")
 _PLAIN = re.compile("[\t\n\r -~]")
 _LEGACY_WORDS = re.compile(rb"[A-Za-z]{0,12}[\x80-\xff][\x40-\xff]{0,200}")
-_NOT_WORDLIKE = re.compile(r"(?<=[A-Za-z])(?:[^\w\x00-\x7f\xa0’–—…·]|[¹³¼¾])[a-z]|[a-z][À-Þ]|�")
+_NOT_WORDLIKE = re.compile(r"(?<=[A-Za-z])(?:[^\w\x00-\x7f\xa0’–—…·][a-z]|[¹³¼¾])|[a-z][À-Þ]|�")
 
 
 def _as_western(error: UnicodeError) -> tuple[str, int]:
@@ -57,11 +57,10 @@ def decode(head: bytes, chunks: Iterable[bytes], declared: str | None = None) ->
     """
     encoding = _wide_encoding(head)
     decoder = codecs.getincrementaldecoder(encoding or "utf-8")("replace" if encoding else "strict")
-    line_ends = io.IncrementalNewlineDecoder(None, translate=True)
     # A lone CR ends a line only where nothing else does. Elsewhere it is part of a message.
-    only_cr = b"\n" not in head
+    lone_cr = "\r" if b"\n" in head else "\n"
     first = all_ascii = True
-    held = ""
+    held = ""  # a CR whose LF may be in the next chunk
     for chunk in chunks:
         try:
             text = decoder.decode(chunk)
@@ -76,14 +75,13 @@ def decode(head: bytes, chunks: Iterable[bytes], declared: str | None = None) ->
         all_ascii = all_ascii and text.isascii()
         if first and text:
             text, first = text.lstrip("\ufeff"), False
-        if only_cr:
-            text = line_ends.decode(text)
-        elif held or "\r" in text:
-            text = (held + text).replace("\r\n", "\n")
+        if held or "\r" in text:
+            text = held + text
             text, held = (text[:-1], "\r") if text.endswith("\r") else (text, "")
+            text = text.replace("\r\n", "\n").replace("\r", lone_cr)
         yield text
     decoder.errors = "prsearch.western" if not encoding else "replace"
-    yield decoder.decode(b"", final=True)
+    yield (held and "\n") + decoder.decode(b"", final=True)
 
 
 def lines(texts: Iterable[str]) -> Iterator[str]:

@@ -134,15 +134,16 @@ class _Reading:
     ) -> Iterator[Item]:
         for name, content in members:
             parts = [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
+            member = Stream(content)
             if not any(map(_is_hidden, parts[:-1])):
-                yield from self.read(content, "/".join([source, *parts]), depth)
-            if self._exhausted:
-                return
+                yield from self.read(member, "/".join([source, *parts]), depth)
+            if self._exhausted or isinstance(member.failure, EOFError):
+                return  # the member has reported it, and nothing can follow
 
     def _read_content(self, stream: Stream, head: bytes) -> Iterator[Item]:
-        if not head:
-            stream.read()  # raises if the emptiness is a failure
         if not decoding.is_text(head):
+            if stream.failure:
+                raise stream.failure
             return iter(())
         if mhtml.is_mhtml(head):
             return self._read_page(mhtml.html_of(b"".join(_page_sized(stream))))

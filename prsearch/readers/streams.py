@@ -12,25 +12,25 @@ class Stream:
         self._chunks = iter(chunks)
         self._buffer = b""
         self._position = 0
-        self._failure: Exception | None = None
+        self.failure: Exception | None = None
 
     def peek(self, size: int) -> bytes:
         """The next bytes, which are fewer than `size` only at the end."""
-        while len(self._buffer) - self._position < size and not self._failure:
+        while len(self._buffer) - self._position < size and not self.failure:
             try:
                 chunk = next(self._chunks)
             except StopIteration:
                 break
             except Exception as failure:
-                self._failure = failure
+                self.failure = failure
             else:
                 self._buffer, self._position = self._buffer[self._position :] + chunk, 0
         return self._buffer[self._position : self._position + size]
 
     def read(self, size: int = CHUNK_BYTES) -> bytes:
         """At most `size` bytes, and none only at the end."""
-        if not self.peek(1) and self._failure:
-            raise self._failure
+        if not self.peek(1) and self.failure:
+            raise self.failure
         data = self._buffer[self._position : self._position + size]
         self._position += len(data)
         return data

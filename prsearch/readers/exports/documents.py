@@ -15,11 +15,11 @@ from prsearch.readers.limits import MAX_JSON_DEPTH
 
 Item = Record | Problem | Skipped
 
-_START = re.compile(r'[\s\x1e]*+(?:\[\s*+)*+(?:\{\s*+["}]|(?<=[\[\s])\][\s\[\]]*+(?:\{|\Z))')
+_START = re.compile(r'[\s\x1e]*+(?:\[[\s\[\],]*+)?\{\s*+["}]')
 # A few lines of something else come first: a title, a shell's prompt, the half of a record.
 _LATE_START = re.compile(r'(?:\s*+(?!<|```|---)[^\n]++\n){1,3}?\s*+(?:\[\s*+)?\{\s*+"')
 _TELLTALE = re.compile(r'"(?:number|iid|pull_request|pullRequests?|pulls)"\s*+:|/pulls?/\d')
-_EMPTY_LISTS = re.compile(r"[\s\[\]]+")
+_EMPTY_LISTS = re.compile(r"\s*+\[[\s\[\],]*\]\s*+")
 _LIST_KEYS = ("items", "pulls", "pull_requests", "pullRequests", "search", "hits")
 # A pull request may name its `repository`, but a GraphQL response is wrapped in one.
 _WHOLE_KEYS = (PULL.keys | ENVELOPE.keys | WRAPPER.keys | {"type", "payload"}) - {"repository"}
@@ -29,7 +29,7 @@ _OTHER = Skipped(source="", reason="JSON that is no pull request")
 
 
 def looks_like_json(head: str) -> bool:
-    if _START.match(head):
+    if _START.match(head) or _EMPTY_LISTS.fullmatch(head):
         return True
     late = _LATE_START.match(head)
     return bool(late and _TELLTALE.search(head, late.end() - 1))

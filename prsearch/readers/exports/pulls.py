@@ -26,6 +26,7 @@ _REVIEW_STATUSES: dict[str, ReviewStatus] = {
     "required": "required",
     "none": "none",
 }
+_SUBSTANCE = frozenset(("title", "body", "state", "comments", "conversation", "reviews"))
 _PULL_ONLY = frozenset(
     ("pull_url", "base", "head", "merged", "merged_by", "reviews", "changed_files", "forge_state")
 )
@@ -96,15 +97,17 @@ def _read(
     number = values.count(get("number")) or (address and address.number)
     if not number:
         raise InputError("a pull request has no usable number; export `number` or `url` with it")
-    if "forge_state" in facts:
-        facts |= {"merged": get("is_merged"), "closed": get("own_closed")}
+    if "forge_state" in facts:  # our own export, where an empty list may be an unknown one
+        host = host or values.name(get("host"))
+        for fact in [fact for fact, value in facts.items() if value == []]:
+            del facts[fact]
     stated_repo = values.repository(get("repo")) or values.repository(get("own_repo"))
     author, author_is_bot = values.person(get("migrated_author") or get("author"))
     conversation = Conversation(facts)
     people, teams = _names(get("review_requested")), _names(get("teams_requested"))
     return Record(
         kind="export",
-        host=host or (address.host if address else values.word(_name(get("host")))) or DEFAULT_HOST,
+        host=host or (address.host if address else DEFAULT_HOST),
         repo=address.repo if address else stated_repo or repo,
         number=number,
         url=address.url if address else None,
@@ -115,7 +118,7 @@ def _read(
         draft=values.word(get("state")) == "draft" or values.flag(get("draft")),
         created=values.time(get("created")),
         updated=values.time(get("updated")),
-        closed=values.time(get("closed")),
+        closed=values.time(get("closed", get("own_closed"))),
         base=_name(get("base")),
         head=_name(get("head")),
         milestone=_name(get("milestone")),
@@ -125,6 +128,8 @@ def _read(
         assignees=_names(get("assignees", get("assignee"))),
         review_requested=(*(people or ()), *teams) if teams else people,
         review=_REVIEW_STATUSES.get(values.word(get("review"))),
+        commenters=_names(get("commenters")),
+        reviewed_by=_names(get("reviewed_by")),
         approved_by=_names(get("approved_by")),
         review_ids=_names(get("review_ids")),
         stack=tuple(filter(None, map(values.count, values.items(get("stack")) or ()))) or None,
@@ -146,21 +151,25 @@ def _kind(
     payload: dict[str, Any], facts: dict[str, Any], address: values.Address | None
 ) -> Literal["pull", "issue"] | None:
     """Tell a pull request from an issue, and both from a milestone or any other JSON."""
+    if not facts.keys() & _SUBSTANCE:
+        return None  # only a pointer, such as a CI run has
     declared = values.word(facts.get("type"))
     if facts.get("is_pull") is False or declared in ("issue", "discussion"):
         return "issue"
     if facts.get("is_pull") is True or declared == "pullrequest":
         return "pull"
     if address:
-        is_pull = address.is_pull or (payload.get("pull_request") and "web_url" not in facts)
-        if not facts.keys() - {"url", "web_url"}:
-            return None  # only a link
-        return "pull" if is_pull else "issue"
+        return "pull" if address.is_pull else "issue"
     state = values.word(facts.get("state"))
     numbered, titled = "number" in facts, "title" in facts
     if facts.keys() & _PULL_ONLY or state == "merged":
         return "pull" if numbered or (titled and state in _STATES) else None
-    if not titled or declared or values.web_url(facts.get("web_url") or facts.get("url")):
+    if (
+        not titled
+        or declared
+        or "milestone_only" in facts
+        or values.web_url(facts.get("web_url") or facts.get("url"))
+    ):
         return None
     if not numbered:
         return "pull" if facts.get("state") in ("OPEN", "CLOSED") else None
@@ -174,7 +183,7 @@ def _ending(facts: dict[str, Any], conversation: Conversation) -> dict[str, Any]
     """The state, and the merge if there was one."""
     merge = conversation.merge
     state = _STATES.get(values.word(facts.get("forge_state", facts.get("state"))))
-    merged = values.time(facts.get("merged")) or (merge.time if merge else None)
+    merged = values.time(facts.get("merged", facts.get("is_merged"))) or (merge and merge.time)
     if "forge_state" not in facts:  # our own export may tell of a landing that the forge missed
         if merged or merge or values.flag(facts.get("is_merged")):
             state = "merged"

@@ -15,6 +15,7 @@ import msgspec
 from prsearch.model import Problem
 from prsearch.readers.limits import MAX_JSON_DEPTH, MAX_RECORD_CHARACTERS, MB
 
+_CUT_SHORT = "the JSON is cut short"
 _TOO_DEEP = f"the JSON is nested deeper than the limit of {MAX_JSON_DEPTH}"
 
 _WINDOW = 1 << 16  # an object of up to this many characters is always decoded whole
@@ -129,7 +130,9 @@ class Scanner:
             key, _ = self._whole(room)
             colon = _COLON.match(self._text, self._at)
             if not isinstance(key, str) or not colon:
-                raise _BrokenError("broken JSON: expecting a name and a colon", self._line_here())
+                cause = "broken JSON: expecting a name and a colon"
+                cut = self._at == len(self._text)
+                raise _BrokenError(_CUT_SHORT if cut else cause, self._line_here())
             self._at = colon.end()
             if key in self._whole_keys:
                 kept[key], size = self._whole(room)
@@ -220,5 +223,5 @@ def _explain(error: Exception) -> str:
     if not isinstance(error, json.JSONDecodeError):
         return "broken JSON: a number has thousands of digits"
     if error.msg.startswith("Unterminated") or error.pos >= len(error.doc):
-        return "the JSON is cut short"
+        return _CUT_SHORT
     return f"broken JSON: {error.msg[0].lower()}{error.msg[1:].removesuffix(' at')}"

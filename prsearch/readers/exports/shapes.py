@@ -69,6 +69,7 @@ _REST = {
     "inline_comments": "review_comments",
     "events": "events timeline",
     "issue_only": "state_reason",
+    "milestone_only": "open_issues",
 }
 
 # GitHub's GraphQL nodes, which `gh pr`, `gh search prs` and the IETF's archives flatten.
@@ -135,7 +136,7 @@ _OWN = {
         for name in (
             *("host", "forge_state", "created", "updated", "merge_commit", "release", "areas"),
             *("review", "review_requested", "review_ids", "stack", "comment_count", "inferred"),
-            "dropped",
+            *("commenters", "reviewed_by", "dropped"),
         )
     },
 }

@@ -85,7 +85,7 @@ def repository(value: Any) -> str | None:
 
 def time(value: Any) -> datetime | None:
     """A time in UTC. A date such as 01/02/2024 could mean two days, and stays unknown."""
-    if value is None:
+    if value is None or type(value) is bool:
         return None
     try:
         try:
@@ -100,7 +100,7 @@ def time(value: Any) -> datetime | None:
 
 
 def _unusual_time(spelled: str) -> datetime:
-    if len(spelled) > 64:
+    if not 8 <= len(spelled) <= 64:
         raise ValueError(spelled)
     if epoch := _EPOCH.fullmatch(spelled):
         seconds = float(epoch[1])

@@ -1,0 +1,109 @@
+import csv
+import io
+import itertools
+import json
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from prsearch.errors import QueryError
+from prsearch.export import FORMATS, render
+from prsearch.model import Comment, PullRequest
+
+
+def pull(number=1, **changes):
+    fields = {
+        "repo": "acme/kiln",
+        "url": f"https://github.com/acme/kiln/pull/{number}",
+        "title": "Cool slowly",
+        "state": "merged",
+    }
+    return PullRequest(id=f"github.com/acme/kiln#{number}", number=number, **fields | changes)
+
+
+def text(pulls, *choices):
+    return "".join(render(pulls, *choices))
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_formats_stream(name):
+    endless = map(pull, itertools.count(1))
+    assert "pull/2" in "".join(itertools.islice(render(endless, name), 3))
+
+
+@pytest.mark.parametrize("choices", [("xml",), ("markdown", "mood"), ("csv", "area")])
+def test_a_wrong_choice_is_refused_at_once(choices):
+    with pytest.raises(QueryError):
+        render([], *choices)
+
+
+def test_a_json_line_has_every_field_and_is_one_line_to_any_tool():
+    body = "a\u2028b\x85c\x9b31m"
+    [line] = text([pull(comments=(Comment(body=body),))], "jsonl").splitlines()
+    record = json.loads(line)
+    assert list(record) == list(PullRequest.__struct_fields__)
+    assert (record["author"], record["labels"]) == (None, [])
+    assert (record["comments"][0]["author"], record["comments"][0]["body"]) == (None, body)
+    assert line.isprintable()
+
+
+def test_csv_opens_in_a_spreadsheet():
+    merged = datetime(2023, 4, 1, 10, tzinfo=UTC)
+    saved = text([pull(title='窯, "hot"', labels=("a", "b"), merged=merged)], "csv").encode()
+    assert saved.startswith(b"\xef\xbb\xbfrepo,number,")
+    [row] = csv.DictReader(io.StringIO(saved.decode("utf-8-sig")))
+    assert (row["title"], row["labels"], row["author"]) == ('窯, "hot"', "a, b", "")
+    assert (row["merged"], row["reverted"]) == ("2023-04-01 10:00:00", "FALSE")
+
+
+@pytest.mark.parametrize("title", ["=1+1", "+1", "-1", "@SUM(1)", "\t=1", "＝1", "a;=1", 'a;"=1'])
+@pytest.mark.parametrize("separator", ",;")
+def test_no_cell_is_a_formula(title, separator):
+    saved = text([pull(title=title, author=title, labels=(title,))], "csv")
+    cells = [cell for row in csv.reader(io.StringIO(saved), delimiter=separator) for cell in row]
+    assert not [cell for cell in cells if cell.lstrip('" \t').startswith(tuple("=+-@＝"))]
+    assert title.strip() in saved.replace("'", "").replace('""', '"')
+
+
+def test_release_notes_list_each_pull_request_once():
+    pulls = [
+        pull(1, author="Ada Lovelace", reverted=True),
+        pull(2, author="bo", areas=("glaze", "clay")),
+        pull(3, areas=("clay",), url=None, state="open"),
+    ]
+    assert text(pulls, "markdown", "area").split("\n") == [
+        "## clay",
+        "",
+        "- Cool slowly (acme/kiln#3, open)",
+        "",
+        "## glaze",
+        "",
+        "- [Cool slowly](https://github.com/acme/kiln/pull/2)"
+        " by [@bo](https://github.com/bo) (acme/kiln#2)",
+        "",
+        "## No area",
+        "",
+        "- [Cool slowly](https://github.com/acme/kiln/pull/1)"
+        " by Ada Lovelace (acme/kiln#1, reverted)",
+        "",
+    ]
+
+
+def test_groups_ignore_case():
+    notes = text([pull(1, labels=("Bug",)), pull(2, labels=("bug",))], "markdown", "label")
+    assert notes.count("## ") == 1
+
+
+@settings(derandomize=True, max_examples=300, deadline=None, database=None)
+@given(st.text("a1 _*`[]()<>!&#;\\~|.-+:/=\n", min_size=1).filter(str.strip), st.booleans())
+@example("1. <img src=x> ![a](b) &amp; __init__ snake_case", False)
+def test_titles_stay_text(title, linked):
+    notes = text([pull(title=title, **({} if linked else {"url": None}))], "markdown")
+    blocks = MarkdownIt().enable("strikethrough").parse(notes)
+    assert [block.tag for block in blocks] == ["ul", "li", "p", "", "p", "li", "ul"]
+    parts = blocks[3].children
+    assert [p.type for p in parts if p.type != "text"] == ["link_open", "link_close"] * linked
+    assert "".join(p.content for p in parts) == " ".join(title.split()) + " (acme/kiln#1)"

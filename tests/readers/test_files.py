@@ -1,0 +1,90 @@
+import quopri
+import subprocess
+
+import pytest
+
+from prsearch.model import Skipped
+from prsearch.readers import limits
+from prsearch.readers.files import read_file, walk
+from tests.readers.payloads import SHA, gh_pull, json_lines, problems, read
+
+PAGE = """<!DOCTYPE html>
+<html><head><title>Cool the café kiln by ada · Pull Request #7 · acme/kiln · GitHub</title></head>
+<body><div class="pull-discussion-timeline"><div class="timeline-comment">
+<a class="author">ada</a><div class="comment-body"><p>Glazes crack.</p></div>
+</div></div></body></html>
+"""
+LOG = f"""commit {SHA}
+Author: Ada <ada@example.com>
+Date:   Sat Apr 1 10:00:00 2023 +0000
+
+    Cool the café kiln (#7)
+
+    Glazes crack.
+"""
+EXPORT = json_lines(gh_pull(title="Cool the café kiln"))
+
+
+@pytest.mark.parametrize(("text", "kind"), [(PAGE, "page"), (LOG, "commit"), (EXPORT, "export")])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_each_kind_is_told_by_content_however_it_was_saved(tmp_path, text, kind, encoding):
+    [record] = read(tmp_path, text)
+    assert (record.kind, record.source, record.title) == (kind, "input", "Cool the café kiln")
+    assert read(tmp_path, ("\n" + text).replace("\n", "\r\n").encode(encoding)) == [record]
+
+
+def test_a_page_saved_as_a_single_file(tmp_path):
+    saved = (
+        b"From: <Saved by a browser>\nMIME-Version: 1.0\n"
+        b'Content-Type: multipart/related;\n\ttype="text/html";\n\tboundary="cut"\n\n'
+        b"--cut\nContent-Type: text/html\nContent-Transfer-Encoding: quoted-printable\n\n"
+        + quopri.encodestring(PAGE.encode())
+        + b"\n--cut\nContent-Type: text/css\n\np {}\n--cut--\n"
+    )
+    assert read(tmp_path, saved.replace(b"\n", b"\r\n")) == read(tmp_path, PAGE)
+
+
+@pytest.mark.parametrize("content", [b"", b"[Home](/) is a link", bytes(range(256)), b"\0" * 999])
+def test_an_unknown_file_fails_only_when_named(tmp_path, content):
+    assert read(tmp_path, content, named=False) == [
+        Skipped(source="input", reason="of no known format")
+    ]
+    [problem] = problems(read(tmp_path, content))
+    assert problem.startswith("input: it is of no known format; expected a saved")
+
+
+def test_a_missing_file_is_a_problem(tmp_path):
+    items = read_file(tmp_path / "gone", source="gone", repo=None, named=False)
+    assert problems(items) == ["gone: it cannot be read: No such file or directory"]
+
+
+def test_an_oversized_page_is_refused_but_other_large_text_is_skipped(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_PAGE_CHARACTERS", limits.MB)
+    filler = "a,b\n" * limits.MB
+    assert problems(read(tmp_path, PAGE + filler, named=False)) == [
+        "input: it is over the limit of 1 MB for a page"
+    ]
+    assert problems(read(tmp_path, filler, named=False)) == []
+
+
+def walked(folder):
+    return [path.relative_to(folder).as_posix() for path in walk(folder, skip=folder / "index")]
+
+
+def test_walking_is_in_order_and_stops_at_clones(tmp_path):
+    for name in ["z.json", "b/2.html", "b/1.html", "a.txt", ".cache/x", "index/y", "clone/c.json"]:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    subprocess.run(["git", "init", "--quiet", tmp_path / "clone"], check=True)
+    assert walked(tmp_path) == ["a.txt", "b/1.html", "b/2.html", "clone", "z.json"]
+
+
+def test_walking_survives_links_that_loop_or_dangle(tmp_path):
+    (tmp_path / "a.txt").touch()
+    try:
+        (tmp_path / "loop").symlink_to(tmp_path)
+        (tmp_path / "self").symlink_to(tmp_path / "self")
+        (tmp_path / "dangling").symlink_to(tmp_path / "gone")
+    except OSError:
+        pytest.skip("this account may not make links")
+    assert walked(tmp_path) == ["a.txt"]
