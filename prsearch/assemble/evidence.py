@@ -1,5 +1,6 @@
 """What the records of a pull request themselves say about its landing."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
@@ -7,6 +8,8 @@ from msgspec.structs import replace
 from prsearch.assemble.markers import MAX_EVIDENCE, Markers, Sighting
 from prsearch.assemble.timeline import Step, Witness
 from prsearch.model import DEFAULT_HOST, Event, Record
+
+_SQUASHED = re.compile(r"\(#([0-9]++)\)$")
 
 
 def own_accounts(
@@ -17,19 +20,19 @@ def own_accounts(
 ) -> list[list[Step]]:
     """The steps that the records show, as lists that are each in order."""
     accounts = []
-    header: list[tuple[Sighting, Record]] = []
+    undated: list[tuple[Sighting, Record]] = []
     for record in records:
-        labels = markers.in_header(record)
-        header += [(seen, record) for seen in labels]
+        labels = markers.undated(record)
+        undated += [(seen, record) for seen in labels]
         accounts.append(_landing(record))
         if record.events:
-            accounts.append([_stated(event, closing_commits) for event in record.events])
+            accounts.append([_stated(e, record, closing_commits) for e in record.events])
         if record.comments:
             has_landed = any(seen.marker.event == "landed" for seen in labels)
             sightings = list(markers.in_comments(record, is_bot))
             accounts.append(_conversation(sightings, record, has_landed))
     accounts = [account for account in accounts if account]
-    return accounts + _header_accounts(header, accounts) if header else accounts
+    return accounts + _undated_accounts(undated, accounts) if undated else accounts
 
 
 def _landing(record: Record) -> list[Step]:
@@ -62,10 +65,17 @@ def _commit_url(record: Record, sha: str | None) -> str | None:
     return f"https://{record.host}/{record.repo}/commit/{sha}" if known else None
 
 
-def _stated(event: Event, closing_commits: bool) -> Step:
-    if event.kind == "closed" and event.commit and closing_commits:
-        evidence = event.evidence or f"Closed by commit {event.commit[:7]}"
-        return Step(replace(event, kind="landed", evidence=evidence), Witness.HINT)
+def _stated(event: Event, record: Record, closing_commits: bool) -> Step:
+    if event.kind == "closed" and event.commit:
+        # A reader gives the closing commit's message, if it has it.
+        subject = event.evidence.partition("\n")[0].strip()
+        other = _SQUASHED.search(subject)
+        is_other = other and other[1] != str(record.number)
+        replaced = is_other and not re.search(rf"resolved: \S*/{record.number}\b", event.evidence)
+        evidence = subject[:MAX_EVIDENCE] or f"Closed by commit {event.commit[:7]}"
+        event = replace(event, evidence=evidence)
+        if closing_commits and not replaced:
+            return Step(replace(event, kind="landed"), Witness.HINT)
     return Step(event, Witness.OTHER_PULL if event.through else Witness.FORGE)
 
 
@@ -104,12 +114,12 @@ def _event(seen: Sighting) -> Event:
     )
 
 
-def _header_accounts(
-    header: list[tuple[Sighting, Record]], accounts: list[list[Step]]
+def _undated_accounts(
+    undated: list[tuple[Sighting, Record]], accounts: list[list[Step]]
 ) -> list[list[Step]]:
     """A label says that something happened at least once, so it only fills a gap."""
     events = [step.event for account in accounts for step in account]
-    first = {seen.marker.event: (seen, record) for seen, record in reversed(header)}
+    first = {seen.marker.event: (seen, record) for seen, record in reversed(undated)}
     reverted = "reverted" in first or any(event.kind == "reverted" for event in events)
     if "landed" not in first or any(event.kind == "landed" for event in events):
         return []
@@ -121,7 +131,7 @@ def _header_accounts(
 def labelled_revert(records: Sequence[Record], markers: Markers) -> Step | None:
     """The revert that a label shows, for when nothing tells when it was."""
     for record in records:
-        for seen in markers.in_header(record):
+        for seen in markers.undated(record):
             if seen.marker.event == "reverted":
                 return Step(replace(_event(seen), url=record.url), Witness.HINT)
     return None

@@ -16,6 +16,7 @@ _MIN_TITLE_WORDS = 3  # "Fix typo" names no change in particular
 _REVIEW_ID = re.compile(
     r"Differential Revision:\s*+\[?(?:https?://\S*/)?(D[0-9]++)|PiperOrigin-RevId: ([0-9]++)"
 )
+_NUMBER_AT_END = re.compile(r"\(#([0-9]++)\)$")
 _TAGS = re.compile(r"(?:\s*+\[[^\]]*+\])*+")
 _WORD = re.compile(r"[^\W_]+")
 
@@ -66,6 +67,10 @@ def _key(scope: str, target: Target) -> str:
 def _own_names(record: Record) -> Iterator[Target]:
     if record.number is not None:
         yield Target("pull", str(record.number))
+        # A bot may land it by way of a second pull request, whose number the subject has.
+        subject = record.landing.message.partition("\n")[0] if record.landing else ""
+        if relay := _NUMBER_AT_END.search(subject[-16:]):
+            yield Target("pull", relay[1])
         # A revert without a pull request repeats the review id of what it reverts.
         yield from (Target("review", review) for review in _review_ids(record))
     if record.title:

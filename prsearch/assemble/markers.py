@@ -1,4 +1,4 @@
-"""Find the markers of markers.toml and config.toml in comments, labels and titles."""
+"""Find the markers of markers.toml and config.toml in comments, labels, titles and commits."""
 
 import re
 import tomllib
@@ -41,7 +41,8 @@ class _Rule(NamedTuple):
         found = self.pattern.search(text) if self.phrase in text.lower() else None
         if not found:
             return None
-        line = text[text.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0]
+        start = max(text.rfind("\n", 0, found.start()) + 1, found.start() - MAX_EVIDENCE // 2)
+        line = text[start:].partition("\n")[0]
         groups = found.groupdict()
         evidence = line.strip(" #|")[:MAX_EVIDENCE]
         commit = (groups.get("commit") or "").lower() or None
@@ -73,6 +74,7 @@ class Markers:
         rules = [_compile(marker) for marker in markers if _applies(marker, repo)]
         self._labels = {r.phrase: r.marker for r in rules if r.marker.place == "label"}
         self._titles = [r for r in rules if r.marker.place == "title"]
+        self._commits = [r for r in rules if r.marker.place == "commit"]
         self._from_bots = [r for r in rules if r.marker.place == "comment"]
         self._from_anyone = [r for r in self._from_bots if r.marker.by == "anyone"]
         self._from_login: dict[str, list[_Rule]] = {}
@@ -80,14 +82,19 @@ class Markers:
             for login in rule.marker.authors:
                 self._from_login.setdefault(login.lower(), [*self._from_anyone]).append(rule)
 
-    def in_header(self, record: Record) -> list[Sighting]:
-        """The markers among the labels and in the title, which have no time."""
+    def undated(self, record: Record) -> list[Sighting]:
+        """The markers among the labels, in the title, and in commits that refer to the record."""
         found = [
             Sighting(marker, f"Label {label}")
             for label in record.labels or ()
             if (marker := self._labels.get(label.lower()))
         ]
-        return found + [seen for rule in self._titles if (seen := rule.sight(record.title or ""))]
+        found += (seen for rule in self._titles if (seen := rule.sight(record.title or "")))
+        if record.kind == "page" and record.commits:
+            resolves = re.compile(rf"resolved: \S*[#/]{record.number}\b")
+            messages = [c.message for c in record.commits if resolves.search(c.message)]
+            found += filter(None, (rule.sight(text) for rule in self._commits for text in messages))
+        return found
 
     def in_comments(self, record: Record, is_bot: Callable[[str], bool]) -> Iterator[Sighting]:
         """At most one marker for each comment, if its author's word counts."""

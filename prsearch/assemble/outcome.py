@@ -76,7 +76,7 @@ def _outcome(merged: Record, records: Sequence[Record], timeline: list[Step]) ->
     if not steps:
         return Outcome(_forge_state(merged), timeline=events)
     landings = [step for step in steps if step.event.kind == "landed"]
-    own = next((s for s in reversed(landings) if s.witness != Witness.OTHER_PULL), None)
+    own = next((s for s in reversed(landings) if not s.event.through), None)
     reverted = steps[-1].event.kind == "reverted"
     state = _state(merged, records, timeline, own, reverted)
     time = landings[-1].event.time if landings else None
@@ -112,7 +112,8 @@ def _state(
     if merged.state == "open":
         is_stale = landing is not None and _landed_since_seen_open(records, landing, reverted)
         return "merged" if is_stale else _forge_state(merged)
-    if reverted and merged.state == "closed":
+    in_doubt = reverted or landing is None or landing.witness == Witness.HINT
+    if in_doubt and merged.state == "closed":
         since_landing = timeline[timeline.index(landing) :] if landing else timeline
         if any(step.event.kind == "reopened" for step in since_landing):
             return "closed"
@@ -121,7 +122,7 @@ def _state(
 
 def _landed_since_seen_open(records: Sequence[Record], landing: Step, reverted: bool) -> bool:
     """A page or an export may be older than the commit that landed its pull request."""
-    if landing.witness > Witness.COMMIT:
+    if landing.witness >= Witness.COMMENT:
         return False
     seen_open = [
         time

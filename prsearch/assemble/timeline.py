@@ -74,16 +74,17 @@ def _in_order(accounts: list[list[Step]]) -> list[Step]:
     placed: list[tuple[datetime, Step]] = []
     seen: set[tuple[str, str] | None] = set()
     for account in accounts:
-        moment = None
+        moment = _FIRST
+        first_known = next((step.event.time for step in account if step.event.time), _LAST)
         for step in account:
             event = step.event
             if event.time:
-                moment = max(moment or _FIRST, event.time)
-            elif moment in (None, _FIRST):
-                moment = _FIRST if event.kind == "landed" else _LAST
+                moment = max(moment, event.time)
+            elif moment == _FIRST and event.kind != "landed":
+                moment = first_known
             key = _commit_key(event)
             if not key or key not in seen:
-                placed.append((moment or _FIRST, step))
+                placed.append((moment, step))
             seen.add(key)
     placed.sort(key=lambda pair: pair[0])
     ordered: list[Step] = []

@@ -121,7 +121,7 @@ def _effect(
         _within_reach(landing.event, events[0]) for landing in landings
     ):
         return []
-    relands = any(claim.action == "relands" for claim in claims)
+    relands = claims[0].action == "relands"  # the title, if it says anything
     title = next((record.title for record in change.records if record.title), "")
     # A revert that names a commit comes after it, even in a log that has only authors' dates.
     commits = [claim.target.value for claim in claims if claim.target.kind == "commit"]

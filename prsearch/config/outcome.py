@@ -11,9 +11,9 @@ class Marker(Section, frozen=True, kw_only=True):
 
     name: str
     event: Literal["landed", "reverted", "merge-started", "merge-failed"]
-    phrase: str  # the whole of a label, or a part of a comment or a title; case is ignored
+    phrase: str  # the whole of a label, or a part of any other text; case is ignored
     pattern: str = ""  # must match as well; its groups `commit` and `actor` are taken
-    place: Literal["comment", "label", "title"] = "comment"
+    place: Literal["comment", "label", "title", "commit"] = "comment"
     by: Literal["bot", "anyone"] = "bot"
     authors: tuple[str, ...] = ()  # logins that count beside the bots
     repos: tuple[str, ...] = ()  # "owner/name" or "owner/*"; all when empty

@@ -109,7 +109,7 @@ def _object(title: str, start: int) -> tuple[list[Target], str]:
         inner = (quoted[1] or quoted[2] or "").strip()
         if number := _NUMBER_IN_TITLE.search(inner):
             return [Target("pull", number["first"] or number["last"], number["repo"])], inner
-        return [Target("title", inner)], inner
+        return [*_references(inner, 0)][:1] or [Target("title", inner)], inner
     rest = title[start:]
     return list(_references(title, start)), rest.partition(": ")[2]
 

@@ -75,7 +75,7 @@ class Clone:
         return CloneRead(
             cursor=msgspec.json.encode(now).decode(),
             complete=changed is None,
-            records=_records(entries, now.home, merges, releases),
+            records=_records(entries, now.home, merges, releases, graph.imported(merges)),
         )
 
     def _detached_head(self) -> str | None:
@@ -183,7 +183,11 @@ def _with_branches(changed: set[str], merges: dict[str, str | None]) -> list[str
 
 
 def _records(
-    entries: Iterable[Entry], home: Home, merges: dict[str, str | None], releases: dict[str, str]
+    entries: Iterable[Entry],
+    home: Home,
+    merges: dict[str, str | None],
+    releases: dict[str, str],
+    imported: set[str],
 ) -> Iterator[Record | Skipped]:
     branches: defaultdict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
@@ -193,7 +197,7 @@ def _records(
         for landing in landings:
             yield records.landing_record(
                 entry,
-                landing,
+                landing.doubted() if entry.sha in imported else landing,
                 home,
                 tip=written[-1] if written else None,
                 branch=written if len(landings) == 1 else (),

@@ -15,6 +15,8 @@ _NUMBER = r"(?P<number>[1-9][0-9]{0,8})\b"
 _REPO = r"(?P<repo>[\w.-]++(?:/(?!(?:-|pulls?|merge_requests)/)[\w.-]++)++)"
 _URL = rf"<?https?://(?:www\.)?(?P<host>[\w.:-]++)/{_REPO}/(?:-/)?(?:pulls?|merge_requests)/"
 _REFERENCE = rf"(?:{_REPO})?#{_NUMBER}"
+# The brackets list logins, or names where there is none.
+_SYMFONY = rf"#{_NUMBER} (?P<title>.*) \((?:(?P<login>[\w.-]++(?:\[bot\])?)(?=[,)]))?[^()]*+\)$"
 _END = r"/?>?\.?[ \t]*+$"
 
 
@@ -60,26 +62,17 @@ _MERGES = (
     ),
     # Symfony and its neighbours
     _rule(rf"merged branch (?P<owner>[\w.-]++)/(?P<head>\S++) \(PR #{_NUMBER}\)"),
-    _rule(
-        rf"[a-z]++ #{_NUMBER} (?P<title>.*) \((?:(?P<login>[\w.-]++(?:\[bot\])?)(?=[,)]))?[^()]*+\)$",
-        needs="\nDiscussion\n--",
-    ),
-    _rule(
-        rf"(?:bug|feature|minor|security) #{_NUMBER} (?P<title>.*) "
-        r"\((?P<login>[\w.-]++)(?:, [^()]++)?\)$",
-        needs="\nThis PR was ",
-    ),
+    _rule(rf"[a-z]++ {_SYMFONY}", needs="\nDiscussion\n"),
+    _rule(rf"[a-z]++ {_SYMFONY}", needs="\nThis PR was "),
     _rule(rf"PR #{_NUMBER}: (?P<title>.+)", needs="PiperOrigin-RevId"),
     # Bitbucket and Azure DevOps
     _rule(rf"Merged in (?P<head>\S++) \(pull request #{_NUMBER}\)", "other"),
     _rule(rf"(?:Pull request #|Merged PR ){_NUMBER}: (?P<title>.+)", "other"),
 )
 # A merge whose message has been cut down to Symfony's subject.
-_BARE_MERGE = _rule(
-    rf"(?:bug|feature|minor|security) #{_NUMBER} (?P<title>.*) \((?P<login>[\w.-]++)(?:, [^()]++)?\)$"
-)
+_BARE_MERGE = _rule(rf"(?:bug|feature|minor|security) {_SYMFONY}")
 
-# A line of the message, each with a word that it begins with.
+# A line of the message. `_LIKELY_TRAILER` has to let it through.
 _LABEL = (
     r"(?i:Pull[ -]Request(?:[ -]resolved)?|PR-URL|GitHub-Pull-Request|Merge[ -]Request|Part-of):"
 )

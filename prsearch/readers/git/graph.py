@@ -30,6 +30,15 @@ class Graph:
                 stack += [(parent, merge, False) for parent in parents[:1]]
         return done
 
+    def imported(self, merges: dict[str, str | None]) -> set[str]:
+        """The commits of histories that were merged in whole, as by `git subtree`."""
+        imported: set[str] = set()
+        for commit, merge in merges.items():
+            parents = self.parents[commit]
+            if merge and (not parents or parents[0] in imported):
+                imported.add(commit)
+        return imported
+
     def oldest_first(self, tags: Iterable[Tag]) -> list[Tag]:
         """By the age of their commits. On one commit, `v2.0` goes before `v2.0-rc3`."""
         position = {commit: index for index, commit in enumerate(self.parents)}

@@ -10,23 +10,25 @@ _STAT_COUNT = re.compile(r" *+(?:[0-9]++(?: [-+]*+)?|Bin(?: .*)?)$")
 _RENAME = re.compile(r"([^{]*+)\{(.*) => (.*)\}(.*)")
 _PATCH_PATH = re.compile(r"(?:diff --(?:cc|combined)|rename (?:from|to)|copy to) (.+)")
 _ESCAPE = re.compile(rb'\\(?:[0-3][0-7]{2}|[abtnvfr"\\])')
-_MAX_PATH = 4_096
+_PATCH = re.compile(r"^diff --(?:git|cc|combined) ", re.MULTILINE)
+_NOTES = re.compile(r"^Notes(?: \(.*\))?:(?:\n(?: {4}.*+)?(?!.))++", re.MULTILINE)
+_MAX_LINE = 4_096
 
 
-class ChangedPaths:
-    """Collects the paths of one commit, a line at a time."""
+def changed_paths(text: str) -> tuple[str, ...]:
+    """`text` is all that follows a commit's message."""
+    patch = _PATCH.search(text) if "diff --" in text else None
+    listed = text[: patch.start()] if patch else text
+    if "Notes" in listed:
+        listed = _NOTES.sub("", listed)
+    paths = [path for line in _lines(listed) for path in _in_list(line)]
+    if patch:
+        paths += (path for line in _lines(text[patch.start() :]) for path in _in_patch(line))
+    return tuple(dict.fromkeys(map(_unquoted, paths) if '"' in text else paths))
 
-    def __init__(self) -> None:
-        self.paths: dict[str, None] = {}
-        self._in_patch = False
 
-    def add(self, line: str) -> None:
-        if len(line) > _MAX_PATH:
-            return
-        if line.startswith(("diff --git ", "diff --cc ", "diff --combined ")):
-            self._in_patch = True
-        for path in _in_patch(line) if self._in_patch else _in_list(line):
-            self.paths[_unquoted(path)] = None
+def _lines(text: str) -> list[str]:
+    return [line for line in text.split("\n") if 0 < len(line) <= _MAX_LINE]
 
 
 def _in_list(line: str) -> list[str]:

@@ -18,6 +18,8 @@ NO_PULL_REQUEST = Skipped(source="", reason="a commit that names no pull request
 
 _CUT_SUBJECT = re.compile(r"(.*)…( \(#[0-9]++\))?")
 _META_REVERT = re.compile(r"(?:Revert|Back out) D[0-9]++: ")
+# A bot that carries a ghstack pull request over to the main branch is the commit's author.
+_RELAYED = re.compile(r"ghstack PR number:\s\S*/([0-9]++)\sby\s@([\w-]++)")
 _BRANCH_MERGE = re.compile(r"Merge branch '(?P<head>[^']++)' into '(?P<base>[^']++)'")
 
 
@@ -29,6 +31,10 @@ class Landing(NamedTuple):
     by_merge: bool = False  # so the commit's author is who merged
     weak: bool = False
     approved_by: tuple[str, ...] | None = None
+
+    def doubted(self) -> "Landing":
+        """The same for a commit that may be of another history, unless it names the repository."""
+        return self._replace(weak=not self.mention.repo)
 
 
 def landings(entry: Entry, home: Home) -> list[Landing]:
@@ -119,7 +125,7 @@ def landing_record(
         files=entry.files,
         comments=layout.comments,
         commits=commits or layout.commits,
-        landing=_landing_commit(entry),
+        landing=Commit(sha=entry.sha, message=entry.message, time=entry.time),
         inferred=tuple(field for field, holds in inferred.items() if holds),
         weak_number=landing.weak,
     )
@@ -138,13 +144,8 @@ def revert_or_skipped(entry: Entry, home: Home) -> Record | Skipped:
         body=body,
         merged=entry.time,
         merged_by=entry.author.login,
-        landing=_landing_commit(entry),
+        landing=Commit(sha=entry.sha, message=entry.message, time=entry.time),
     )
-
-
-def _landing_commit(entry: Entry) -> Commit:
-    """The record's body holds the rest of the message."""
-    return Commit(sha=entry.sha, message=entry.message.partition("\n")[0], time=entry.time)
 
 
 def _subject_and_body(message: str) -> tuple[str, str]:
@@ -173,7 +174,8 @@ def _author(entry: Entry, landing: Landing, home: Home, tip: Entry | None) -> Pe
     if login := _stated_author(mention, home):
         return Person(login)
     if not landing.by_merge:
-        return entry.author
+        relayed = _RELAYED.search(entry.message)
+        return Person(relayed[2]) if relayed and relayed[1] == str(mention.number) else entry.author
     if (mention.head or "").startswith("dependabot/"):
         return Person("dependabot[bot]", inferred=True)
     if tip and tip.author.login:

@@ -1,0 +1,109 @@
+"""Commits from the text that `git log` prints: headers, the indented message, notes, then paths."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from prsearch.model import Problem
+from prsearch.readers.git.dates import parse_date
+from prsearch.readers.git.entry import MAX_FILES, Entry, Person, message_text, person
+from prsearch.readers.git.paths import changed_paths
+
+MAX_PRINTED = 20_000_000  # characters of one commit with its patch; the rest is left out
+_MAX_PREAMBLE = 5  # lines above the first commit, such as the command that printed it
+_BATCH = 2_000  # lines
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*+[mK]")
+_FIRST_COMMIT = re.compile(
+    r"^(?:\* [ |]*+)?commit [0-9a-f]{7,64}\b.*+\n(?:.*+\n){0,8}?[ |\\/]*+Author: ", re.MULTILINE
+)
+_BEFORE_COMMIT = re.compile(r"\n(?=commit [0-9a-f]{7,64}+(?!\S))")
+# An editor may have trimmed the indent off the message's empty lines, or dropped all empty lines.
+_COMMIT = re.compile(
+    r"""commit\ (?P<sha>[0-9a-f]++)(?P<parents>(?:\ [0-9a-f]{7,64}\b)*+).*+
+        (?P<headers>(?:\n++(?:Merge|Author|AuthorDate|Commit|CommitDate|Date):.*+
+                      |\n(?!\ {4}).++(?=\n(?:.++\n){0,20}?Author:))*+)
+        (?P<message>(?:\n\ {4}.*+|\n(?!.))*+)""",
+    re.VERBOSE,
+)
+_HEADER = re.compile(r"\n(\w++): *+(.*+)")
+_GRAPH_NODE = re.compile(r"[ |\\/_.-]*+\*[ |\\/_.-]*+(?=commit [0-9a-f]{7})")
+
+
+def looks_like_log(head: str) -> bool:
+    text = _COLOUR.sub("", head).lstrip()
+    start = _FIRST_COMMIT.search(re.sub(r"\n\s*\n", "\n", text[: _BATCH * 4]))
+    return start is not None and start.string.count("\n", 0, start.start()) <= _MAX_PREAMBLE
+
+
+def entries_in(lines: Iterable[str]) -> Iterator[Entry | Problem]:
+    previous = ""
+    for text, line_number in _commit_texts(_without_graph(iter(lines))):
+        commit = _COMMIT.match(text)
+        # `-m` prints a merge once for each parent, and the first is what it changed.
+        if commit and commit["sha"] != previous:
+            previous = commit["sha"]
+            yield _entry(commit, line_number)
+
+
+def _commit_texts(lines: Iterator[str]) -> Iterator[tuple[str, int]]:
+    """The text of each commit, and its first line's number."""
+    begun: list[str] = []
+    size = 0
+    start = line_number = 0
+    while batch := "".join(islice(lines, _BATCH)):
+        batch = _COLOUR.sub("", batch).replace("\r\n", "\n")
+        # Each line has its line break before it here, so that a batch can begin with a commit.
+        for index, piece in enumerate(_BEFORE_COMMIT.split("\n" + batch.removesuffix("\n"))):
+            if index:
+                yield "".join(begun), start
+                line_number += 1
+                begun, size, start = [], 0, line_number
+            if size < MAX_PRINTED:
+                begun.append(piece)
+            size += len(piece)
+            line_number += piece.count("\n")
+    yield "".join(begun), start
+
+
+def _without_graph(lines: Iterator[str]) -> Iterator[str]:
+    head = list(islice(lines, _BATCH))
+    first = next((line for line in head if "commit " in line and "git " not in line), "")
+    has_graph = _GRAPH_NODE.match(_COLOUR.sub("", first))
+    return _cut_margin(chain(head, lines)) if has_graph else chain(head, lines)
+
+
+def _cut_margin(lines: Iterable[str]) -> Iterator[str]:
+    """`--graph` draws its edges as wide as the line that opens the commit, then tidies them."""
+    margin = 0
+    for coloured in lines:
+        line = _COLOUR.sub("", coloured)
+        if node := _GRAPH_NODE.match(line):
+            is_in_message = (
+                margin and line[margin : margin + 4] == "    " and "*" not in line[:margin]
+            )
+            margin = margin if is_in_message else node.end()
+        yield line[margin:] or "\n"
+
+
+def _entry(commit: re.Match[str], line_number: int) -> Entry | Problem:
+    headers = dict(_HEADER.findall(commit["headers"]))
+    if "Author" not in headers:
+        cause = f"commit {commit['sha'][:12]} has no Author line; is the log cut short?"
+        return Problem(source="", cause=cause, line=line_number)
+    date = headers.get("CommitDate") or headers.get("Date") or headers.get("AuthorDate")
+    return Entry(
+        sha=commit["sha"],
+        parents=tuple(headers.get("Merge", commit["parents"]).split()),
+        author=_person(headers["Author"]),
+        committer=_person(headers.get("Commit", "")),
+        time=parse_date(date) if date else None,
+        message=message_text(commit["message"].replace("\n    ", "\n")),
+        files=changed_paths(commit.string[commit.end() :])[:MAX_FILES] or None,
+        authored_time=bool(date) and "CommitDate" not in headers,
+    )
+
+
+def _person(header: str) -> Person:
+    name, _, address = header.rpartition("<")
+    return person(name.strip(), address.rstrip("> "))
