@@ -10,6 +10,7 @@ import msgspec
 
 from prsearch.cli.options import with_config
 from prsearch.config import Config
+from prsearch.config.loading import DEFAULT_FILE
 
 
 @click.command()
@@ -35,7 +36,8 @@ def serve(config: Config, host: str | None, port: int | None, unix_socket: Path 
       prsearch serve --unix-socket ~/.prsearch.sock
     """
     # Imported here so that `prsearch --help` does not load Flask.
-    from prsearch.web import create_app, server
+    from prsearch.indexing.refresh import Refresher
+    from prsearch.web import create_app, sample, server
     from prsearch.web.context import service_of
 
     if unix_socket and (host or port is not None):
@@ -47,7 +49,9 @@ def serve(config: Config, host: str | None, port: int | None, unix_socket: Path 
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # clean up as after Ctrl-C
     with ExitStack() as stack:
-        app = create_app(config)
+        newcomer = _uses_default_folder(config) and sample.is_untouched(config)
+        stand_in = stack.enter_context(sample.sample_index()) if newcomer else None
+        app = create_app(config, sample=stand_in)
         stack.enter_context(closing(service_of(app)))
         if unix_socket:
             listener = stack.enter_context(server.listen_unix(unix_socket))
@@ -56,5 +60,17 @@ def serve(config: Config, host: str | None, port: int | None, unix_socket: Path 
             listener = stack.enter_context(server.listen_tcp(host, port))
             name = f"[{host}]" if ":" in host else host
             address = f"http://{name}:{listener.getsockname()[1]}"
+        refresher = Refresher(config)
+        refresher.start()
+        stack.callback(refresher.stop)
+        if newcomer:
+            click.echo("Showing a sample until you run `prsearch index PATH`.", err=True)
         click.echo(f"Serving on {address} (Ctrl-C to stop)", err=True)
         server.run(app, listener)
+
+
+def _uses_default_folder(config: Config) -> bool:
+    """A folder that someone named may be mistyped, and a sample would hide the slip."""
+    given = click.get_current_context().params
+    beside_config = (given["config_file"] or DEFAULT_FILE).parent / Config().index
+    return given["index_folder"] is None and config.index == beside_config

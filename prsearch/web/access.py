@@ -19,7 +19,7 @@ SESSION_LIFETIME = timedelta(days=30)
 
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP")
 # The webhook checks a signature of its own.
-_NEEDS_NO_TOKEN = ("static", "signin", "webhook")
+_NEEDS_NO_TOKEN = ("signin", "webhook")
 
 
 class Access:
@@ -28,9 +28,7 @@ class Access:
     def __init__(self, server: ServerConfig) -> None:
         self.token = os.environ.get(server.token_env, "").strip()
         self.hosts = {
-            _host_name(name)
-            for name in (*server.allowed_hosts, urlsplit(server.url).netloc)
-            if name
+            host_name(name) for name in (*server.allowed_hosts, urlsplit(server.url).netloc) if name
         }
         self.may_be_shared = bool(self.token) or server.public
         self.how_to_share = (
@@ -38,12 +36,12 @@ class Access:
             "or set `public = true` under [server] in config.toml"
         )
         # The names that lead to a network address cannot be known, unless they are listed.
-        self.any_host = not self.hosts and not _is_loopback(server.host)
+        self.any_host = not self.hosts and not is_loopback(server.host)
         if self.token and len(self.token) < MIN_TOKEN_LENGTH:
             raise ConfigError(
                 f"the token in {server.token_env} needs at least {MIN_TOKEN_LENGTH} characters"
             )
-        outside = sorted(name for name in {server.host, *self.hosts} if not _is_loopback(name))
+        outside = sorted(name for name in {server.host, *self.hosts} if not is_loopback(name))
         if outside and not self.may_be_shared:
             raise ConfigError(
                 f"serving on {outside[0]} lets others read the index: {self.how_to_share}"
@@ -67,21 +65,23 @@ class Access:
         return bool(right) and hmac.compare_digest(given, right)
 
     def _check(self) -> None:
-        if request.endpoint == "api.health":
+        if request.endpoint in ("api.health", "static"):
             return
         # Without this, any web page could point a name of its own at 127.0.0.1 and read the index.
-        host = _host_name(request.host)
-        if not (_is_loopback(host) or host in self.hosts or (host and self.any_host)):
+        host = host_name(request.host)
+        if not (is_loopback(host) or host in self.hosts or (host and self.any_host)):
             abort(400, "This host name is not allowed. Add it to `allowed_hosts` under [server].")
         if not self.may_be_shared and not _is_local_request():
             abort(
                 403, f"This server answers only its own machine. To share it, {self.how_to_share}."
             )
-        exempt = (request.blueprint or request.endpoint) in _NEEDS_NO_TOKEN
+        exempt = request.blueprint in _NEEDS_NO_TOKEN
         if self.token and not (exempt or session.get("signed_in") or self.accepts(_sent_token())):
             raise Unauthorized(
                 "Send the access token in the header `Authorization: Bearer TOKEN`.",
-                www_authenticate=WWWAuthenticate("bearer"),
+                www_authenticate=WWWAuthenticate(
+                    "basic" if request.blueprint == "feeds" else "bearer", {"realm": "prsearch"}
+                ),
             )
 
 
@@ -103,17 +103,17 @@ def _is_local_request() -> bool:
     if any(header in request.headers for header in _PROXY_HEADERS):
         return False
     peer = request.remote_addr
-    return not peer or _is_loopback(peer)  # a Unix socket has no peer address
+    return not peer or is_loopback(peer)  # a Unix socket has no peer address
 
 
-def _host_name(host: str) -> str:
+def host_name(host: str) -> str:
     try:
         return (urlsplit(f"//{host}").hostname or "").removesuffix(".")
     except ValueError:
         return ""
 
 
-def _is_loopback(name: str) -> bool:
+def is_loopback(name: str) -> bool:
     try:
         address = ipaddress.ip_address(name)
     except ValueError:

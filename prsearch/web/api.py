@@ -1,4 +1,4 @@
-"""The JSON API. openapi.json describes it."""
+"""The JSON API. openapi.py describes it."""
 
 from typing import Any
 
@@ -6,12 +6,11 @@ import msgspec
 from flask import Blueprint, abort, request
 
 from prsearch.errors import NoIndexError, UnavailableError
+from prsearch.search.completion import complete
 from prsearch.search.results import Results
 from prsearch.search.shapes import pull_json, results_json
-from prsearch.web import parameters
+from prsearch.web import openapi, parameters
 from prsearch.web.context import SAMPLE_NOTICE, current_index, showing_sample
-
-MAX_LIMIT = 100
 
 blueprint = Blueprint("api", __name__)
 
@@ -20,7 +19,7 @@ blueprint = Blueprint("api", __name__)
 def search() -> dict[str, Any]:
     results = current_index().search(
         parameters.query(),
-        limit=parameters.number("limit", 10, 0, MAX_LIMIT),
+        limit=parameters.number("limit", 10, 0, parameters.MAX_LIMIT),
         offset=parameters.number("offset", 0, 0, parameters.MAX_OFFSET),
         typing=parameters.flag("typing"),
     )
@@ -32,7 +31,7 @@ def similar() -> dict[str, Any]:
     text, ref = request.args.get("text", "").strip(), request.args.get("id", "").strip()
     if bool(text) == bool(ref):
         abort(400, "give either `text` or `id`, as in text=crash+on+exit or id=123")
-    limit = parameters.number("limit", 10, 0, MAX_LIMIT)
+    limit = parameters.number("limit", 10, 0, parameters.MAX_LIMIT)
     index = current_index()
     return _answer(index.similar(text or index.get(ref), query=parameters.query(), limit=limit))
 
@@ -43,6 +42,18 @@ def pull() -> dict[str, Any]:
     if not ref:
         abort(400, "give `id`: a number, owner/name#123, a URL or a commit, as in id=123")
     return pull_json(current_index().get(ref))
+
+
+@blueprint.get("/api/complete")
+def completions() -> dict[str, Any]:
+    query = parameters.query()
+    cursor = min(parameters.number("cursor", len(query), 0, parameters.MAX_OFFSET), len(query))
+    return {"completions": msgspec.to_builtins(complete(current_index(), query, cursor))}
+
+
+@blueprint.get("/api/openapi.json")
+def description() -> dict[str, Any]:
+    return openapi.document(request.script_root)
 
 
 @blueprint.get("/healthz")

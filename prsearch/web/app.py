@@ -1,10 +1,24 @@
 """Put the app together."""
 
+from urllib.parse import urlsplit
+
 from flask import Flask
 
 from prsearch.config import Config
 from prsearch.config.loading import load_config
-from prsearch.web import api, failures, headers, signin
+from prsearch.web import (
+    api,
+    downloads,
+    failures,
+    feeds,
+    github_api,
+    headers,
+    pull,
+    results,
+    signin,
+    templating,
+    webhook,
+)
 from prsearch.web.access import Access
 from prsearch.web.context import Service
 from prsearch.web.limits import MAX_BODY_BYTES, Throttle
@@ -14,16 +28,18 @@ from prsearch.web.proxy import mount
 def create_app(config: Config | None = None, *, sample: Config | None = None) -> Flask:
     """The page and the API. `sample` names an index to show until `config` has one of its own."""
     config = config or load_config()
-    app = Flask("prsearch.web")
+    app = Flask("prsearch.web", static_url_path=templating.static_path())
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
     app.config["SESSION_COOKIE_SECURE"] = config.server.url.startswith("https:")
+    app.config["SESSION_COOKIE_PATH"] = urlsplit(config.server.url).path.rstrip("/") or "/"
     app.json.sort_keys = False  # type: ignore[attr-defined]
 
     Access(config.server).install(app)
     app.extensions["prsearch"] = Service(config, sample)
     app.after_request(headers.protect)
     failures.install(app)
-    for module in (api, signin):
+    templating.install(app)
+    for module in (results, pull, signin, feeds, api, downloads, github_api, webhook):
         app.register_blueprint(module.blueprint)
 
     wsgi = mount(app.wsgi_app, config.server.url) if config.server.url else app.wsgi_app

@@ -41,4 +41,7 @@ def _explain_http(error: HTTPException) -> ResponseReturnValue:
 
 
 def _is_for_a_program() -> bool:
-    return request.path.startswith(("/api/", "/healthz")) or request.blueprint == "webhook"
+    return request.path.startswith(("/api/", "/healthz")) or request.blueprint in (
+        "webhook",
+        "feeds",
+    )

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import waitress
 from flask import Flask
+from waitress.server import create_server
 
 from prsearch.errors import PrsearchError
 from prsearch.web.limits import MAX_BODY_BYTES, MAX_DOWNLOADS, MAX_IN_FLIGHT
@@ -52,7 +52,7 @@ def listen_unix(path: Path) -> Iterator[socket.socket]:
 def run(app: Flask, listener: socket.socket) -> None:
     """Serve until interrupted."""
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    waitress.create_server(
+    create_server(
         app,
         sockets=[listener],
         ident="prsearch",

@@ -1,0 +1,86 @@
+"""Matches over time, as bars that each narrow the dates."""
+
+import calendar
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from prsearch.engines.protocol import Count
+from prsearch.query.editing import chosen, narrow, replace
+
+MAX_BARS = 72
+MAX_TICKS = 12
+
+_WHOLE_MONTHS = re.compile(r"[0-9]{4}(-[0-9]{2})?(\.\.[0-9]{4}(-[0-9]{2})?)?")
+
+
+class Period(Struct, frozen=True):
+    """A bar, or a label on the axis. Lengths are percentages of the chart."""
+
+    label: str
+    count: int
+    query: str
+    left: float
+    width: float
+    height: float
+
+
+class Chart(Struct, frozen=True):
+    unit: str
+    peak: int
+    bars: list[Period]
+    ticks: list[Period]
+
+
+def chart(query: str, months: Sequence[Count]) -> Chart | None:
+    """It spans whole years, in the finest unit that fits. Months are numbered from year 0."""
+    counts = {int(m.value[:-3]) * 12 + int(m.value[-2:]) - 1: m.count for m in months}
+    if not counts:
+        return None
+    first, end = min(counts) // 12 * 12, max(counts) // 12 * 12 + 12
+    years = (end - first) // 12
+    step = next(n for n in (1, 3, 12 * math.ceil(years / MAX_BARS)) if years * 12 <= n * MAX_BARS)
+    # A finer date in the query has to stay, or a click would find more than its bar shows.
+    coarse = all(
+        _WHOLE_MONTHS.fullmatch(value) and not negated for value, negated in chosen(query, "date")
+    )
+    edit = replace if coarse else narrow
+
+    def periods(length: int) -> list[Period]:
+        sums: Counter[int] = Counter()
+        for month, count in counts.items():
+            sums[month - (month - first) % length] += count
+        peak = max(sums.values())
+        return [
+            Period(
+                label=_label(start, length),
+                count=sums[start],
+                query=edit(query, "date", _dates(start, length)) if sums[start] else "",
+                left=round(100 * (start - first) / (end - first), 2),
+                width=round(100 * min(length, end - start) / (end - first), 2),
+                height=round(max(100 * sums[start] / peak, 3), 1),
+            )
+            for start in range(first, end, length)
+        ]
+
+    bars = periods(step)
+    ticks = bars if years == 1 else periods(12)[:: math.ceil(years / MAX_TICKS)]
+    unit = {1: "month", 3: "quarter", 12: "year"}.get(step, f"{step // 12} years")
+    return Chart(unit, max(bar.count for bar in bars), [bar for bar in bars if bar.count], ticks)
+
+
+def _label(start: int, length: int) -> str:
+    year, month = divmod(start, 12)
+    if length == 1:
+        return f"{calendar.month_abbr[month + 1]} {year}"
+    return f"Q{month // 3 + 1} {year}" if length == 3 else _dates(start, length)
+
+
+def _dates(start: int, length: int) -> str:
+    """The period as a value for `date:`."""
+    ends = (start, min(start + length, 10_000 * 12) - 1)
+    texts = [f"{n // 12:04}" + (f"-{n % 12 + 1:02}" if length < 12 else "") for n in ends]
+    return "..".join(dict.fromkeys(texts))

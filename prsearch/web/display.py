@@ -1,0 +1,102 @@
+"""How values read on a page. The templates use these as filters."""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from markupsafe import Markup, escape
+
+from prsearch.fields import area_key
+from prsearch.model import PullRequest
+from prsearch.search.results import Span
+
+_UNITS = (
+    ("year", 365 * 86400),
+    ("month", 30 * 86400),
+    ("day", 86400),
+    ("hour", 3600),
+    ("minute", 60),
+)
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def marked(text: str, spans: Iterable[Span]) -> Markup:
+    parts: list[str] = []
+    done = 0
+    for start, end in sorted(spans):
+        start = max(start, done)
+        if start < end:
+            parts += [text[done:start], Markup("<mark>{}</mark>").format(text[start:end])]
+            done = end
+    return Markup("").join([*parts, text[done:]])
+
+
+def with_code(message: str) -> Markup:
+    """One of our own messages, with its `commands` set as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(message)))
+
+
+def outcome(pull: PullRequest) -> str:
+    """The state, unless the change was taken out again and has not come back."""
+    return "reverted" if pull.reverted else pull.state
+
+
+def outcome_in_words(pull: PullRequest) -> str:
+    if pull.reverted:
+        return "Reverted, open again" if pull.state in ("open", "draft") else "Reverted"
+    word = "State unknown" if pull.state == "unknown" else pull.state.capitalize()
+    return f"{word}, relanded" if pull.relanded else word
+
+
+def name(pull: PullRequest) -> str:
+    return f"{pull.repo or ''}#{pull.number}"
+
+
+def other_labels(pull: PullRequest) -> list[str]:
+    """The labels that do more than repeat an area, as "module: vulkan" does."""
+    areas = {area_key(area) for area in pull.areas}
+    return [label for label in pull.labels if area_key(re.split("[:/]", label)[-1]) not in areas]
+
+
+def counted(count: int, singular: str, plural: str = "") -> str:
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def thousands(count: int) -> str:
+    return f"{count:,}"
+
+
+def day(time: datetime) -> str:
+    return f"{time:%b} {time.day}, {time.year}"
+
+
+def instant(time: datetime) -> str:
+    return time.isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+def ago(time: datetime) -> str:
+    seconds = int((datetime.now(UTC) - time).total_seconds())
+    for unit, length in _UNITS:
+        if seconds >= length:
+            return f"{counted(seconds // length, unit)} ago"
+    return "just now"
+
+
+def xml_safe(document: str) -> str:
+    """XML has no way to write these characters, and one of them makes a feed unreadable."""
+    return _NOT_XML.sub("\N{REPLACEMENT CHARACTER}", document)
+
+
+FILTERS = (
+    marked,
+    with_code,
+    outcome,
+    outcome_in_words,
+    name,
+    other_labels,
+    counted,
+    thousands,
+    day,
+    instant,
+    ago,
+)

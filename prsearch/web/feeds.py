@@ -1,0 +1,37 @@
+"""XML for other programs: a query's Atom feed, and the description for a browser's address bar."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from flask import Blueprint, Response, render_template
+
+from prsearch.query.editing import chosen, replace
+from prsearch.web import parameters
+from prsearch.web.context import current_index
+from prsearch.web.display import xml_safe
+
+FEED_LENGTH = 50
+
+blueprint = Blueprint("feeds", __name__)
+
+
+@blueprint.get("/feed.atom")
+def atom() -> Response:
+    query, index = parameters.query(), current_index()
+    newest_first = query if chosen(query, "sort") else replace(query, "sort", "date-desc")
+    return _xml(
+        "feed.xml",
+        "application/atom+xml",
+        query=query,
+        hits=index.search(newest_first, limit=FEED_LENGTH).hits,
+        updated=index.info.committed or datetime.now(UTC),
+    )
+
+
+@blueprint.get("/opensearch.xml")
+def description() -> Response:
+    return _xml("opensearch.xml", "application/opensearchdescription+xml")
+
+
+def _xml(template: str, mimetype: str, **values: Any) -> Response:
+    return Response(xml_safe(render_template(template, **values)), mimetype=mimetype)

@@ -1,0 +1,150 @@
+"""The OpenAPI description of the API. The schemas come from the types that the API returns."""
+
+from importlib.metadata import version
+from typing import Any
+
+import msgspec
+
+from prsearch.engines.protocol import Count
+from prsearch.export import FORMATS, GROUPINGS
+from prsearch.model import PullRequest
+from prsearch.search.results import Completion, Snippet
+from prsearch.search.shapes import summary_json
+from prsearch.web.parameters import MAX_LIMIT, MAX_OFFSET
+
+Json = dict[str, Any]
+
+_TEXT = {"type": "string"}
+_WHOLE = {"type": "integer", "minimum": 0}
+_REFERENCE = "An id, a number, owner/name#123, a URL or a commit"
+_FAILURES = {
+    "400": "A wrong query or parameter",
+    "401": "The access token is missing or wrong",
+    "403": "The server answers only its own machine",
+    "404": "No single pull request goes by that name",
+    "503": "There is no index, it cannot answer, or the server is past a limit",
+}
+
+
+def document(root: str) -> Json:
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "prsearch", "version": version("prsearch")},
+        "servers": [{"url": root or "/"}],
+        "security": [{}, {"token": []}],
+        "paths": {path: {"get": operation} for path, operation in _operations().items()},
+        "components": {
+            "schemas": _schemas(),
+            "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
+        },
+    }
+
+
+def _operations() -> dict[str, Json]:
+    query = _parameter("q", "A query. An empty one matches everything", _TEXT)
+    limit = _parameter("limit", "How many hits", _WHOLE | {"maximum": MAX_LIMIT, "default": 10})
+    place = _WHOLE | {"maximum": MAX_OFFSET}
+    health = _json(_object(status={"enum": ["ok", "unavailable"]}))
+    return {
+        "/api/search": _operation(
+            "search",
+            "One page of the matches, with their exact total and facet counts",
+            _json(_named("Results")),
+            query,
+            limit,
+            _parameter("offset", "How many matches to skip", place | {"default": 0}),
+            _parameter("typing", "Take the last word as a prefix", {"type": "boolean"}),
+        ),
+        "/api/similar": _operation(
+            "similar",
+            "The pull requests closest to either a text or another pull request, among q's matches",
+            _json(_named("Results")),
+            _parameter("text", "Any text, such as an issue's title or a stack trace", _TEXT),
+            _parameter("id", _REFERENCE, _TEXT),
+            query,
+            limit,
+        ),
+        "/api/pull": _operation(
+            "pull",
+            "The whole record of one pull request",
+            _json(_named("PullRequest")),
+            _parameter("id", _REFERENCE, _TEXT) | {"required": True},
+        ),
+        "/api/complete": _operation(
+            "complete",
+            "The qualifiers or values that could stand at the cursor",
+            _json(_object(completions=_list(_named("Completion")))),
+            query,
+            _parameter("cursor", "Its place in q, in code points. By default, the end", place),
+        ),
+        "/api/export": _operation(
+            "export",
+            "Every match, streamed",
+            {kind.media_type: {} for kind in FORMATS.values()},
+            query,
+            _parameter("format", "The kind of file", {"enum": list(FORMATS), "default": "jsonl"}),
+            _parameter("group_by", "Headings, for markdown only", {"enum": list(GROUPINGS)}),
+        ),
+        "/healthz": {
+            "operationId": "health",
+            "summary": "Whether the server can answer",
+            "security": [],
+            "responses": {
+                "200": {"description": "It can", "content": health},
+                "503": {"description": "It cannot", "content": _json({"type": "object"})},
+            },
+        },
+    }
+
+
+def _schemas() -> Json:
+    _, schemas = msgspec.json.schema_components(
+        (PullRequest, Snippet, Count, Completion), ref_template="#/components/schemas/{name}"
+    )
+    record = schemas["PullRequest"]["properties"]
+    summary = {name: record[name] for name in summary_json(PullRequest(id="", number=0))}
+    results = _object(
+        total=_WHOLE,
+        hits=_list(_named("Hit")),
+        facets={"type": "object", "additionalProperties": _list(_named("Count"))},
+        notices=_list(_TEXT),
+    )
+    results["properties"]["mode"] = {"enum": ["lexical", "hybrid"]}
+    error = _object(error=_TEXT)
+    error["properties"]["span"] = _list(_WHOLE) | {"description": "Where in q the fault is"}
+    hit = _object(**summary, snippets=_list(_named("Snippet")))
+    return schemas | {"Results": results, "Hit": hit, "Error": error}
+
+
+def _operation(name: str, summary: str, content: Json, *parameters: Json) -> Json:
+    failures = {
+        status: {"description": meaning, "content": _json(_named("Error"))}
+        for status, meaning in _FAILURES.items()
+        if status != "404" or any(parameter["name"] == "id" for parameter in parameters)
+    }
+    return {
+        "operationId": name,
+        "summary": summary,
+        "parameters": list(parameters),
+        "responses": {"200": {"description": "The answer", "content": content}} | failures,
+    }
+
+
+def _parameter(name: str, description: str, schema: Json) -> Json:
+    return {"name": name, "in": "query", "description": description, "schema": schema}
+
+
+def _object(**properties: Json) -> Json:
+    return {"type": "object", "properties": properties, "required": list(properties)}
+
+
+def _list(items: Json) -> Json:
+    return {"type": "array", "items": items}
+
+
+def _named(name: str) -> Json:
+    return {"$ref": f"#/components/schemas/{name}"}
+
+
+def _json(schema: Json) -> Json:
+    return {"application/json": {"schema": schema}}

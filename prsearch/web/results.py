@@ -1,0 +1,103 @@
+"""The search page. With no query, it is the home page."""
+
+import math
+
+from flask import Blueprint, redirect, render_template
+from flask.typing import ResponseReturnValue
+
+from prsearch.errors import QueryError
+from prsearch.fields import QUALIFIERS
+from prsearch.query.editing import chosen, remove, replace
+from prsearch.search import Index
+from prsearch.search.advice import advise
+from prsearch.search.explore import months, settled
+from prsearch.search.results import Alternative
+from prsearch.web import facets, links, parameters
+from prsearch.web.chart import chart
+from prsearch.web.context import current_index
+from prsearch.web.overview import examples
+
+PAGE_SIZE = 25
+
+_SORTS = {
+    "date-desc": "Newest",
+    "date-asc": "Oldest",
+    "merged-desc": "Recently landed",
+    "updated-desc": "Recently updated",
+    "comments-desc": "Most commented",
+}
+
+blueprint = Blueprint("results", __name__)
+
+
+@blueprint.get("/")
+def page() -> ResponseReturnValue:
+    typed, typing = parameters.query(), parameters.flag("typing")
+    number = parameters.number("page", 1, 1, parameters.MAX_OFFSET // PAGE_SIZE)
+    index = current_index()
+    try:
+        results = index.search(
+            typed, limit=PAGE_SIZE, offset=(number - 1) * PAGE_SIZE, typing=typing
+        )
+        # Links add to the end of the query, where a half-typed word would stop being a prefix.
+        query = settled(index, typed) if typing else typed
+    except QueryError as error:
+        # Half-way through an edit a query is often wrong, and that is no failed request.
+        return render_template("bad_query.html", error=error), 200 if typing else 400
+
+    last = max(1, math.ceil(results.total / PAGE_SIZE))
+    if number > last:
+        return redirect(links.search_page(typed, page=last, typing=typing))
+    if not results.total:
+        return render_template(
+            "empty.html",
+            notices=results.notices,
+            advice=advise(index, query),
+            beginnings=_as_beginning(index, query),
+        )
+
+    is_home = not typed.strip() and number == 1
+    return render_template(
+        "results.html",
+        query=query,
+        results=results,
+        examples=examples(index, results) if is_home else None,
+        groups=facets.groups(index, query, results),
+        chart=chart(query, months(index, query)),
+        undated=remove(query, "date") if chosen(query, "date") else None,
+        sorts=_sorts(query),
+        number=number,
+        pages=_nearby_pages(number, last),
+    )
+
+
+@blueprint.get("/syntax")
+def syntax() -> str:
+    names = dict.fromkeys(field.group for field in QUALIFIERS)
+    groups = {name: [field for field in QUALIFIERS if field.group == name] for name in names}
+    return render_template("syntax.html", groups=groups)
+
+
+def _as_beginning(index: Index, query: str) -> list[Alternative]:
+    """Enter in mid-word loses the results that were on show, so offer them again."""
+    try:
+        longer = settled(index, query)
+        total = index.count(longer) if longer == f"{query}*" else 0
+    except QueryError:
+        return []
+    return [Alternative(longer, longer, total)] if total else []
+
+
+def _sorts(query: str) -> list[tuple[str, str, bool]]:
+    """The name and query of each order, and whether it is the current one."""
+    given = next((value.lower() for value, _ in reversed(chosen(query, "sort"))), "relevance")
+    current = given.removesuffix("-desc")
+    orders = [("Best match", remove(query, "sort"), current == "relevance")] + [
+        (name, replace(query, "sort", order), order.removesuffix("-desc") == current)
+        for order, name in _SORTS.items()
+    ]
+    return orders if any(order[2] for order in orders) else [*orders, (given, query, True)]
+
+
+def _nearby_pages(number: int, last: int) -> list[int]:
+    return sorted({1, last, *range(max(1, number - 2), min(last, number + 2) + 1)})

@@ -1,0 +1,83 @@
+// Results as you type. They are the server's own page for the new address, so a reload agrees.
+
+import { Latest } from "./latest.js";
+
+const PAUSE_MS = 120;
+
+export function searchAsYouType(box) {
+  const latest = new Latest();
+  const status = document.getElementById("status");
+  const here = () => location.pathname + location.search;
+  let shown = here();
+  let timer;
+  let drafting = false; // one spell of typing makes one entry in the history
+
+  function stop() {
+    clearTimeout(timer);
+    latest.cancel();
+    document.body.classList.remove("loading");
+  }
+
+  async function load(url) {
+    stop();
+    document.body.classList.add("loading");
+    const answer = await latest.fetch(url).catch(() => ({ text: "" }));
+    if (!answer) return null;
+    document.body.classList.remove("loading");
+    const page = new DOMParser().parseFromString(answer.text, "text/html");
+    if (answer.response?.redirected) location.assign(url); // to sign in again
+    const usable = Boolean(page.getElementById("q"));
+    document.getElementById("unreachable").hidden = usable;
+    return usable ? page : null;
+  }
+
+  function show(page) {
+    shown = here();
+    document.title = page.title;
+    document.querySelector("main").replaceWith(page.querySelector("main"));
+    document.getElementById("feed").href = page.getElementById("feed").getAttribute("href");
+    status.textContent = document.querySelector("main h1").textContent;
+  }
+
+  async function search(typing) {
+    const url = new URL(box.form.action);
+    if (box.value.trim()) {
+      url.searchParams.set("q", box.value);
+      if (typing) url.searchParams.set("typing", "1");
+    }
+    const page = await load(url);
+    if (!page) return;
+    if (url.href !== location.href) {
+      history[drafting ? "replaceState" : "pushState"](null, "", url);
+      drafting = true;
+    }
+    drafting &&= typing;
+    show(page);
+    scrollTo(0, 0);
+  }
+
+  function searchSoon(event) {
+    stop();
+    if (!event.isComposing) timer = setTimeout(search, PAUSE_MS, true);
+  }
+
+  box.addEventListener("input", searchSoon);
+  box.addEventListener("compositionend", searchSoon);
+  box.form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    search(false);
+  });
+
+  addEventListener("popstate", async () => {
+    stop();
+    drafting = false;
+    box.value = new URLSearchParams(location.search).get("q") ?? "";
+    if (here() === shown) return; // only the fragment differs
+    const page = await load(location.href);
+    if (page) show(page);
+  });
+  addEventListener("pagehide", () => {
+    stop();
+    drafting = false;
+  });
+}

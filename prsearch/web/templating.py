@@ -1,0 +1,49 @@
+"""What every template can use."""
+
+import mimetypes
+import zlib
+from pathlib import Path
+from typing import Any
+
+from flask import Flask, g, request
+
+from prsearch.errors import UnavailableError
+from prsearch.model import IndexInfo
+from prsearch.web import display, links
+from prsearch.web.context import showing_sample
+
+STATIC_SECONDS = 365 * 86400
+
+
+def static_path() -> str:
+    """An address that changes with the files, so that browsers can keep them for good."""
+    checksum = 0
+    for file in sorted((Path(__file__).parent / "static").rglob("*.*")):
+        checksum = zlib.crc32(file.read_bytes(), checksum)
+    return f"/static/{checksum:08x}"
+
+
+def install(app: Flask) -> None:
+    mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, and no module loads
+    app.config["SEND_FILE_MAX_AGE_DEFAULT"] = STATIC_SECONDS
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    for function in (*display.FILTERS, links.web_address, links.commit_address, links.site):
+        app.add_template_filter(function)
+    for link in (links.search_page, links.narrowed_page, links.pull_page):
+        app.add_template_global(link)
+    app.context_processor(_about_the_request)
+
+
+def _about_the_request() -> dict[str, Any]:
+    return {"typed": request.args.get("q", ""), "info": _info(), "sample": showing_sample()}
+
+
+def _info() -> IndexInfo | None:
+    """Only a view that opened the index may tell of it: the sign-in form must not."""
+    if "index" not in g:
+        return None
+    try:
+        info: IndexInfo = g.index.info
+    except UnavailableError:
+        return None
+    return info

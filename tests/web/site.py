@@ -1,0 +1,167 @@
+"""An invented project, in a real index, for the web tests to serve."""
+
+import threading
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime, timedelta
+from urllib.parse import parse_qs, urlsplit
+
+from bs4 import BeautifulSoup
+from werkzeug.serving import make_server
+
+from prsearch.config import Config
+from prsearch.config.server import ServerConfig
+from prsearch.engines import open_engine
+from prsearch.model import Comment, Commit, Dropped, Event, IndexInfo, PullRequest, SourceStatus
+from prsearch.web import create_app
+from prsearch.web.context import service_of
+
+TOKEN = "correct-horse-battery"
+MARKUP = """"'><img src=x onerror=alert(1)><script>alert(2)</script>{{7*7}}"""
+SOURCE = SourceStatus(name="kiln.jsonl", kind="file", pulls=66)
+
+
+def at(day):
+    return datetime.fromisoformat(day).replace(tzinfo=UTC)
+
+
+def pull(number, title, **fields):
+    return PullRequest(
+        **{
+            "id": f"github.com/acme/kiln#{number}",
+            "repo": "acme/kiln",
+            "number": number,
+            "url": f"https://github.com/acme/kiln/pull/{number}",
+            "title": title,
+            "author": "amy",
+            "state": "merged",
+            "created": at("2023-03-01") + timedelta(days=number),
+            "sources": ("kiln.jsonl",),
+        }
+        | fields
+    )
+
+
+PULLS = [
+    pull(
+        1,
+        "Cache compiled shaders",
+        body="Startup compiles every **shader** twice. Follows #2, and fixes #999.",
+        areas=("vulkan",),
+        labels=("module: vulkan", "performance"),
+        approved_by=("bo",),
+        files=("src/gpu/vulkan/cache.cc", "docs/cache.md"),
+        merged=at("2023-03-09"),
+        relanded=True,
+        stack=(1, 2),
+        references=("github.com/acme/kiln#2",),
+        comment_count=3,
+        comments=(
+            Comment(author="bo", body="Is eviction bounded?", created=at("2023-03-03")),
+            Comment(author="cy", body="The flamegraph agrees.", created=at("2023-03-05")),
+        ),
+        commits=(Commit(sha="c0ffee1" * 5, message="Hash the pipeline layout"),),
+        dropped=(
+            Dropped(
+                rule="bot",
+                text="Coverage rose",
+                place="comment",
+                author="coverbot",
+                created=at("2023-03-04"),
+                whole=True,
+            ),
+        ),
+        timeline=(
+            Event(kind="landed", time=at("2023-03-06"), commit="a1b2c3d" * 5),
+            Event(kind="reverted", time=at("2023-03-07"), evidence="It broke the nightly build"),
+            Event(kind="landed", time=at("2023-03-09"), through="github.com/acme/kiln#2"),
+        ),
+    ),
+    pull(
+        2,
+        "Key shaders by their layout",
+        author="bo",
+        inferred=("author",),
+        areas=("vulkan",),
+        files=("src/gpu/keys.cc",),
+        stack=(1, 2),
+        created=None,
+        merged=at("2024-08-04"),
+    ),
+    pull(3, "Shade the dashboard", state="open", author="cy", files=("src/ui/theme.css",)),
+    pull(4, "Fix a leak in the allocator", reverted=True, areas=("static runtime",)),
+    pull(5, "Leak less in the parser", state="closed", author="bo", labels=("wont fix",)),
+    *(pull(number, f"Routine chore {number}", author="dee") for number in range(100, 160)),
+    pull(
+        66,
+        f"Hostile {MARKUP}\x0b",
+        url="javascript:alert(3)",
+        body=f"hostile {MARKUP} [x](javascript:alert(4)) ![y](https://images.example/y.png)",
+        author=MARKUP,
+        state="draft",
+        **dict.fromkeys(("labels", "areas", "approved_by", "sources", "review_ids"), (MARKUP,)),
+        **dict.fromkeys(("milestone", "release", "base", "merged_by"), MARKUP),
+        files=(f"{MARKUP}/{MARKUP}",),
+        comments=(Comment(author=MARKUP, body=MARKUP, path=MARKUP, url="javascript:alert(5)"),),
+        commits=(Commit(sha=MARKUP, message=MARKUP),),
+        dropped=(Dropped(rule=MARKUP, text=MARKUP, place="comment", author=MARKUP, whole=True),),
+        timeline=(
+            Event(kind="closed", actor=MARKUP, evidence=MARKUP, commit=MARKUP, url="data:,x"),
+        ),
+    ),
+]
+
+
+def write_index(folder, pulls=PULLS, sources=(SOURCE,)):
+    folder.mkdir(exist_ok=True)
+    with closing(open_engine(Config(index=folder))) as engine, engine.writer() as writer:
+        if pulls:
+            writer.add(writer.encode(pulls))
+        writer.commit(IndexInfo(committed=datetime.now(UTC), sources=tuple(sources)))
+    return folder
+
+
+@contextmanager
+def app_for(folder, **server):
+    app = create_app(Config(index=folder, server=ServerConfig(**server)))
+    with closing(service_of(app)):
+        yield app
+
+
+@contextmanager
+def served(app):
+    """The app's address on a loopback port."""
+    server = make_server("127.0.0.1", 0, app, threaded=True)
+    thread = threading.Thread(target=server.serve_forever, args=(0.02,))
+    thread.start()
+    try:
+        yield f"http://127.0.0.1:{server.port}"
+    finally:
+        server.shutdown()
+        thread.join()
+
+
+def soup(response):
+    return BeautifulSoup(response.text, "lxml")
+
+
+def view(client, address="/", **parameters):
+    response = client.get(address, query_string=parameters or None)
+    assert response.status_code == 200
+    return soup(response)
+
+
+def words(element):
+    return " ".join(element.get_text().split())
+
+
+def texts(page, selector):
+    return [words(element) for element in page.select(selector)]
+
+
+def query_of(link):
+    return parse_qs(urlsplit(link["href"]).query).get("q", [""])[0]
+
+
+def total(page):
+    count = words(page.h1).split()[0].replace(",", "")
+    return int(count) if count.isdigit() else 0

@@ -1,0 +1,259 @@
+"""The page in real Chromium."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.tools import node_package, program
+from tests.web.site import MARKUP, TOKEN, app_for, served
+
+PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+VIEWS = ["/", "/?q=shader+-author:cy+path:src/", "/?q=alocator+leak", "/pull/1?q=shader", "/syntax"]
+
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        chromium = program("chromium", "chromium-browser", "google-chrome")
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(scope="module")
+def site(kiln_app):
+    with served(kiln_app) as address:
+        yield address
+
+
+@pytest.fixture
+def visit(browser, site):
+    """Opens a page. The test fails on a console error, a dialog or a request to another host."""
+    contexts = []
+
+    def open_page(path="/", base_url=site, **options):
+        contexts.append(browser.new_context(base_url=base_url, **options))
+        page = contexts[-1].new_page()
+        page.on("console", lambda line: line.type == "error" and faults.append(line.text))
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("dialog", lambda dialog: (faults.append(dialog), dialog.dismiss()))
+        page.on("request", lambda sent: sent.url.startswith(base_url) or faults.append(sent.url))
+        page.goto(path)
+        return page
+
+    faults = open_page.faults = []
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+def shows(page, heading):
+    expect(page.locator("h1")).to_have_text(heading)
+
+
+def serious_findings(page):
+    page.evaluate((node_package("axe-core") / "axe.min.js").read_text("utf-8"))
+    violations = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
+    return [
+        (violation["id"], node["html"])
+        for violation in violations
+        if violation["impact"] in ("serious", "critical")
+        for node in violation["nodes"]
+    ]
+
+
+def test_results_come_as_you_type_and_a_reload_shows_the_same(visit):
+    page = visit()
+    page.locator("#q").press_sequentially("shad")
+    expect(page).to_have_url("/?q=shad&typing=1")
+    shows(page, "3 pull requests")
+    expect(page.locator("#q")).to_be_focused()
+    typed = page.inner_html("main")
+    page.reload()
+    assert page.inner_html("main") == typed
+    expect(page.locator("#q")).to_have_value("shad")
+
+
+def test_a_wrong_query_in_mid_edit_is_explained(visit):
+    page = visit()
+    page.fill("#q", "is:purple leak")
+    expect(page.locator(".faulty mark")).to_contain_text("purple")
+
+
+def test_a_late_answer_never_replaces_a_newer_one(visit):
+    page = visit()
+    # An answer that is already on its way when the request is aborted.
+    page.evaluate("""() => {
+        const fetchNow = window.fetch;
+        window.fetch = async (url) => {
+            const response = await fetchNow(url);
+            if (!String(url).includes("/?q=chore")) return response;
+            const text = await response.text();
+            return {text: () => new Promise((done) => { window.deliver = () => done(text); })};
+        };
+    }""")
+    page.fill("#q", "chore")
+    page.evaluate(
+        "async () => { while (!window.deliver) await new Promise(requestAnimationFrame) }"
+    )
+    page.fill("#q", "leak")
+    shows(page, "2 pull requests")
+    page.evaluate("async () => { deliver(); await new Promise((done) => setTimeout(done)) }")
+    assert page.inner_text("h1") == "2 pull requests"
+    assert "q=leak" in page.url
+
+
+def test_completion_by_keyboard(visit):
+    page = visit()
+    box = page.locator("#q")
+    box.fill("are")
+    expect(page.get_by_role("option")).to_contain_text(["area:"])
+    box.press("Tab")
+    box.press_sequentially("vu")
+    expect(page.get_by_role("option")).to_have_text(["area:vulkan2"])
+    box.press("ArrowDown")
+    assert serious_findings(page) == []
+    box.press("Enter")
+    expect(box).to_have_value("area:vulkan ")
+    shows(page, "2 pull requests")
+    expect(page.get_by_role("listbox")).to_be_hidden()
+
+
+def test_completion_by_mouse_in_mid_query(visit):
+    page = visit()
+    box = page.locator("#q")
+    box.fill("-🐛🐛 author: leak")
+    for _ in " leak":
+        box.press("ArrowLeft")
+    box.press("b")
+    page.get_by_role("option", name="author:bo").click()
+    box.press_sequentially("x ")
+    expect(box).to_have_value("-🐛🐛 author:bo x leak")
+
+
+def test_facets_and_the_chart_edit_the_box(visit):
+    page = visit("/?q=shader+OR+leak")
+    page.click(".facet-area .value:has-text('vulkan')")
+    expect(page.locator("#q")).to_have_value("(shader OR leak) area:vulkan")
+    page.get_by_role("link", name="Exclude bo").first.click()
+    shows(page, "1 pull request")
+    page.click(".chart .bars a")
+    expect(page.locator("#q")).to_have_value(re.compile("-author:bo date:2023-03$"))
+
+
+def test_back_returns_through_searches_and_pages(visit):
+    page = visit()
+    box = page.locator("#q")
+    box.fill("le")
+    expect(page).to_have_url("/?q=le&typing=1")
+    box.fill("leak")
+    box.press("Enter")
+    expect(page).to_have_url("/?q=leak")
+    box.fill("chore")
+    shows(page, "60 pull requests")
+    page.locator(".hit-title").first.click()
+    shows(page, re.compile("Routine chore"))
+    for query, heading in (("chore", "60"), ("leak", "2"), ("", "66")):
+        page.go_back()
+        shows(page, f"{heading} pull requests")
+        expect(box).to_have_value(query)
+    page.go_forward()
+    shows(page, "2 pull requests")
+
+
+def test_keys_move_through_the_results_and_open_one(visit):
+    page = visit("/?q=shader+sort:number-asc")
+    titles = page.locator(".hit-title")
+    for key, focused in (
+        ("j", titles.nth(0)),
+        ("ArrowDown", titles.nth(1)),
+        ("k", titles.nth(0)),
+        ("/", page.locator("#q")),
+        ("ArrowDown", titles.nth(0)),
+    ):
+        page.keyboard.press(key)
+        expect(focused).to_be_focused()
+    page.keyboard.press("Enter")
+    shows(page, "Cache compiled shaders #1")
+    expect(page.get_by_text("Coverage rose")).to_be_hidden()
+    page.get_by_text("1 automated comment").click()
+    expect(page.get_by_text("Coverage rose")).to_be_visible()
+
+
+def test_a_menu_closes_when_it_is_left(visit):
+    page = visit("/?q=shader")
+    page.get_by_text("Export").click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Release notes").click()
+    assert "Cache compiled shaders" in download.value.path().read_text("utf-8")
+    expect(page.locator(".menu[open]")).to_have_count(0)
+
+
+def test_a_lost_connection_is_said_and_the_results_stay(visit):
+    page = visit("/?q=leak")
+    page.context.set_offline(True)
+    page.fill("#q", "chore ")
+    expect(page.get_by_role("alert")).to_be_visible()
+    shows(page, "2 pull requests")
+    page.context.set_offline(False)
+    page.keyboard.press("Enter")
+    shows(page, "60 pull requests")
+    expect(page.get_by_role("alert")).to_be_hidden()
+    visit.faults[:] = [fault for fault in visit.faults if "DISCONNECTED" not in str(fault)]
+
+
+def test_on_a_phone_nothing_overflows_and_the_filters_unfold(visit):
+    page = visit(**PHONE)
+    for path in (*VIEWS, "/pull/66", "/?q=hostile"):
+        page.goto(path)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
+    page.goto("/?q=leak")
+    expect(page.locator(".facets")).to_be_hidden()
+    page.locator(".facets-switch summary").tap()
+    assert serious_findings(page) == []
+    page.locator(".facet-state .value:has-text('reverted')").tap()
+    shows(page, "1 pull request")
+
+
+def test_everything_works_without_javascript(visit):
+    page = visit(java_script_enabled=False)
+    page.fill("#q", "chore OR leak")
+    page.keyboard.press("Enter")
+    shows(page, "62 pull requests")
+    page.click(".facet-author .value:has-text('dee')")
+    page.click(".menu summary:has-text('Sort')")
+    page.get_by_role("link", name="Oldest").click()
+    page.get_by_role("link", name="Next").click()
+    page.get_by_role("link", name="Routine chore 125").click()
+    shows(page, "Routine chore 125 #125")
+
+
+def test_markup_stays_text_in_completions_and_live_results(visit):
+    page = visit()
+    page.fill("#q", "hostile label:")
+    expect(page.get_by_role("option")).to_contain_text("<script>alert(2)</script>")
+    expect(page.locator(".hit-title")).to_contain_text([MARKUP])
+    page.goto("/pull/66")
+    expect(page.locator("h1")).to_contain_text(MARKUP)
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_no_view_has_a_serious_accessibility_finding(visit, scheme):
+    page = visit(color_scheme=scheme)
+    for path in (*VIEWS, "/?q=is:purple+x&typing=1"):
+        page.goto(path)
+        assert serious_findings(page) == [], path
+
+
+def test_signing_in_and_out(visit, kiln, monkeypatch):
+    monkeypatch.setenv("PRSEARCH_TOKEN", TOKEN)
+    with app_for(kiln) as app, served(app) as address:
+        page = visit("/?q=leak", address)
+        assert serious_findings(page) == []
+        page.get_by_label("Access token").fill(TOKEN)
+        page.keyboard.press("Enter")
+        shows(page, "2 pull requests")
+        page.get_by_role("button", name="Sign out").click()
+        shows(page, "Sign in to prsearch")

@@ -1,0 +1,101 @@
+import pytest
+
+from prsearch.web.markdown import MAX_MARKDOWN_CHARACTERS, render
+from tests.web.site import app_for, pull, texts, view, words, write_index
+
+
+def html(text):
+    return str(render(text, lambda _: [], {})).strip()
+
+
+@pytest.mark.parametrize("path", ["1", "acme/kiln/1", "github.com/acme/kiln/1", "a1b2c3d"])
+def test_a_pull_request_is_found_by_any_of_its_names(kiln_client, path):
+    assert words(view(kiln_client, f"/pull/{path}").h1) == "Cache compiled shaders #1"
+
+
+def test_an_unknown_one_is_404(kiln_client):
+    assert kiln_client.get("/pull/777").status_code == kiln_client.get("/pull").status_code == 404
+
+
+@pytest.mark.parametrize("name", ["unknown#7-ab12", "git.example:3000/a/b/c#7", "h/../é y#7"])
+def test_a_result_of_any_id_leads_to_its_page(tmp_path, name):
+    with app_for(write_index(tmp_path, [pull(7, "Odd one", id=name, repo=None, url=None)])) as app:
+        client = app.test_client()
+        link = view(client, q="odd").select_one(".hit-title")
+        assert words(view(client, link["href"]).h1) == "Odd one #7"
+
+
+def test_the_querys_words_are_marked_inside_the_markdown(kiln_client):
+    page = view(kiln_client, "/pull/1", q="shader eviction pipeline")
+    assert texts(page, ".prose strong mark") == ["shader"]
+    assert [link["href"] for link in page.select(".jumps a")] == ["#comment-0"]
+    assert texts(page, "#commits[open] mark") == ["pipeline"]
+
+
+def test_a_wrong_query_does_not_hide_the_pull_request(kiln_client):
+    assert not view(kiln_client, "/pull/1", q="is:purple").select("mark")
+
+
+def test_bot_comments_are_folded_where_they_were_written(kiln_client):
+    turns = view(kiln_client, "/pull/1").select(".conversation > :is(.comment, .noise)")
+    assert [words(turn.bdi) for turn in turns] == ["bo", "coverbot", "cy"]
+    assert (turns[1].name, turns[1].has_attr("open")) == ("details", False)
+
+
+def test_the_timeline_has_its_evidence(kiln_client):
+    page = view(kiln_client, "/pull/1")
+    assert texts(page, ".timeline strong") == ["Landed", "Reverted", "Landed"]
+    assert texts(page, ".timeline blockquote") == ["It broke the nightly build"]
+    assert [link["href"] for link in page.select(".timeline a")] == [
+        "https://github.com/acme/kiln/commit/" + "a1b2c3d" * 5,
+        "/pull/github.com/acme/kiln/2",
+    ]
+
+
+def test_the_stack_references_and_similar_ones_are_listed(kiln_client):
+    def lists(number):
+        sections = view(kiln_client, f"/pull/{number}").select("aside section")
+        return {words(each.h2): texts(each, ".others .quiet") for each in sections}
+
+    assert lists(1)["Stack, top first"] == ["#2", "#1"]
+    assert lists(1)["Refers to"] == ["#2"]
+    assert lists(2)["Referred to by"] == ["#1"]
+    assert lists(1)["Similar"][0] == "#2"
+
+
+def test_only_references_that_are_indexed_become_links(kiln_client):
+    links = view(kiln_client, "/pull/1").select(".prose a")
+    assert [(words(link), link["href"]) for link in links] == [
+        ("#2", "/pull/github.com/acme/kiln/2")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "part"),
+    [
+        ("Takes a vector<int> or <T>", "vector&lt;int&gt; or &lt;T&gt;"),
+        ("<script>alert(1)</script>", "&lt;script&gt;alert(1)&lt;/script&gt;"),
+        ("<details><summary>Log</summary>x</details>", "<details><summary>Log</summary>"),
+        ('<p onclick="x()" style="x" id="q" class="top">a</p>', "<p>a</p>"),
+        ("</div></main><b>open", "<b>open</b>"),
+        ("See (https://a.example/x?y=1&z=2).", '<a href="https://a.example/x?y=1&amp;z=2"'),
+        ("`https://a.example`", "<code>https://a.example</code>"),
+        ("[up](../secret) [mail](mailto:a@a.example)", "<a>up</a> <a>mail</a>"),
+        ('<a href=" JaVaScript:x()">a</a>', "<a>a</a>"),
+        ("![plot](https://a.example/p.png)", '<span class="image">Image: plot</span></a>'),
+        ("- [x] done\n- [ ] not", "<li>☑ done</li>"),
+        ("3. third", '<ol start="3">'),
+        ("# Big", "<h3>Big</h3>"),
+        ("a|b\n-|-\n1|2", "<td>2</td>"),
+    ],
+)
+def test_markdown_is_rendered_safely(text, part):
+    assert part in html(text)
+
+
+def test_an_image_inside_a_link_makes_one_link():
+    assert html("[![ci](https://a.example/b.svg)](https://a.example)").count("<a ") == 1
+
+
+def test_a_huge_text_is_shown_as_written():
+    assert html("**<b>" * MAX_MARKDOWN_CHARACTERS).startswith('<pre tabindex="0">**&lt;b&gt;')

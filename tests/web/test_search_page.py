@@ -1,0 +1,186 @@
+"""The search page as the server renders it."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from prsearch.engines.protocol import Count
+from prsearch.fields import QUALIFIERS
+from prsearch.model import SourceStatus
+from prsearch.web.chart import MAX_BARS, chart
+from tests.web.site import PULLS, app_for, query_of, soup, texts, total, view, words, write_index
+
+
+def facet(page, group, label):
+    (row,) = [row for row in page.select(f".facet-{group} li") if words(row.bdi) == label]
+    return row
+
+
+def test_a_result_says_what_it_is_and_marks_the_match(kiln_client):
+    (hit,) = view(kiln_client, q="shader author:amy").select(".hit")
+    assert texts(hit, ".hit-title mark") == ["shaders"]
+    assert texts(hit, ".tag") == ["vulkan", "performance"]
+    facts = ["Merged, relanded", "acme/kiln#1", "amy", "opened Mar 2, 2023"]
+    assert texts(hit, ".facts > span") == facts
+
+
+@pytest.mark.parametrize(
+    ("number", "word"), [(2, "Merged"), (3, "Open"), (4, "Reverted"), (5, "Closed"), (66, "Draft")]
+)
+def test_a_state_has_a_word_and_an_icon(kiln_client, number, word):
+    page = view(kiln_client, q=f"number:{number}")
+    assert texts(page, ".hit .facts .state") == [word]
+    assert page.select(f"symbol{page.select_one('.hit > .state use')['href']}")
+
+
+def test_an_inferred_author_is_marked(kiln_client):
+    assert texts(view(kiln_client, q="number:2"), ".inferred") == ["inferred"]
+
+
+def test_a_passage_from_a_comment_names_its_author_and_leads_to_it(kiln_client):
+    link = view(kiln_client, q="flamegraph").select_one(".passage a")
+    assert words(link) == "cy"
+    address, _, anchor = link["href"].partition("#")
+    assert texts(view(kiln_client, address), f"#{anchor} mark") == ["flamegraph"]
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "/?q=shader+OR+leak+OR+hostile",
+        "/?q=shad&typing=1",
+        "/?q=leak+is:me&typing=1",
+        '/?q="leak+in&typing=1',
+        "/?q=author:amy,bo+path:src/",
+        "/?q=date:2023-03-03..2023-03-05",
+    ],
+)
+def test_every_count_is_what_its_click_finds(kiln_client, address):
+    page = view(kiln_client, address)
+    rows = page.select(".facets li:has(.exclude)")
+    assert rows
+    for row in rows:
+        count = int(words(row.select_one(".count")))
+        found = [
+            kiln_client.get("/api/search", query_string={"q": query_of(link)}).json["total"]
+            for link in row.select("a")
+        ]
+        assert found == [count, total(page) - count], words(row)
+    for bar in page.select(".chart svg a"):
+        count = int(words(bar.title).partition(": ")[2].split()[0])
+        assert total(view(kiln_client, bar["href"])) == count
+
+
+def test_a_second_click_takes_a_filter_back(kiln_client):
+    page = view(kiln_client, q='leak area:"Static Runtime" -author:bo')
+    assert query_of(facet(page, "area", "static runtime").a) == "leak -author:bo"
+    assert query_of(facet(page, "author", "bo").a) == 'leak area:"Static Runtime"'
+
+
+def test_folders_open_level_by_level_and_lead_back_up(kiln_client):
+    page = view(kiln_client, q="shader")
+    for label in ("src/", "gpu/"):
+        page = view(kiln_client, facet(page, "path", label).a["href"])
+    assert page.select_one("#q")["value"] == "shader path:src/gpu/"
+    assert texts(page, ".facet-path bdi") == ["src/gpu/", "vulkan/"]
+    assert query_of(facet(page, "path", "src/gpu/").a) == "shader path:src/"
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "unit", "dates"),
+    [
+        ("2023-03", "2023-03", "month", "2023-03"),
+        ("2012-05", "2024-01", "quarter", "2012-04..2012-06"),
+        ("1970-01", "2024-01", "year", "1970"),
+        ("0001-01", "9999-12", "139 years", "0001..0139"),
+    ],
+)
+def test_the_chart_takes_the_finest_unit_that_fits(first, last, unit, dates):
+    drawn = chart("leak date:2000..2030", [Count(first, 1), Count(last, 1)])
+    assert (drawn.unit, drawn.bars[0].query) == (unit, f"leak date:{dates}")
+    assert drawn.bars[0].width >= round(100 / MAX_BARS, 2)
+
+
+def test_pages_hold_every_match_once_and_end(kiln_client):
+    page, titles = view(kiln_client, q="chore"), []
+    while True:
+        titles += texts(page, ".hit-title")
+        if not (onward := page.select_one("a[rel=next]")):
+            break
+        page = view(kiln_client, onward["href"])
+    assert len(titles) == len(set(titles)) == 60
+    assert kiln_client.get("/?q=chore&page=9").location == "/?q=chore&page=3"
+
+
+def test_each_order_of_the_menu_is_shown_once_chosen(kiln_client):
+    for link in view(kiln_client, q="chore OR leak sort:number").select(".menu")[0].select("a"):
+        assert texts(view(kiln_client, link["href"]), ".menu [aria-current]") == [words(link)]
+
+
+def test_the_home_page_says_what_is_indexed_and_its_examples_work(kiln_client):
+    page = view(kiln_client)
+    assert total(page) == len(PULLS)
+    assert "kiln.jsonl" in words(page.select_one(".sources"))
+    examples = page.select(".examples a")
+    assert "area:vulkan" in query_of(examples[0])
+    for example in examples:
+        assert total(view(kiln_client, example["href"])) == int(texts(example, ".count")[0]) > 0
+
+
+def test_the_syntax_page_has_every_qualifier_and_only_valid_examples(kiln_client):
+    page = view(kiln_client, "/syntax")
+    assert [row["id"] for row in page.select("tr[id]")] == [field.name for field in QUALIFIERS]
+    for link in page.select(".reference a"):
+        assert kiln_client.get("/api/search", query_string={"q": query_of(link)}).status_code == 200
+
+
+def test_an_empty_result_offers_spellings_and_the_count_without_each_part(kiln_client):
+    assert "allocator" in map(query_of, view(kiln_client, q="alocator").select(".ways a"))
+    assert "area:vulkan" in map(query_of, view(kiln_client, q="area:vulcan").select(".ways a"))
+    assert "allo*" in map(query_of, view(kiln_client, q="allo").select(".ways a"))
+    page = view(kiln_client, q="author:dee area:vulkan")
+    ways = ["Without author:dee 2 results", "Without area:vulkan 60 results"]
+    assert texts(page, ".ways a") == ways
+
+
+def test_the_closest_ones_stand_apart_from_matches(kiln_client):
+    page = view(kiln_client, q="allocator leak thunderstorm")
+    assert words(page.h1) == "No pull request matches"
+    assert texts(page, ".closest .hit-title")[0] == "Fix a leak in the allocator"
+    assert page.select(".hit") == page.select(".closest .hit")
+
+
+def test_an_error_points_at_its_place(kiln_client):
+    response = kiln_client.get("/?q=leak+created:someday+author:amy")
+    assert response.status_code == 400
+    assert texts(soup(response), ".faulty mark")[0] in ("someday", "created:someday")
+
+
+def test_a_near_miss_gets_its_notice(kiln_client):
+    assert "author:" in texts(view(kiln_client, q="autor:amy"), ".note")[0]
+
+
+def test_a_failing_sync_shows_and_does_not_harm_searching(tmp_path):
+    source = SourceStatus(name="acme/kiln", kind="forge", error="the token has expired")
+    with app_for(write_index(tmp_path, PULLS[:2], [source])) as app:
+        page = view(app.test_client(), q="shader")
+    assert total(page) == 2
+    assert texts(page, ".warning") == ["Syncing acme/kiln fails: the token has expired"]
+
+
+def test_an_index_with_nothing_in_it_says_so(tmp_path):
+    with app_for(write_index(tmp_path, [])) as app:
+        assert words(view(app.test_client()).h1) == "The index is empty"
+
+
+PIECES = ["leak", "sha", " ", " OR ", "-", "(", ")", '"', "*", ",", "\\", "\0", "é", "#1", ":"]
+QUALIFIER_STARTS = ["path:", "author:", "date:", "sort:", "is:", "src/", "2023", "merged", ".."]
+
+
+@settings(max_examples=120)
+@given(st.lists(st.sampled_from(PIECES + QUALIFIER_STARTS), max_size=7), st.booleans())
+def test_no_query_breaks_a_page(kiln_app, pieces, typing):
+    parameters = {"q": "".join(pieces), "typing": int(typing)}
+    for address in ("/", "/feed.atom", "/api/complete", "/pull/2"):
+        status = kiln_app.test_client().get(address, query_string=parameters).status_code
+        assert status in (200, 400)
