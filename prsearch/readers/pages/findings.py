@@ -130,8 +130,7 @@ class Findings:
     def record(self, given_repo: str | None) -> Record:
         self._settle_repo(given_repo)
         self._settle_outcome()
-        times = [self.created, self.closed, *(comment.created for comment in self.comments)]
-        updated = max(filter(None, [*times, *(event.time for event in self.events)]), default=None)
+        updated = self._last_activity()
         return Record(
             kind="page",
             host=self.host,
@@ -170,6 +169,14 @@ class Findings:
                 for rule, texts in self._dropped.items()
             ),
         )
+
+    def _last_activity(self) -> datetime | None:
+        """Only a page that dates its description dates its other turns too."""
+        if not self.created:
+            return None
+        times = [self.closed, *(turn.created for turn in self.comments)]
+        times += [event.time for event in self.events]
+        return max(filter(None, times), default=self.created)
 
     def _settle_repo(self, given: str | None) -> None:
         if not given or (self.repo and "repo" not in self.inferred):

@@ -8,6 +8,10 @@ from prsearch.model import Skipped
 LOGIN = r"[A-Za-z0-9][\w-]{0,38}(?:\[bot\])?"
 REPO = r"[A-Za-z0-9][\w-]{0,38}/[\w.-]{1,100}"
 
+ISSUE = "an issue"
+LIST = "a list of pull requests or issues"
+ERROR = "an error page"
+
 _TITLE_END = re.compile(rf" [·•|-] Pull Request #(\d{{1,9}})(?: [·•|-] ({REPO}))?(?: [·•|-] .*)?$")
 _BYLINE = re.compile(rf" by ({LOGIN})$")
 # Searched for, not matched, because an archive puts its own address in front.
@@ -16,12 +20,10 @@ _ADDRESS = re.compile(
     r"(/(?:files|changes|commits|checks))?"
 )
 _OTHER_PAGES = {
-    "an issue": re.compile(rf" · Issue #\d+ · |^https?://[^/]+/{REPO}/issues/\d+"),
-    "a list of pull requests or issues": re.compile(
-        rf"^(?:Pull [Rr]equests|Issues) · |^https?://[^/]+/{REPO}/(?:pulls|issues)\b"
-    ),
-    "an error page": re.compile(
-        r"^(?:Page not found|Rate limit|Too many requests|Server Error|Unicorn!) · GitHub"
+    ISSUE: re.compile(rf" · Issue #\d+ · |^https?://[^/]+/{REPO}/issues/\d+"),
+    LIST: re.compile(rf"^(?:Pull [Rr]equests|Issues) · |^https?://[^/]+/{REPO}/(?:pulls|issues)\b"),
+    ERROR: re.compile(
+        r"^(?:Page not found|Rate limit|Too many requests|Server Error|Unicorn!)(?: · GitHub|$)"
     ),
     "a sign-in page": re.compile(r"^Sign in to GitHub · GitHub"),
 }

@@ -61,7 +61,7 @@ class _Converter(MarkdownConverter):
     def convert_a(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         target = self._absolute(attribute(el, "href"))
         shown = text_of(el)
-        if has_class(el, *_AUTOLINKS) and "://" not in shown:
+        if has_class(el, *_AUTOLINKS) and "#" not in target:
             return shown
         if not target or not shown or shown == target or "_noformat" in parent_tags:
             return text

@@ -44,7 +44,7 @@ def read_html(markup: str, repo: str | None) -> Record | Skipped | None:
     if timeline:
         Timeline(found).read(timeline)
     if not conversation:
-        headers = page.find_all(class_="file-header", attrs={"data-path": True})
+        headers = page.select(".file-header[data-path]")
         found.files = [attribute(header, "data-path") for header in headers] or None
     return found.record(repo)
 

@@ -12,7 +12,7 @@ from prsearch.readers.pages.html.markdown import to_markdown
 from prsearch.readers.pages.html.parsing import attribute, enclosing, has_class, text_of, time_in
 
 _BOXES = ("js-comment", "timeline-comment", "review-comment", "timeline-comment-group", "comment")
-_THREADS = ("js-resolvable-timeline-thread-container", "inline-review-comment", "file")
+_THREADS = ("js-resolvable-timeline-thread-container", "js-timeline-review-comment-group", "file")
 _EVENTS = ("TimelineItem-body", "discussion-item-header")
 _COMMIT_ROWS = ("commit", "js-commit", "js-details-container", "TimelineItem-body")
 _EDITORS = ("js-preview-body", "preview-content", "js-comment-update", "js-new-comment-form")
@@ -20,7 +20,7 @@ _EDITORS = ("js-preview-body", "preview-content", "js-comment-update", "js-new-c
 _ANCHOR = re.compile(r"(issue|issuecomment|pullrequestreview|commitcomment|discussion_r|r)-?\d+")
 _SHA = re.compile(r"[0-9a-f]{7,40}")
 _ACTION = re.compile(
-    r"(?:Hide details )?(?:View details )?(?:\S+ (?:[Bb]ot |AI )?)?"
+    r"(?:\[bot\])? ?(?:(?:Hide details|View details|[Bb]ot|AI) ){0,3}"
     rf"(?:(?P<review>{'|'.join(VERDICTS)})"
     r"|(?P<merge>merged commit|Merged via the queue into \S+(?: : \S+)? with commit)"
     r" (?P<landed>[0-9a-f]{7,40})"
@@ -76,10 +76,11 @@ class Timeline:
             return
         found = self._found
         words = text_of(element, " ")
-        action = _ACTION.match(words)
         actor, bot = _author(element)
+        deed = words.partition(actor)[2] if actor else words
+        action = _ACTION.match(deed)
         time, anchor = time_in(element), _anchor(element)
-        if not action:
+        if not action or not time:
             if actor:
                 found.set_aside("timeline", words)
         elif action["review"]:
@@ -99,7 +100,7 @@ class Timeline:
                     time=time,
                     actor=actor,
                     commit=action["closer"] and _full_sha(element, action["closer"]),
-                    evidence=action[0],
+                    evidence=f"{actor or ''}{action[0]}".strip(),
                 )
             )
 
@@ -127,7 +128,7 @@ class Timeline:
         if id(thread) not in self._paths:
             name = thread.select_one('.file-info, a.text-mono, a[href*="#diff-"]')
             file = enclosing(body, "js-file")
-            header = file.find(attrs={"data-path": True}) if file else None
+            header = file.select_one("[data-path]") if file else None
             path = attribute(header, "data-path") or attribute(name, "title") or text_of(name)
             self._paths[id(thread)] = path or None
         return self._paths[id(thread)]

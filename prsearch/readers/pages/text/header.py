@@ -17,12 +17,14 @@ _HEADING = re.compile(
     re.MULTILINE,
 )
 _STATE = re.compile(rf"^({term('state')})(?:$| \S+ (?:merged|wants to merge) )", re.MULTILINE)
-_BRANCHES = re.compile(
-    rf"\s?(\S+?)(?:\s\S+:\S+?|\sbase:.*?)?\s?from(?:\s?(?!{term('date')})(\S+)|$|\s)", re.S
-)
+_BRANCHES = re.compile(rf"(\S+?)(?:\s\S+:\S+?)?\s?from(?:\s?(?!{term('date')})(\S+)|$|\s)")
+_BRANCH_MENU = re.compile(r"\s[_*]?base:.*?(?=\nfrom|$)", re.DOTALL)
 _SIZE = re.compile(r"^\+([\d,]{1,11})\s[−-]([\d,]{1,11})$", re.MULTILINE)
 _FILES = re.compile(r"Files changed\s(\d{1,6})$", re.MULTILINE)
-_CRUMBS = re.compile(rf"^({LOGIN})\s?/\s?([\w.-]{{1,100}})\s(?:Public|Private)\b", re.MULTILINE)
+_CRUMBS = re.compile(
+    rf"^({LOGIN})\s?/\s?([\w.-]{{1,100}})\s(?:Public|Private|forked from|Watch|Code)\b",
+    re.MULTILINE,
+)
 
 
 class Heading(NamedTuple):
@@ -54,7 +56,7 @@ def read_header(lines: Lines, end: int, found: Findings) -> None:
     for byline in lines.find(rules("landmarks", "byline"), 0, end):
         login, bot = account(byline.get("actor"), lines)
         # Without a conversation, the branches and date lie beyond what counts as the header.
-        rest = f"{byline.match['rest']}\n{lines.words(byline.end, byline.end + 14)}".strip()
+        rest = f"{byline.match['rest']}\n{lines.words(byline.end, byline.end + 30)}".strip()
         rest = rest.partition("Conversation")[0]
         _read_branches(rest, found)
         if byline.get("verb") == "merged":
@@ -65,7 +67,7 @@ def read_header(lines: Lines, end: int, found: Findings) -> None:
 
 
 def _read_branches(rest: str, found: Findings) -> None:
-    rest = re.sub(r"\s?:\s?(?!\s?\S+\sChoose a base)", ":", rest.partition("Copy head branch")[0])
+    rest = re.sub(r"\s?:\s?", ":", _BRANCH_MENU.sub("", rest.partition("Copy head branch")[0]))
     if branches := _BRANCHES.match(rest):
         found.take_branches(_without_tooltip(branches[1]), _without_tooltip(branches[2] or ""))
 

@@ -6,13 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from prsearch.readers.pages.text.rules import Rule
+from prsearch.readers.pages.text.rules import Rule, glued_words
 
-_TARGET = r"\((?:[^()\s]|\([^()\s]{0,200}\)){0,4000}+\)"
+_TARGET = r"\((?:<[^<>\n]{1,500}>|\{\{ \w{1,40} \}\}|[^()\s]|\([^()\s]{0,200}\)){0,4000}+\)"
 _LABEL = r"\[((?:[^\[\]]|\[[^\[\]]{0,100}\]){0,500}+)\]"
 LINK = re.compile(_LABEL + f"({_TARGET})")
 _IMAGE = re.compile(f"!{_LABEL}{_TARGET}|</?(?:img|a|svg|path)\\b[^<>]{{0,2000}}>")
-_LINK_TITLE = re.compile(r'(\]\([^\s()]{1,2000}+) "(?:[^"\\]|\\.){0,20000}+"\)')
+_LINK_TITLE = re.compile(
+    r'(\]\([^\s()]{1,2000}+) "(?:(?:[^"\\]|\\.){0,20000}+|(?:(?!\]\().){0,20000}?)"\)', re.DOTALL
+)
 _MARKS = re.compile(r"^(?:#{1,6}(?: |$)|[*+-] |\*\*)+|\*\*$|`|\\$")
 _BOLD = re.compile(r"\*\*([^*]{1,300})\*\*")
 _BADGED = re.compile(r"^([\w-]{1,39})(?:\sbot|\[bot\])(?!\w)", re.MULTILINE)
@@ -42,6 +44,7 @@ class Lines:
     def __init__(self, page: str) -> None:
         page = _LINK_TITLE.sub(r"\1)", page)
         page = LINK.sub(lambda link: link[0].replace("\n", " "), page)
+        page = glued_words().sub("\n\\g<0>\n", page)
         self._lines: list[Line] = []
         skipped: list[str] = []
         for raw in page.split("\n"):

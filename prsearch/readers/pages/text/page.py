@@ -5,24 +5,27 @@ import re
 from prsearch.errors import InputError
 from prsearch.model import Record, Skipped
 from prsearch.readers.pages.findings import Findings
-from prsearch.readers.pages.identity import find_addresses, other_page, parse_window_title
+from prsearch.readers.pages.identity import (
+    ERROR,
+    ISSUE,
+    LIST,
+    find_addresses,
+    other_page,
+    parse_window_title,
+)
+from prsearch.readers.pages.text.conversation import read_conversation
 from prsearch.readers.pages.text.front_matter import FrontMatter, split_front_matter
-from prsearch.readers.pages.text.header import find_heading, read_header
-from prsearch.readers.pages.text.layout import HEADER_LINES, Layout, find_layout
+from prsearch.readers.pages.text.header import Heading, find_heading, read_header
+from prsearch.readers.pages.text.layout import HEADER_LINES, find_layout, landmarks
 from prsearch.readers.pages.text.lines import Lines
-from prsearch.readers.pages.text.passages import Scanner
-from prsearch.readers.pages.text.people import infer_ghstack_author
-from prsearch.readers.pages.text.prose import rejoined, written
-from prsearch.readers.pages.text.rules import rules
 from prsearch.readers.pages.text.sidebar import read_sidebar
-from prsearch.readers.pages.text.timeline import Timeline
 
 MAX_TEXT_LINES = 100_000
 MAX_TEXT_CHARACTERS = 8_000_000
 
 _OPENING = 200_000  # characters in which a page shows what it is
 _WORTH_READING = re.compile(
-    r"Conversation|Comments|commits?\s*into|GitHub|Pull Request|/pull/|issue"
+    r"Conversation|Comments|commits?\s*into|GitHub|Pull Request|/pull/|issue|[Ss]uggestion|Filter by"
 )
 _SITE_SUMMARY = re.compile(r"Pull Request #\d|by creating an account on GitHub")
 
@@ -42,9 +45,8 @@ def read_text(page: str, repo: str | None) -> Record | Skipped | None:
     if heading:
         found.title, found.number = found.title or heading.title, heading.number
     title_end = heading.end if heading else _window_title_end(opening)
-    if not is_named and not _has_landmark(opening, title_end if heading else 0, found):
-        is_issue = heading and _is_issue(opening, title_end)
-        return Skipped(source="", reason="an issue") if is_issue else None
+    if not is_named and not _has_landmark(opening, heading, found):
+        return _other_page(opening, heading)
 
     if len(page) > MAX_TEXT_CHARACTERS or page.count("\n") > MAX_TEXT_LINES:
         raise InputError(
@@ -81,22 +83,27 @@ def _window_title_end(lines: Lines) -> int:
     return next(titles, 0)
 
 
-def _has_landmark(lines: Lines, title_end: int, found: Findings) -> bool:
+def _has_landmark(lines: Lines, heading: Heading | None, found: Findings) -> bool:
     """Whether the words around the title are those of a pull request's page."""
+    title_end = heading.end if heading else 0
+    if found.number is not None:
+        near = ("conversation", "byline", "size")
+        if any(landmarks(lines, name, max(0, title_end - 12), title_end + 60) for name in near):
+            return True
+    return len(landmarks(lines, "suggestions", title_end, len(lines))) > 0 and title_end < 10
 
-    def shows(name: str, end: int) -> bool:
-        return any(lines.find(rules("landmarks", name), max(0, title_end - 12), end))
 
-    if found.number is None:
-        return shows("conversation", 5) and shows("suggestions", len(lines))
-    return shows("conversation", title_end + 60) or shows("byline", title_end + 60)
-
-
-def _is_issue(lines: Lines, title_end: int) -> bool:
-    below = lines.span(title_end, title_end + 3)
-    return any(line.plain == "Comments" for line in below) or any(
-        lines.find(rules("landmarks", "issue"), title_end, title_end + 40)
-    )
+def _other_page(lines: Lines, heading: Heading | None) -> Skipped | None:
+    if heading:
+        has_comments = any(
+            line.plain == "Comments" for line in lines.span(heading.end, heading.end + 9)
+        )
+        if has_comments or landmarks(lines, "issue", heading.end, heading.end + 40):
+            return Skipped(source="", reason=ISSUE)
+    for name, reason in (("list", LIST), ("not_found", ERROR)):
+        if landmarks(lines, name, 0, HEADER_LINES):
+            return Skipped(source="", reason=reason)
+    return None
 
 
 def _infer_repo(page: str, found: Findings) -> None:
@@ -111,15 +118,15 @@ def _infer_repo(page: str, found: Findings) -> None:
 
 def _read_parts(lines: Lines, title_end: int, front: FrontMatter, found: Findings) -> None:
     found.set_aside("front matter", front.text)
-    diff = next(lines.find(rules("landmarks", "diff"), title_end, title_end + 80), None)
+    diff = landmarks(lines, "diff", title_end, title_end + 80)
     if diff or not all(address.is_conversation for address in find_addresses(front.address)):
-        read_header(lines, diff.start if diff else HEADER_LINES, found)
+        read_header(lines, diff[0].start if diff else HEADER_LINES, found)
         found.set_aside("other tab", lines.text)
         return
 
     layout = find_layout(lines, title_end)
     read_header(lines, layout.timeline, found)
-    _read_conversation(lines, layout, found)
+    read_conversation(lines, layout, found)
     read_sidebar(lines, max(title_end, layout.timeline - 60), layout.timeline, found)
     read_sidebar(lines, layout.sidebar, layout.suggestions, found)
     found.set_aside("header", lines.words(0, layout.timeline))
@@ -129,24 +136,3 @@ def _read_parts(lines: Lines, title_end: int, front: FrontMatter, found: Finding
     if found.body is None and front.description and not _SITE_SUMMARY.search(front.description):
         found.body = front.description  # the start of the description, as link previews show it
         found.inferred.add("body")
-
-
-def _read_conversation(lines: Lines, layout: Layout, found: Findings) -> None:
-    if description := written(lines.span(layout.description, layout.footer)):
-        found.take_description(rejoined(description))
-    start, end = layout.timeline, layout.sidebar
-    lead = (*rules("between", "role"), *rules("between", "buttons"))
-    while start < end and (hit := lines.match(lead, start)):
-        start = hit.end
-    is_headed = start < end and bool(lines.match(rules("anywhere", "comment"), start))
-    if not is_headed and not layout.has_conversation and found.body is None:
-        # Reader mode keeps the description and little else.
-        turn = next(lines.find(rules("anywhere"), start, end), None)
-        stop = turn.start if turn else end
-        if text := written(lines.span(start, stop)):
-            found.take_description(text)
-        start, is_headed = stop, True
-    is_extract = bool(description) or not is_headed
-    timeline = Timeline(lines, found, is_extract=is_extract)
-    timeline.read(Scanner(lines, start, end, is_extract=is_extract).passages())
-    infer_ghstack_author(lines, timeline.ghstack_pusher, found)

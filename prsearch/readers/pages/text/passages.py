@@ -5,13 +5,19 @@ from dataclasses import dataclass, field
 
 from prsearch.readers.pages.text.labels import MAX_LABEL_CHARACTERS, is_surely_label
 from prsearch.readers.pages.text.lines import Hit, Line, Lines
-from prsearch.readers.pages.text.rules import rules
+from prsearch.readers.pages.text.rules import Rule, rules
 
-TURNS = ("comment", "review_text", "inline", "hiding_form")
+TURNS = ("comment", "review_text", "inline", "hiding_form", "minimized")
 
 # These stand inside a comment's frame or a commit's row, and begin nothing new.
-_TRIMMINGS = ("role", "buttons", "notices", "checks", "hiding_form")
+_TRIMMINGS = ("role", "buttons", "notices", "captions", "checks")
+_NEVER_LISTED = ("thread", "commit", "references")  # an item of a list is someone's words
 _LOOKAHEAD = 400  # lines searched for the end of a code block or a cell
+
+
+def badges() -> tuple[Rule, ...]:
+    """What may stand above a comment's heading, or between it and the text."""
+    return (*rules("between", "role"), *rules("between", "buttons"))
 
 
 @dataclass
@@ -53,7 +59,7 @@ class Scanner:
                 continue
             if hit.rule.name == "cut_labels":
                 hit = hit._replace(end=self._labels_end(hit.end))
-            at = hit.end
+            at = cell_end = hit.end
             if self._is_trimming(hit, passage):
                 passage.trimmings.append(hit)
                 continue
@@ -69,16 +75,19 @@ class Scanner:
     def _match(self, at: int, passage: Passage, *, in_comment: bool) -> Hit | None:
         lines = self._lines
         if not in_comment:
-            return lines.match(self._all, at)
+            hit = lines.match(self._all, at)
+            is_listed = lines[at].raw.lstrip().startswith(("- ", "* "))
+            return None if hit and is_listed and hit.rule.name in _NEVER_LISTED else hit
         if hit := lines.match(self._firm, at):
             return hit
         if not passage.lines:
-            return lines.match((*rules("between", "role"), *rules("between", "buttons")), at) or (
-                self._dated_event(at)
-            )
+            heading = rules("between", "inline") if passage.kind == "minimized" else ()
+            return lines.match((*badges(), *heading), at) or self._dated_event(at)
         if self._marks_ends:
             return None
-        is_commit_row = not self._is_extract and len(passage.lines) > 1
+        if self._is_extract:  # the bar that seemed to open a cell may have closed one
+            return self._dated_event(at) or lines.match(rules("between", "role"), at)
+        is_commit_row = len(passage.lines) > 1 and not lines[at].raw.lstrip().startswith(("-", "*"))
         return self._dated_event(at) or (
             lines.match(rules("between", "commit"), at) if is_commit_row else None
         )
@@ -90,17 +99,16 @@ class Scanner:
     def _is_trimming(self, hit: Hit, passage: Passage) -> bool:
         if hit.rule.name == "hiding_form":
             return passage.kind in TURNS and not passage.lines
-        if self._is_extract:
-            return hit.rule.name in _TRIMMINGS and not passage.lines
+        if self._is_extract and passage.lines:
+            return hit.rule.name == "captions"
         return hit.rule.name in _TRIMMINGS
 
     def _hand_over_trimmings(self, passage: Passage, following: Passage) -> None:
         """Where nothing ends a comment, it runs on into the badges above the next heading."""
         assert following.opening
         at = following.opening.start - 1
-        between = (*rules("between", "role"), *rules("between", "buttons"))
         while len(passage.lines) > 1 and passage.lines[-1] is self._lines[at]:
-            if not (hit := self._lines.match(between, at)):
+            if not (hit := self._lines.match(badges(), at)):
                 break
             passage.lines.pop()
             following.trimmings.append(hit)

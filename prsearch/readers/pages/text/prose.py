@@ -9,7 +9,7 @@ from prsearch.readers.pages.text.rules import trailer_keys
 _AUTOLINK = re.compile(
     r"\[`?(@[\w/-]{1,80}|[\w./-]{0,140}#\d{1,9}|[0-9a-f]{7,40})`?\]\([^\s()]{1,500}\)"
 )
-_WRAPPING_TABLE = re.compile(r"\|\s*\|\n\| ?-+ ?\|\n\|(.*)\|", re.DOTALL)
+_WRAPPING_TABLE = re.compile(r"\| +\|\n\| ?-+ ?\|\n\|(.*)\|$", re.MULTILINE)
 _FLAT_TRAILER = re.compile(rf" (?=(?:{trailer_keys()}): |\[ghstack-poisoned\])", re.IGNORECASE)
 _BREAK_BEFORE_CODE = re.compile(r"(?<=[\w,(])\n\n(?=`[^`\n]+`$)", re.MULTILINE)
 _BREAK_AFTER_CODE = re.compile(r"(?<=[^`]`)\n\n(?=([a-z(])|[,.;:)])")
@@ -20,9 +20,10 @@ def written(lines: list[Line]) -> str:
     """The text of these lines, as Markdown."""
     text = "".join(f"{line.before}{line.raw.rstrip()}\n" for line in lines).strip("\n")
     text = re.sub(r"\n{3,}", "\n\n", textwrap.dedent(text)).strip()
-    if cell := _WRAPPING_TABLE.fullmatch(text):
-        text = cell[1].replace("<br>", "\n").strip()
-    text = text.removesuffix("\n---").rstrip()  # all that html2text leaves of that table
+    if cell := _WRAPPING_TABLE.match(text):
+        text = cell[1].replace("<br>", "\n").strip() + text[cell.end() :]
+    # All that some converters leave of that table.
+    text = text.removesuffix("\n---").removesuffix("|  |").rstrip()
     return _AUTOLINK.sub(r"\1", text).replace("\\_", "_")
 
 

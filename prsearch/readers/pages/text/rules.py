@@ -30,6 +30,11 @@ def term(name: str) -> str:
     return _expand(_tables()["terms"][name])
 
 
+@cache
+def glued_words() -> re.Pattern[str]:
+    return re.compile("|".join(map(_expand, _tables()["breaks"]["words"])))
+
+
 def trailer_keys() -> str:
     """A regular expression for the key of any known trailer."""
     return "|".join(map(re.escape, _tables()["messages"]["trailers"]))
@@ -38,7 +43,7 @@ def trailer_keys() -> str:
 def _expand(pattern: str) -> str:
     # A space that is itself followed by "?" is already optional.
     spaced = re.sub(r" \??", lambda _: r"\s?", pattern)
-    return re.sub(r"(?<!\?P)<([a-z]+)>", lambda name: f"(?:{term(name[1])})", spaced)
+    return re.sub(r"(?<!\?P)<([a-z_]+)>", lambda name: f"(?:{term(name[1])})", spaced)
 
 
 @cache

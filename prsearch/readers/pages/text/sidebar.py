@@ -31,7 +31,7 @@ def read_sidebar(lines: Lines, start: int, end: int, found: Findings) -> None:
                 names = (line.plain.split()[-1] for line in section if line.plain.count(" ") < 2)
                 found.assignees = [name for name in names if re.fullmatch(LOGIN, name)]
             case "Labels":
-                found.labels = label_names(section)
+                found.labels = label_names([line for line in section if line.plain not in _EMPTY])
                 found.inferred.discard("labels")
             case "Milestone":
                 found.milestone = section[0].plain if section else None

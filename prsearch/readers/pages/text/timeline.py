@@ -8,18 +8,28 @@ from msgspec.structs import replace
 
 from prsearch.model import Comment, Commit, Event
 from prsearch.readers.pages.dates import parse_shown
-from prsearch.readers.pages.findings import VERDICTS, Findings
+from prsearch.readers.pages.findings import NO_DESCRIPTION, VERDICTS, Findings
 from prsearch.readers.pages.text.cells import ends_like_commit, split_cells
 from prsearch.readers.pages.text.labels import label_changes
-from prsearch.readers.pages.text.lines import Hit, Line, Lines
+from prsearch.readers.pages.text.lines import Hit, Line, Lines, plain
 from prsearch.readers.pages.text.passages import TURNS, Passage
 from prsearch.readers.pages.text.people import account
 from prsearch.readers.pages.text.prose import commit_message, rejoined, written
 
 _ANCHOR = re.compile(r"#((?:issuecomment-|pullrequestreview-|discussion_r)\d+)\)")
+_IN_REVIEWS = ("review_text", "inline", "hiding_form")
+_SENTENCE = re.compile(r"^\| \w|^@?\w[^=;{}]{0,80}?(?: [a-z']{1,20},?){5}")
 _VERDICTS = {words.replace(" ", ""): verdict for words, verdict in VERDICTS.items()}
 # On a whole page, what follows these is quoted code, another page's title or a list of checks.
-_FOLLOWED_BY_SITE_TEXT = ("review", "thread", "mention", "references", "referring_commit", "merge")
+_FOLLOWED_BY_SITE_TEXT = (
+    "review",
+    "thread",
+    "diff",
+    "mention",
+    "references",
+    "referring_commit",
+    "merge",
+)
 
 
 class Timeline:
@@ -49,14 +59,15 @@ class Timeline:
 
     def _is_quoted(self, passage: Passage, following: Passage) -> bool:
         if self._is_extract:
-            return passage.kind in ("review", "thread") and following.kind == "hiding_form"
+            is_above_comment = passage.kind in ("review", "thread") and following.kind in TURNS
+            return is_above_comment and not any(map(_is_prose, passage.lines))
         return passage.kind in _FOLLOWED_BY_SITE_TEXT
 
     def _read_event(self, hit: Hit) -> None:
         found, kind = self._found, hit.rule.name
         actor, bot = account(hit.get("actor"), self._lines)
         time = parse_shown(hit.get("date"))
-        if hit.rule.group == "events" or kind == "comment":
+        if kind in ("comment", "review") or (hit.rule.group == "events" and kind != "thread"):
             self._review = self._path = self._reference = None
         if kind == "review":
             self._review = len(found.comments)
@@ -65,6 +76,8 @@ class Timeline:
             found.comments.append(replace(review, author=actor, bot=bot, created=time))
         elif kind == "thread":
             self._path = hit.get("path") or self._path
+        elif kind == "branch":
+            found.take_branches(None, (hit.get("head") or "").replace(" ", ""))
         elif kind == "merge":
             found.state, found.merge_commit = "merged", hit.get("sha")
             found.merged, found.merged_by = time or found.merged, found.merged_by or actor
@@ -87,9 +100,8 @@ class Timeline:
 
     def _read_turn(self, passage: Passage) -> None:
         assert passage.opening
-        found, lines, rest = self._found, passage.lines, []
-        if self._is_extract:
-            lines, rest = _first_comment(lines)
+        found = self._found
+        lines, rest = _first_comment(passage.lines) if self._is_extract else (passage.lines, [])
         text = rejoined(written(lines)) if self._is_extract else written(lines)
         author, bot = account(passage.get("actor"), self._lines)
         created = parse_shown(passage.get("date"))
@@ -99,9 +111,9 @@ class Timeline:
             found.take_description(text)
             found.take_author(author, bot=bot)
             found.created = created
-        elif passage.kind == "comment":
+        elif passage.kind == "comment" or not (self._path or passage.kind in _IN_REVIEWS):
             self._add_comment(comment)
-        else:
+        elif text:
             self._add_review_comment(comment, is_summary=passage.kind == "review_text")
         self._read_loose(rest)
 
@@ -124,12 +136,16 @@ class Timeline:
         if is_summary:
             self._add_comment(replace(comment, kind="review"))
         else:
-            self._add_comment(replace(comment, kind="inline", path=self._path))
+            # An extract drops many paths, so the latest one may be another thread's.
+            path = None if self._is_extract else self._path
+            self._add_comment(replace(comment, kind="inline", path=path))
 
     def _add_comment(self, comment: Comment) -> None:
         comments = self._found.comments
-        if comments and _is_same(comments[-1], comment):
-            comments[-1] = replace(comment, body=comments[-1].body)
+        if comment.body.strip("*_") == NO_DESCRIPTION:
+            self._found.body = self._found.body or ""
+        elif comments and _is_copy(comments[-1], comment):
+            comments[-1] = replace(comments[-1], kind=comment.kind, path=comment.path)
         elif comment.body:
             comments.append(comment)
 
@@ -181,7 +197,14 @@ def _first_comment(lines: list[Line]) -> tuple[list[Line], list[Line]]:
     return [line for line in lines if line.plain != "|"], []
 
 
-def _is_same(first: Comment, second: Comment) -> bool:
+def _is_prose(line: Line) -> bool:
+    """Whether a line that stands where code is quoted may be someone's words after all."""
+    return bool(_SENTENCE.match(line.plain)) and not line.raw.lstrip().startswith(("#", "*"))
+
+
+def _is_copy(first: Comment, second: Comment) -> bool:
     """Pages of about 2018 hold each comment twice, ready to be shown minimized."""
-    same_turn = (first.author, first.created) == (second.author, second.created)
-    return same_turn and first.kind != "review" and first.body.split() == second.body.split()
+    if first.kind != "inline" or second.author not in (None, first.author):
+        return False
+    one, other = (re.sub(r"[\W_]", "", plain(comment.body)) for comment in (first, second))
+    return one.startswith(other) and len(other) > len(one) / 2
