@@ -59,7 +59,7 @@ def _split(text: str) -> tuple[str, str, str]:
         text = f"ssh://{ssh[1]}/{ssh[2]}"
     elif "://" not in text:
         first, *rest = text.strip("/").split("/")
-        has_host = len(rest) > 1 or first.lower() == DEFAULT_HOST
+        has_host = first.lower() == DEFAULT_HOST or (len(rest) > 1 and re.search("[.:]", first))
         text = f"https://{text}" if has_host else f"https://{DEFAULT_HOST}/{text}"
     url = urlsplit(text)
     host = url.netloc.rpartition("@")[2].lower()

@@ -76,7 +76,6 @@ class Client:
         self.now = datetime.now(UTC)  # by the forge's clock, at its latest reply
         self.requests = 0
         self.hourly_limit: int | None = None
-        self._api = httpx.URL(api)
         self._has_answered = False
         self._spent_until: dict[str, int] = {}  # REST and GraphQL have a budget each
         headers = {
@@ -85,7 +84,14 @@ class Client:
             "X-GitHub-Api-Version": "2022-11-28",  # the next one has no merge_commit_sha
             **({"Authorization": f"token {token.secret}"} if token else {}),
         }
-        self._http = httpx.Client(headers=headers, timeout=TIMEOUT, transport=transport)
+        try:
+            self._api = httpx.URL(api)
+            self._http = httpx.Client(headers=headers, timeout=TIMEOUT, transport=transport)
+        except (httpx.InvalidURL, ValueError, ImportError, OSError) as error:
+            raise ForgeError(
+                f"cannot connect to {api} ({type(error).__name__}); check that address, "
+                "and the variables HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE"
+            ) from None
 
     def close(self) -> None:
         self._http.close()

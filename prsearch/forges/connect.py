@@ -8,7 +8,13 @@ import httpx
 from prsearch.config.sync import HostConfig, SyncConfig
 from prsearch.forges.address import Address, host_config
 from prsearch.forges.client import Client, Wait
-from prsearch.forges.errors import ForgeError, MissingError, RefusedError, ServerError
+from prsearch.forges.errors import (
+    ForgeError,
+    MissingError,
+    RefusedError,
+    ServerError,
+    expecting_api,
+)
 from prsearch.forges.forge import Forge
 from prsearch.forges.gitea import Gitea
 from prsearch.forges.github_graphql import GitHubGraphQL
@@ -40,7 +46,8 @@ def connect(
             "or allow it by giving this host's `api` in config.toml"
         )
     with closing(Client(address.host, api or site, token, wait, transport)) as client:
-        api = api or _discover_api(client, site)
+        with expecting_api(address.host):
+            api = api or _discover_api(client, site)
         if host.kind in ("gitea", "forgejo") or (host.kind == "auto" and api.endswith(_GITEA_PATH)):
             yield Gitea(client, api, address.repo)
         else:

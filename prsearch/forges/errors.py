@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from httpx import InvalidURL
+
 from prsearch.errors import PrsearchError
 
 
@@ -31,7 +33,7 @@ def expecting_api(host: str) -> Iterator[None]:
     """Around the reading of replies: whatever answers at an address may send any JSON at all."""
     try:
         yield
-    except (AttributeError, LookupError, TypeError, ValueError, OverflowError) as error:
+    except (AttributeError, LookupError, TypeError, ValueError, OverflowError, InvalidURL) as error:
         raise ForgeError(
             f"{host} sent a reply that does not fit its API ({type(error).__name__}); "
             "check its `kind` and `api` under [[sync.hosts]] in config.toml"

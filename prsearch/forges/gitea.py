@@ -29,8 +29,9 @@ class Gitea(RestForge):
         return Listing(pull_sightings(reply.body), following, reply.number("x-total-count"))
 
     def read_feed(self, feed: Feed, since: datetime | None) -> Iterator[FeedPage]:
-        for comments in self._pages(feed.path, {"since": format_time(since)} if since else {}):
-            yield FeedPage(comment_sightings(comments), since)  # they are not in order of change
+        """All in one page: they are not in order of change, so there is no place to resume."""
+        pages = self._pages(feed.path, {"since": format_time(since)} if since else {})
+        yield FeedPage([comment for page in pages for comment in comment_sightings(page)], since)
 
     def conversation(self, pull: Payload, known: Payload) -> Payload:
         number = pull["number"]

@@ -5,7 +5,6 @@ holds the writer's lock; repeats fall together; and a restart loses none.
 """
 
 import hashlib
-from collections.abc import Iterable
 from pathlib import Path
 
 from prsearch.forges.address import Address
@@ -16,10 +15,9 @@ class Inbox:
         name = hashlib.sha256(address.key.encode()).hexdigest()[:16]
         self._folder = data_folder / "inbox" / name
 
-    def add(self, numbers: Iterable[int]) -> None:
+    def add(self, number: int) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
-        for number in numbers:
-            (self._folder / str(number)).touch()
+        (self._folder / str(number)).touch()
 
     def has_any(self) -> bool:
         return bool(self._files("") or self._files(".claimed"))

@@ -11,7 +11,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from prsearch.forges.errors import ForgeError, RefusedError, expecting_api
+from prsearch.forges.errors import (
+    ForgeError,
+    MissingError,
+    RefusedError,
+    ServerError,
+    expecting_api,
+)
 from prsearch.forges.forge import Feed, Forge, Listing, Sighting
 from prsearch.forges.payloads import Payload, with_comments
 from prsearch.indexing.payloads import put_record
@@ -41,12 +47,13 @@ class Passes:
         self.cursor = cursor
         self.backlog = 0  # how many are known to be waiting for a fetch
         self.fetched = 0
-        self.failed: dict[int, str] = {}
+        self.failed: dict[str, str] = {}  # what could not be fetched, and why
         self._forge = forge
         self._writer = writer
         self._tell = tell
         self._began = forge.client.now
         self._failures_in_a_row = 0
+        self._feeds_are_whole = True
 
     @contextmanager
     def saving(self) -> Iterator[tuple[WritableStore, Mirror]]:
@@ -96,28 +103,39 @@ class Passes:
             if pull.updated > kept.updated or pull.updated + _ROUNDING > kept.fetched:
                 mirror.want(pull.number, pull.updated)
             return
-        summary = mirror.payload(pull.number) if kept else {}
-        if summary != summary | pull.payload:  # or else it keeps the comments from the feeds
-            self.backlog += 1
-            mirror.put_summary(pull.number, pull.updated, pull.payload)
-            put_record(store, self.cursor, pull.number, pull.payload)
+        before = mirror.payload(pull.number) if kept else {}
+        comments = {feed.key: before[feed.key] for feed in self._forge.feeds if feed.key in before}
+        summary = comments | pull.payload
+        mirror.put_summary(pull.number, pull.updated, summary)
+        put_record(store, self.cursor, pull.number, summary)
+        self.backlog += 1
 
     def read_feeds(self) -> Iterator[Step]:
+        """A feed that fails costs requests and hides edits, but need not stop the sync."""
         done = 0
         for feed in self._forge.feeds:
-            pages = self._forge.read_feed(feed, self._feed_start(feed))
-            while True:
-                with expecting_api(self.cursor.host):
-                    page = next(pages, None)
-                with self.saving() as (store, mirror):
-                    self._note_comments(store, mirror, feed, page.comments if page else [])
-                    if resume := page.resume if page else self._began - OVERLAP:
-                        feeds = {**self.cursor.feeds, feed.key: resume}
-                        self.cursor = replace(self.cursor, feeds=feeds)
-                if page is None:
-                    break
-                done += len(page.comments)
-                yield Step("Reading comments", done, None)
+            try:
+                for count in self._read_feed(feed):
+                    done += count
+                    yield Step("Reading comments of", done, None)
+            except (MissingError, RefusedError, ServerError) as error:
+                self.failed["the list of comments"] = str(error)
+                self._feeds_are_whole = False
+
+    def _read_feed(self, feed: Feed) -> Iterator[int]:
+        pages = self._forge.read_feed(feed, self._feed_start(feed))
+        while True:
+            with expecting_api(self.cursor.host):
+                page = next(pages, None)
+            with self.saving() as (store, mirror):
+                self._note_comments(store, mirror, feed, page.comments if page else [])
+                if resume := page.resume if page else self._began - OVERLAP:
+                    self.cursor = replace(
+                        self.cursor, feeds={**self.cursor.feeds, feed.key: resume}
+                    )
+            if page is None:
+                return
+            yield len(page.comments)
 
     def _feed_start(self, feed: Feed) -> datetime | None:
         if feed.key in self.cursor.feeds:
@@ -150,9 +168,14 @@ class Passes:
         while queue:
             batch = queue[: self._forge.batch_size]
             with self.saving() as (_, mirror):
-                wanted = {number: _from_feeds(mirror, number) for number in batch}
+                wanted = {number: self._from_feeds(mirror, number) for number in batch}
             queue[: len(batch)] = self._fetch(wanted)
             yield Step("Fetching", total - len(queue), total)
+
+    def _from_feeds(self, mirror: Mirror, number: int) -> Payload:
+        """Only a summary's comments are kept up by the feeds."""
+        kept = mirror.kept(number)
+        return mirror.payload(number) if self._feeds_are_whole and kept and not kept.fetched else {}
 
     def refetch(self, numbers: list[int]) -> None:
         queue = list(numbers)
@@ -177,7 +200,7 @@ class Passes:
         for notice in fetched.notices:
             self._tell(notice)
         self.fetched += len(fetched.pulls)
-        self.failed |= fetched.failed
+        self.failed |= {f"#{number}": cause for number, cause in fetched.failed.items()}
         self._failures_in_a_row = (
             0 if fetched.pulls else self._failures_in_a_row + len(fetched.failed)
         )
@@ -190,9 +213,3 @@ class Passes:
 def _reaches(listing: Listing, floor: datetime | None) -> bool:
     tail = listing.pulls[-_OLD_IN_A_ROW:]
     return floor is not None and bool(tail) and all(pull.updated < floor for pull in tail)
-
-
-def _from_feeds(mirror: Mirror, number: int) -> Payload:
-    """Only a summary's comments are kept up by the feeds."""
-    kept = mirror.kept(number)
-    return mirror.payload(number) if kept and not kept.fetched else {}

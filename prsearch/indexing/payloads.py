@@ -2,6 +2,9 @@
 
 from msgspec.structs import replace
 
+from prsearch.config import Config
+from prsearch.errors import ConfigError
+from prsearch.forges.address import parse_address
 from prsearch.forges.payloads import Payload, relinked
 from prsearch.model import Record
 from prsearch.readers.exports import read_payload
@@ -23,7 +26,23 @@ def reread_payloads(store: WritableStore) -> None:
         for cursor in cursors(store.connection):
             mirror = Mirror(store.connection, cursor.source)
             for number in mirror.numbers():
-                put_record(store, cursor, number, mirror.payload(number))
+                if payload := mirror.payload(number):
+                    put_record(store, cursor, number, payload)
+
+
+def forget_repository(store: WritableStore, config: Config, text: str) -> str | None:
+    """Drop the payloads of the repository that `text` names, and return the name of its source."""
+    try:
+        address = parse_address(text, config.sync)
+    except ConfigError:
+        return None
+    synced = cursors(store.connection)
+    named = [one for one in synced if one.repo.lower() == text.lower()]
+    named = [one for one in synced if one.goes_by(address.host, address.repo)] or named
+    if len(named) != 1:
+        return address.source if store.sources.named(address.source) else None
+    Mirror(store.connection, named[0].source).clear()
+    return named[0].source
 
 
 def rename(store: WritableStore, old: Cursor, repo: str) -> Cursor:

@@ -45,7 +45,6 @@ class Refresher:
         self._due: dict[str, float] = {}  # by source
         self._inbox_due: dict[str, float] = {}
         self._paused_until: dict[str, float] = {}  # by host
-        self._turn_ends = 0.0
 
     def start(self) -> None:
         """Raises `ConfigError` for a repository that is not one."""
@@ -103,7 +102,6 @@ class Refresher:
     @contextmanager
     def _turn(self, schedule: dict[str, float], key: str, interval: float) -> Iterator[None]:
         """Schedules the next turn by how this one ends."""
-        self._turn_ends = self._clock() + TURN_SECONDS
         rest = max(interval, RETRY_SECONDS)
         try:
             yield
@@ -128,6 +126,8 @@ class Refresher:
                 log.warning("%s", printable(str(problem)))
 
     def _sync(self, address: Address) -> Sync:
+        began: float | None = None  # at the first step, so that a slow start cannot use up a turn
+
         def sleep(seconds: float) -> None:
             if seconds > TURN_SECONDS:  # the other hosts need not wait for this one
                 self._paused_until[address.host] = self._clock() + seconds
@@ -136,7 +136,9 @@ class Refresher:
                 raise _TurnOverError
 
         def progress(stage: str, done: int, total: int | None) -> None:
-            if self._stopping.is_set() or self._clock() > self._turn_ends:
+            nonlocal began
+            began = began or self._clock()
+            if self._stopping.is_set() or (done and self._clock() > began + TURN_SECONDS):
                 raise _TurnOverError
 
         def tell(message: str) -> None:

@@ -22,7 +22,7 @@ def known_addresses(config: Config) -> list[Address]:
     return addresses + [
         Address(cursor.host, cursor.repo, cursor.scheme)
         for cursor in saved_cursors(config)
-        if not any(goes_by(cursor, address) for address in addresses)
+        if not any(cursor.goes_by(address.host, address.repo) for address in addresses)
     ]
 
 
@@ -32,11 +32,6 @@ def saved_cursors(config: Config) -> list[Cursor]:
             return cursors(store.connection)
     except NoIndexError:
         return []
-
-
-def goes_by(cursor: Cursor, address: Address) -> bool:
-    names = {name.lower() for name in (cursor.repo, *cursor.former_names)}
-    return cursor.host == address.host and address.repo.lower() in names
 
 
 def enrol(
@@ -61,7 +56,7 @@ def enrol(
     )
     if cursor.repo != found.name:
         cursor = rename(store, cursor, found.name)
-    if not goes_by(cursor, address):
+    if not cursor.goes_by(address.host, address.repo):
         cursor = replace(cursor, former_names=(*cursor.former_names, address.repo))
     if cursor.style != style:  # a token was added, or taken away
         cursor = replace(from_the_top(cursor), style=style)

@@ -24,7 +24,6 @@ from prsearch.indexing.passes import Passes
 from prsearch.indexing.repositories import (
     enrol,
     from_the_top,
-    goes_by,
     known_addresses,
     saved_cursors,
 )
@@ -171,7 +170,8 @@ class Sync:
 
     def _note_failure(self, error: PrsearchError) -> None:
         """A name that was only mistyped on the command line leaves no source behind."""
-        synced = [one.source for one in saved_cursors(self._config) if goes_by(one, self._address)]
+        host, repo = self._address.host, self._address.repo
+        synced = [one.source for one in saved_cursors(self._config) if one.goes_by(host, repo)]
         if synced or self._address.key in {one.key for one in known_addresses(self._config)}:
             with self._writing(publish=True) as store:
                 store.set_status(synced[0] if synced else self._address.source, error=str(error))
@@ -179,9 +179,9 @@ class Sync:
 
 def _raise_failures(passes: Passes) -> None:
     if passes.failed:
-        number, cause = next(iter(passes.failed.items()))
+        what, cause = next(iter(passes.failed.items()))
         others = f" and {len(passes.failed) - 1} more" if len(passes.failed) > 1 else ""
-        raise ForgeError(f"could not fetch #{number}{others}: {cause}; the next sync tries again")
+        raise ForgeError(f"could not fetch {what}{others}: {cause}; the next sync tries again")
 
 
 def _midnight(day: date | None) -> datetime | None:

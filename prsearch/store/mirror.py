@@ -8,8 +8,6 @@ import msgspec
 import zstandard
 from msgspec import Struct
 
-from prsearch.errors import UnavailableError
-
 Payload = dict[str, Any]
 
 _SOURCE = "source TEXT NOT NULL REFERENCES sources (name) ON DELETE CASCADE"
@@ -49,6 +47,10 @@ class Cursor(Struct, frozen=True, kw_only=True):
     def source(self) -> str:
         return f"{self.host}/{self.repo}"
 
+    def goes_by(self, host: str, repo: str) -> bool:
+        names = {name.lower() for name in (self.repo, *self.former_names)}
+        return host == self.host and repo.lower() in names
+
 
 class Kept(NamedTuple):
     updated: datetime
@@ -80,6 +82,10 @@ class Mirror:
         query = "UPDATE mirror_cursors SET cursor = ? WHERE source = ?"
         self._execute(query, (msgspec.json.encode(cursor), self._source))
 
+    def clear(self) -> None:
+        for table in ("mirror_pulls", "mirror_cursors"):
+            self._execute(f"DELETE FROM {table} WHERE source = ?", (self._source,))
+
     def adopt(self, former_source: str) -> None:
         query = "UPDATE mirror_pulls SET source = ? WHERE source = ?"
         self._execute(query, (self._source, former_source))
@@ -93,14 +99,13 @@ class Mirror:
         return None
 
     def payload(self, number: int) -> Payload:
+        """Empty if it is damaged, and then the next sync fetches it again."""
         (data,) = self._select("payload", "number = ?", number).fetchone()
         try:
             return msgspec.json.decode(zstandard.decompress(data), type=Payload)
         except (zstandard.ZstdError, msgspec.DecodeError, MemoryError):
-            raise UnavailableError(
-                f"what was fetched of {self._source}#{number} is damaged; "
-                f"run `prsearch sync --full {self._source}`"
-            ) from None
+            self._update("wanted = 0", "number = ?", number)
+            return {}
 
     def put_summary(self, number: int, updated: datetime, payload: Payload) -> None:
         """What a list shows of a pull request. The rest of it is wanted."""

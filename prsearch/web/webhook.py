@@ -66,7 +66,7 @@ def receive() -> tuple[dict[str, object], int]:
         return {"error": f"{address.source} is not among the repos in [sync]."}, 403
     if delivery.number is None:
         return {"queued": None}, 200
-    Inbox(config.index, address).add([delivery.number])
+    Inbox(config.index, address).add(delivery.number)
     return {"queued": delivery.number}, 202
 
 
