@@ -23,7 +23,7 @@ class Claim(NamedTuple):
     target: Target
 
 
-_HINTS = ("revert", "back", "reland", "re-land", "re land", "reappl", "re-appl")
+_HINTS = ("revert", "back", "reland", "re-land", "re land", "reappl", "re-appl", "phabricator")
 _REVERT = r"(?:revert(?:s|ed|ing)?|back(?:s|ed|ing)?[ ]?out|roll(?:s|ed|ing)?[ ]?back)"
 _RELAND = r"(?:re[- ]?land(?:s|ed|ing)?|re-?appl(?:y|ies|ied|ying)|un-?revert(?:s|ed|ing)?)"
 _PULL_URL = r"https?://[^/\s]++/(?P<url_repo>[\w./-]{1,200}?)/(?:pulls?|issues|-/merge_requests)/"

@@ -19,7 +19,8 @@ from prsearch.readers.git.refs import Refs
 
 # An empty field opens each commit, and its paths follow the last field.
 _FORMAT = "%x00%H%x00%an%x00%ae%x00%cn%x00%ce%x00%ct%x00%B"
-_DIFF_TREE = ("diff-tree", "--stdin", "--always", "-r", "--name-only", "--no-renames")
+_WITH_PATHS = ("diff-tree", "--always", "-r", "-z", "--name-only", f"--format={_FORMAT}")
+_WITHOUT_PATHS = ("rev-list", "--no-walk=unsorted", f"--format={_FORMAT}%x00%x00")
 
 
 class CloneRead(NamedTuple):
@@ -111,20 +112,14 @@ class Clone:
         if with_files:
             # Naming the first parent makes a merge list all that its branch changed.
             asked = [" ".join((commit, *graph.parents[commit][:1])) for commit in commits]
-            command: tuple[str, ...] = _DIFF_TREE
         else:
             asked = list(commits)
-            command = ("log", "--stdin", "--no-walk=unsorted", "--no-show-signature", "--no-notes")
         if not asked:
             return
-        fields = self._git.fields(
-            *command, "-z", "--encoding=UTF-8", f"--format={_FORMAT}", stdin=asked
-        )
-        for sha in filter(None, fields):
-            commit = list(islice(fields, 6))
-            if len(commit) < 6:
-                continue  # git died, which `fields` has raised
-            author, author_address, committer, committer_address, time, message = commit
+        command = _WITH_PATHS if with_files else _WITHOUT_PATHS
+        fields = self._git.fields(*command, "--stdin", "--encoding=UTF-8", stdin=asked)
+        for sha in filter(graph.parents.__contains__, fields):
+            author, author_address, committer, committer_address, time, message = islice(fields, 6)
             paths = [path.removeprefix("\n") for path in takewhile(bool, fields)]
             parents = graph.parents[sha]
             yield Entry(

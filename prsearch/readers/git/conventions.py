@@ -71,6 +71,8 @@ _MERGES = (
 )
 # A merge whose message has been cut down to Symfony's subject.
 _BARE_MERGE = _rule(rf"(?:bug|feature|minor|security) {_SYMFONY}")
+# Most subjects are no merge, and one pattern says so faster than many.
+_ANY_MERGE = re.compile("|".join(re.sub(r"\?P<\w+>", "?:", m.pattern.pattern) for m in _MERGES))
 
 # A line of the message. `_LIKELY_TRAILER` has to let it through.
 _LABEL = (
@@ -103,7 +105,7 @@ _BORS_PULL = re.compile(
 
 
 def merge_mention(subject: str, message: str, is_merge: bool) -> Mention | None:
-    if "#" not in subject and not subject.startswith("Merge"):
+    if not _ANY_MERGE.match(subject):
         return None
     return _first((*_MERGES, _BARE_MERGE) if is_merge else _MERGES, subject, message)
 
@@ -122,7 +124,8 @@ def trailer_mentions(message: str) -> tuple[list[Mention], list[Mention]]:
 def suffix_mention(subject: str) -> Mention | None:
     """The "(#12)" that ends a subject. Its title is the subject without it."""
     found = _SUFFIX.search(subject)
-    return found and _mention(found, None)._replace(title=subject[: found.start()].rstrip())
+    title = subject[: found.start()].rstrip() if found else None
+    return found and Mention(int(found["number"]), repo=found["repo"], title=title)
 
 
 def bors_batch(subject: str, body: str) -> list[tuple[Mention, str]]:

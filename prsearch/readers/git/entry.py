@@ -8,7 +8,9 @@ from typing import NamedTuple
 MAX_MESSAGE = 1_000_000  # characters; the rest of a commit's message is left out
 MAX_FILES = 100_000  # of one commit; the rest are left out
 
-_NOREPLY = re.compile(r"(?:[0-9]+[+-])?(.+)@(?:users\.noreply\..+|noreply\.(?!github\.com).+)")
+_NOREPLY = re.compile(
+    r"(?:[0-9]++(?:\+|-(?=.*@.*gitlab)))?([^@]++)@(?:users\.noreply\..+|noreply\.(?!github\.com).+)"
+)
 _LOGIN = re.compile(r"(?![0-9]+$)[\w.-]{1,39}(?:\[bot\])?")
 _GENERIC = frozenset(
     {
@@ -23,7 +25,7 @@ _ADDRESS = re.compile(
     rf" ?<(?:mailto:)?[^\s<>@/]++(?:{_DOMAIN.pattern}|@localhost)>"
     rf"|(?<![\w.+%-])(?!git@)[\w.+%-]++(?:\[bot\])?{_DOMAIN.pattern}"
 )
-_SIGNATURE = re.compile(r"^([\w-]++-by: [^<\n]*?) ?<[^<>\n]*+>", re.IGNORECASE | re.MULTILINE)
+_SIGNATURE = re.compile(r"^([\w-]{1,40}-by: [^<\n]*?) ?<[^<>\n]*+>", re.IGNORECASE | re.MULTILINE)
 
 
 class Person(NamedTuple):

@@ -16,7 +16,7 @@ _BITCOIN_DESCRIPTION = re.compile(r"^Pull request description:\n((?:\n|  .*+)*+)
 _BITCOIN_AUTHOR = re.compile(r" \([^()]*+\)$")
 _QUEUE_NOTE = re.compile(r"\AAutomatic merge from submit-queue.*+\n*+")
 _APPROVERS = re.compile(r"[ ,]r=([\w,-]++)")
-_MACHINE_LINE = re.compile(r"See merge request |PiperOrigin-RevId:|[\w-]++-(?:by|on):")
+_MACHINE_LINE = re.compile(r"See merge request |PiperOrigin-RevId:|[\w-]{1,40}-(?:by|on):")
 
 
 class Layout(NamedTuple):

@@ -45,15 +45,17 @@ def landings(entry: Entry, home: Home) -> list[Landing]:
             Landing(mention, Layout(mention.title, text), by_merge=True) for mention, text in batch
         ]
     trailers, closes = conventions.trailer_mentions(entry.message)
-    own = [mention for mention in trailers if home.owns(mention)]
-    own_closes = [mention for mention in closes if home.owns(mention)]
-    foreign = {m.number for m in trailers + closes} - {m.number for m in own + own_closes}
+    own, own_closes = list(filter(home.owns, trailers)), list(filter(home.owns, closes))
+    foreign: set[int] = set()
+    if own != trailers or own_closes != closes:
+        foreign = {m.number for m in trailers + closes} - {m.number for m in own + own_closes}
 
     if merge := conventions.merge_mention(subject, entry.message, entry.is_merge):
         if not home.owns(merge) or merge.number in foreign:
             return []
-        detail = next((m for m in own if m.owner and m.number == merge.number), merge)
-        merge = merge._replace(owner=merge.owner or detail.owner, head=merge.head or detail.head)
+        for trailer in own:
+            if trailer.number == merge.number and trailer.owner and not merge.owner:
+                merge = merge._replace(owner=trailer.owner, head=trailer.head)
         by_merge = entry.is_merge or not subject.startswith("PR #")
         reviewers = approvers(subject) if " merge of " in subject else None
         return [Landing(merge, take_apart(body, merge.title), by_merge, approved_by=reviewers)]
@@ -95,10 +97,6 @@ def landing_record(
     merger = entry.author if entry.is_merge and landing.by_merge else entry.committer
     author = _author(entry, landing, home, tip)
     title = layout.title or (tip.message.partition("\n")[0] if tip else None)
-    commits = tuple(
-        Commit(sha=commit.sha, message=commit.message, time=commit.time)
-        for commit in branch[:MAX_BRANCH_COMMITS]
-    )
     inferred = {
         "author": author.inferred,
         "merged_by": merger.inferred,
@@ -124,9 +122,9 @@ def landing_record(
         approved_by=landing.approved_by,
         files=entry.files,
         comments=layout.comments,
-        commits=commits or layout.commits,
-        landing=Commit(sha=entry.sha, message=entry.message, time=entry.time),
-        inferred=tuple(field for field, holds in inferred.items() if holds),
+        commits=tuple(map(_commit, branch[:MAX_BRANCH_COMMITS])) or layout.commits,
+        landing=_commit(entry),
+        inferred=tuple(filter(inferred.get, inferred)),
         weak_number=landing.weak,
     )
 
@@ -144,8 +142,12 @@ def revert_or_skipped(entry: Entry, home: Home) -> Record | Skipped:
         body=body,
         merged=entry.time,
         merged_by=entry.author.login,
-        landing=Commit(sha=entry.sha, message=entry.message, time=entry.time),
+        landing=_commit(entry),
     )
+
+
+def _commit(entry: Entry) -> Commit:
+    return Commit(sha=entry.sha, message=entry.message, time=entry.time)
 
 
 def _subject_and_body(message: str) -> tuple[str, str]:

@@ -1,0 +1,136 @@
+import pytest
+
+from prsearch.assemble import links
+from prsearch.model import Commit
+from tests.assemble.histories import commit, day, outcome, outcomes, pull, sha, story
+
+FAN = commit(1, 1, "[air] Add a fan to the lid", "Differential Revision: D123456")
+URL = "https://github.com/acme/kiln/pull"
+
+
+def merged_pull(number, when, **fields):
+    return pull(number=number, state="merged", merged=day(when), **fields)
+
+
+@pytest.mark.parametrize(
+    ("title", "body"),
+    [
+        ("Undo", f"This reverts commit {sha(1)}, reversing\nchanges made to 1234abc."),
+        ("Undo", f"Summary: This reverts commit `{sha(1)[:9]}`."),
+        ("Undo", "Reverts acme/kiln#1"),
+        ("Undo", f"Reverted {URL}/1 on behalf of @raj"),
+        ("Undo", f"Automated rollback of commit {sha(1)}."),
+        ("Revert D123456: Fan", ""),
+        ("Back out D999999 and D123456", ""),
+        ('Back out "Fan"', "Original Phabricator Diff: D123456"),
+        ('Back out "[kiln][PR] [air] Add a fan to the lid"', "Original commit changeset: 12ab34cd"),
+        ('lid: Revert "Fan (#1)"', ""),
+        ('Revert "Merge pull request #1 from kim/fan"', ""),
+        ('Revert "bug #1 Fan (kim)"', ""),
+    ],
+)
+def test_ways_to_revert(title, body):
+    result = outcome(FAN, commit(2, 2, title, body))
+    assert (result.state, result.reverted, result.merged) == ("merged", True, day(1))
+    revert = result.timeline[-1]
+    assert (revert.time, revert.commit, revert.evidence) == (day(2), sha(2), title)
+    assert revert.through == "github.com/acme/kiln#2"
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        commit(2, 2, "Undo", f"> This reverts commit {sha(1)}."),
+        commit(2, 2, "Undo", f"This reverts commit {sha(1)[:7]}000."),
+        commit(2, 2, "Undo", "Reverts acme/clay#1"),
+        commit(2, 2, "Revert #1", repo="fork/kiln"),
+        commit(2, 2, "Partially revert the fan", f"This reverts commit {sha(1)}."),
+        commit(2, 2, "Tidy up", "We may have to revert #1 later."),
+        commit(2, 2, "Revert #1's change to the lid"),
+        commit(0, 2, "Revert #1"),
+        commit(2, 2, 'Revert "[gas] Add a fan to the lid"'),
+        commit(90, 2, 'Revert "[air] Add a fan to the lid"'),
+        commit(2, 2, 'Revert "[air] Add a fan to the lid"', "This reverts commit 1234abc."),
+        commit(2, 2, "Reland #1"),
+        pull(number=2, state="open", body="Reverts acme/kiln#1"),
+        pull(number=2, state="closed", body="Reverts acme/kiln#1"),
+        merged_pull(2, 2, body="Reverts acme/kiln#1", base="release/1.0"),
+    ],
+)
+def test_what_reverts_nothing(other):
+    assert story(outcome(FAN, other)) == "landed"
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"head": "revert-1-fan"},
+        {"commits": (Commit(sha="1234abc", message=f"Undo\n\nThis reverts commit {sha(1)}."),)},
+    ],
+)
+def test_a_pull_request_reverts_by_its_branch(fields):
+    assert outcome(FAN, merged_pull(2, 2, **fields)).reverted
+
+
+def test_a_branch_that_took_its_revert_back_reverts_nothing():
+    commits = (
+        Commit(sha="1234abc", message=f"Undo\n\nThis reverts commit {sha(1)}."),
+        Commit(sha="5678abc", message="Redo\n\nThis reverts commit 1234abc."),
+    )
+    assert not links.undoes(merged_pull(2, 2, commits=commits))
+
+
+def test_to_revert_one_commit_of_several_is_not_to_revert_the_pull_request():
+    one, two = Commit(sha="1234abc"), Commit(sha="5678abc")
+    revert = commit(2, 2, "Revert 1234abc")
+    assert outcome(merged_pull(1, 1, commits=(one,)), revert).reverted
+    assert not outcome(merged_pull(1, 1, commits=(one, two)), revert).reverted
+
+
+def test_a_revert_that_a_bot_landed_counts():
+    revert = pull(
+        (2, "bot", "This pull request has been merged in 1234abc."), number=2, title="Revert #1"
+    )
+    assert outcome(FAN, revert).timeline[-1].commit == "1234abc"
+
+
+def test_a_revert_of_what_never_landed_changes_nothing():
+    assert outcome(pull(), commit(2, 2, "Revert #1")).state == "closed"
+
+
+@pytest.mark.parametrize(
+    ("title", "body"),
+    [
+        ("Again", f"This reverts commit {sha(2)}."),
+        ('Back out "Revert D123456: Fan"', "Original Phabricator Diff: D123456"),
+        ('Reapply "Fan (#1)"', f"This reverts commit {sha(2)}."),
+        ("[reland] Fan", f"This is a reland of {URL}/1, with a fix."),
+    ],
+)
+def test_ways_to_land_again(title, body):
+    history = [FAN, commit(2, None, "Revert D123456: Fan"), commit(3, 3, title, body)]
+    result = outcome(*history)
+    assert (story(result), result.relanded, result.reverted) == (
+        "landed reverted landed",
+        True,
+        False,
+    )
+    assert (result.merged, result.merge_commit) == (day(3), sha(1))
+    assert result.timeline[-1].through == "github.com/acme/kiln#3"
+    assert outcome(*history, commit(4, 4, "Revert #3")).reverted
+
+
+def test_each_link_of_a_chain_of_reverts_has_its_own_outcome():
+    chain = [FAN, *(commit(n, n, f"Revert #{n - 1}") for n in range(2, 6))]
+    assert [result.reverted for result in outcomes(chain).values()] == [False, True] * 2 + [False]
+
+
+def test_a_chain_past_the_limit_and_a_circle_end():
+    chain = [FAN, *(commit(n, n, f"Revert #{n - 1}") for n in range(2, 60))]
+    assert outcome(*chain).relanded
+    circle = [commit(1, 1, "Revert #3"), commit(2, 2, "Revert #1"), commit(3, 3, "Revert #2")]
+    assert story(outcome(*circle)) == "landed reverted landed"
+
+
+def test_a_revert_follows_the_commit_that_it_names_whatever_the_clocks_say():
+    assert outcome(FAN, commit(0, None, f"Revert {sha(1)}")).reverted

@@ -1,0 +1,97 @@
+"""A real git repository that a test makes, commit by commit."""
+
+import os
+import subprocess
+
+from prsearch.model import Record
+from prsearch.readers.git import Clone, read_log
+from tests.tools import program
+
+START = 1_700_000_000
+HOUR = 3600
+
+
+class Repository:
+    def __init__(self, folder, step=HOUR):
+        self.folder = folder
+        self.clock = START
+        self.step = step
+
+    @classmethod
+    def create(cls, folder, *options, step=HOUR):
+        folder.mkdir()
+        repository = cls(folder, step)
+        repository.git("init", "-q", "-b", "main", *options)
+        return repository
+
+    def git(self, *arguments, by="Mia <7+mia@users.noreply.github.com>"):
+        name, address = by.rstrip(">").split(" <")
+        settings = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "TZ": "UTC"}
+        for role in ("AUTHOR", "COMMITTER"):
+            settings |= {f"GIT_{role}_NAME": name, f"GIT_{role}_EMAIL": address}
+            settings[f"GIT_{role}_DATE"] = f"{self.clock} +0530"
+        inherited = {key: value for key, value in os.environ.items() if "GIT_" not in key}
+        return subprocess.run(
+            [program("git"), *map(str, arguments)],
+            cwd=self.folder,
+            env=inherited | settings,
+            check=True,
+            capture_output=True,
+            encoding="utf-8",
+        ).stdout
+
+    def record(self, *arguments, **options):
+        """Run a command that makes a commit, and return the commit."""
+        self.clock += self.step
+        self.git(*arguments, **options)
+        return self.git("rev-parse", "HEAD").strip()
+
+    def commit(self, message, *paths, **options):
+        for path in paths:
+            file = self.folder / path
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(f"{path}\n{message}\n", encoding="utf-8")
+        if paths:
+            self.git("add", ".")
+        return self.record("commit", "--allow-empty", "-m", message, **options)
+
+    def merge(self, message, *commits, by="Kim <kim@example.com>"):
+        """Merge a branch of `commits`, each a message and its paths."""
+        self.git("switch", "-q", "-C", "topic")
+        for commit in commits:
+            self.commit(*commit, by=by)
+        self.git("switch", "-q", "main")
+        return self.record("merge", "--no-ff", "topic", "-m", message)
+
+    def revert(self, commit, *options):
+        return self.record("revert", "--no-edit", *options, commit)
+
+    def clone(self, folder, *options):
+        self.git("config", "uploadpack.allowFilter", "true")
+        self.git("clone", "-q", *options, self.folder.as_uri(), folder)
+        return Repository(folder)
+
+    def log(self, *options):
+        return records_of(read_log(self.git("log", *options).splitlines(True), "acme/kiln"))
+
+    def read(self, repo="acme/kiln"):
+        return records_of(Clone(self.folder, repo).read(None).records)
+
+
+def records_of(results):
+    return [result for result in results if isinstance(result, Record)]
+
+
+def by_number(records):
+    return {record.number: record for record in records}
+
+
+def printed(message, *, author="Amy Lee <amy@example.com>", merge=False, sha="a" * 40):
+    """One commit as `git log` prints it."""
+    headers = [f"commit {sha}", *(["Merge: 1111111 2222222"] * merge), f"Author: {author}"]
+    body = [f"    {line}" for line in message.split("\n")]
+    return "\n".join([*headers, "Date:   Tue Mar 5 10:00:00 2024 +0100", "", *body, "", ""])
+
+
+def read_text(text, repo="acme/kiln"):
+    return list(read_log(text.splitlines(True), repo))

@@ -1,0 +1,177 @@
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from prsearch.model import Problem, Skipped
+from prsearch.readers.git import looks_like_log, read_log
+from prsearch.readers.git import printed as printing
+from prsearch.readers.git.dates import parse_date
+from tests.readers.git.repository import (
+    HOUR,
+    START,
+    Repository,
+    by_number,
+    printed,
+    read_text,
+    records_of,
+)
+
+ODD_PATH = "docs/größe und form.md"
+BODY = "It cracked.\n\ncommit 1234567 was to blame:\n\n    fire(glaze)\n* commit 7654321 too"
+
+
+@pytest.fixture(scope="module")
+def kiln(tmp_path_factory):
+    repository = Repository.create(tmp_path_factory.mktemp("log") / "kiln")
+    repository.commit("Start", "README", "src/old.py")
+    repository.commit(f"Cool slowly (#1)\n\n{BODY}", "src/cool.py", ODD_PATH)
+    repository.git("notes", "add", "-m", "Checked twice (#9)\n\nsrc/not-a-path")
+    repository.git("tag", "v1.0")
+    repository.merge("Merge pull request #2 from kim/fan\n\nAdd a fan", ("Fan", "src/fan.py"))
+    repository.git("mv", "src/old.py", "src/new.py")
+    repository.commit("Rename the module (#3)")
+    return repository
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "",
+        "--pretty=fuller",
+        "--decorate --color=always",
+        "--abbrev-commit --parents",
+        "--graph",
+        "--graph --color=always --name-only --pretty=fuller",
+        "--reverse",
+        "-m --stat",
+        *(f"--date={form}" for form in ("iso", "iso-strict", "rfc", "raw", "unix", "local")),
+    ],
+)
+def test_every_form_of_the_log_gives_the_same_pull_requests(kiln, options):
+    assert looks_like_log(kiln.git("log", *options.split()))
+    records = kiln.log(*options.split())
+    assert sorted((r.number, r.title, r.author, r.body) for r in records) == [
+        (1, "Cool slowly", "mia", BODY),
+        (2, "Add a fan", "kim", ""),
+        (3, "Rename the module", "mia", ""),
+    ]
+    assert by_number(records)[1].merged == datetime.fromtimestamp(START + 2 * HOUR, UTC)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--name-status",
+        "--name-only --no-renames",
+        "--numstat --summary",
+        "--stat",
+        "--raw",
+        "-p",
+        "-p --no-prefix",
+        "-p --stat --color=always",
+        "--graph --name-status",
+    ],
+)
+def test_every_list_of_paths_is_read(kiln, options):
+    records = by_number(kiln.log(*options.split()))
+    assert records[1].files == (ODD_PATH, "src/cool.py")
+    assert sorted(records[3].files) == ["src/new.py", "src/old.py"]
+
+
+def test_paths_that_are_not_listed_are_unknown(kiln):
+    assert {record.files for record in kiln.log("--shortstat")} == {None}
+
+
+def test_a_path_that_stat_cut_short_is_left_out():
+    stat = " .../deep/name.py | 2 +-\n logo.png | Bin 0 -> 9 bytes\n 2 files changed\n"
+    assert read_text(printed("Draw (#1)") + stat)[0].files == ("logo.png",)
+
+
+def test_the_date_of_writing_is_only_an_inferred_landing(kiln):
+    assert "merged" in by_number(kiln.log())[1].inferred
+    assert "merged" not in by_number(kiln.log("--pretty=fuller"))[1].inferred
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: "\n".join(line.rstrip() for line in text.split("\n")),
+        lambda text: "$ git log --name-only\n\n" + text,
+        lambda text: text.rstrip(),
+    ],
+)
+def test_a_log_as_an_editor_saves_it(kiln, resave):
+    text = kiln.git("log", "--name-only")
+    assert looks_like_log(resave(text))
+    assert read_text(resave(text)) == read_text(text)
+
+
+def test_blank_lines_between_all_lines_lose_no_pull_request(kiln):
+    text = kiln.git("log", "--pretty=fuller", "--name-only")
+    spaced = text.replace("\n", "\n\n")
+    assert looks_like_log(spaced)
+    facts = [
+        [(r.number, r.title, r.author, r.merged, r.files) for r in records_of(read_text(form))]
+        for form in (text, spaced)
+    ]
+    assert facts[0] == facts[1]
+
+
+@pytest.mark.parametrize("batch", [1, 2, 3, 7])
+def test_a_commit_may_straddle_batches_of_lines(kiln, monkeypatch, batch):
+    whole = kiln.log("--name-only")
+    monkeypatch.setattr(printing, "_BATCH", batch)
+    assert kiln.log("--name-only") == whole
+
+
+def test_a_broken_commit_is_reported_with_its_line():
+    first, problem, last = read_text(
+        printed("A (#2)") + "commit 1234567\n" + printed("B", sha="b" * 40)
+    )
+    assert first.number == 2
+    assert isinstance(problem, Problem) and problem.line == 7 and "1234567" in problem.cause
+    assert isinstance(last, Skipped)
+
+
+def test_a_log_is_streamed():
+    def endless():
+        for number in range(1, 10**9):
+            yield from printed(f"Step (#{number})", sha=f"{number:040x}").splitlines(True)
+
+    assert next(read_log(endless(), None)).number == 1
+
+
+@pytest.mark.parametrize("text", ["", "commit to it\nAuthor: me", "Notes\n" * 9 + printed("A")])
+def test_other_text_is_no_log(text):
+    assert not looks_like_log(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "moment"),
+    [
+        ("2024-03-05", "2024-03-05T00:00"),
+        ("2024/03/05 23:30 -0100", "2024-03-06T00:30"),
+        ("March 5, 2024 1:05 PM", "2024-03-05T13:05"),
+        ("Tue, 5 Mar 2024 10:00:00 +0530", "2024-03-05T04:30"),
+        ("3 weeks ago", None),
+        ("Tue Mar 5 10:00", None),
+        ("Tue Feb 31 10:00:00 2024 +0000", None),
+        ("0001-01-01T00:00:00+05:00", None),
+    ],
+)
+def test_dates(text, moment):
+    assert parse_date(text) == (moment and datetime.fromisoformat(f"{moment}Z"))
+
+
+PIECES = ["commit 1234567", "Author: a <a@b.c>", "Date: 1", "Merge: 1 2", "    ", "\n", "\n    "]
+PIECES += ["Fix (#1)", "Merge #1", 'Revert "', "…", "diff --git ", '"\\303', "{ => }", " | 1", "\t"]
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=30))
+def test_no_damage_loses_the_commit_before_it(pieces):
+    text = printed("Whole (#77)", sha="b" * 40) + printed("") + "".join(pieces)
+    assert records_of(read_text(text))[0].number == 77
