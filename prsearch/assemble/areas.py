@@ -2,8 +2,9 @@
 
 import re
 import tomllib
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 import msgspec
@@ -13,15 +14,18 @@ from prsearch.cleaning.names import Names, applies_to
 from prsearch.config.areas import AreaRule, AreasConfig
 from prsearch.fields import area_key
 from prsearch.model import Record
-from prsearch.text.globs import compile_glob, is_glob
+from prsearch.text.globs import compile_glob
 
 # A change that sweeps the whole tree is not about each folder that it touches.
 MIN_SHARE_OF_FILES = 0.1
+REMEMBERED_PATHS = 20_000
 
 _NO_NAME = re.compile(
     r"""(?x)
-      [\W\d_]*+ | [a-z]                                 # no word at all
-    | (?:v|rc|release-?|backport-?)?\d++(?:\.[\dx]++)*+(?:-?(?:rc|alpha|beta)\d*+|-backports?)?
+      [\W\d_]*+ | [kmnx]                                # no word, or the end of "3/n"
+    | [\u3000-\u9fff]{7,}+                              # a phrase in a script without spaces
+    | (?:v|rc|(?:release|backport)[/-]?)?\d++(?:\.[\dx]++)*+(?:-?(?:rc|alpha|beta)\d*+)?
+    | [\dx.]++-backports?
     | (?:part|step|phase|take|try|attempt|pr|patch|diff|reland|stack|round|issue|bug|gh|bpo|[dt])
         -?\#?\d++(?:-of-\d++)?
     | \d++-of-\w++ | \#.*+
@@ -36,45 +40,42 @@ def shipped_rules() -> AreasConfig:
     return msgspec.convert(tomllib.loads(text), AreasConfig)
 
 
-class _Signs:
-    """One rule, ready to match."""
-
-    def __init__(self, rule: AreaRule) -> None:
-        self.area = area_key(rule.area)
-        words = "|".join(re.escape(word.casefold()) for word in rule.words) or "(?!)"
-        self._words = re.compile(rf"(?<![a-z0-9])(?:{words})(?![a-z0-9])")
-        self._labels = Names(rule.labels) if rule.labels else None
-        globs = (compile_glob(glob).pattern for path in rule.paths for glob in _globs(path))
-        self._paths = re.compile("|".join(globs)) if rule.paths else None
-
-    def fit(self, title: str, labels: Sequence[str], paths: Sequence[str]) -> bool:
-        if self._words.search(title):
-            return True
-        if self._labels and any(label in self._labels for label in labels):
-            return True
-        if not self._paths or not paths:
-            return False
-        return len(list(filter(self._paths.match, paths))) >= MIN_SHARE_OF_FILES * len(paths)
-
-
-def _globs(path: str) -> list[str]:
-    """As for the `path:` qualifier: a name without a slash may be in any folder."""
-    glob = path.strip("/") if "/" in path else f"**/{path}"
-    if is_glob(path) and not path.endswith("/"):
-        return [glob]
-    return [glob, f"{glob}/**"]
-
-
 class _RepoRules:
-    """The rules that hold in one repository."""
+    """The rules that hold in one repository, ready to match."""
 
     def __init__(self, rules: Sequence[AreaRule], repo: str | None) -> None:
-        here = [rule for rule in rules if applies_to(rule.repos, repo)]
-        self.signs = [_Signs(rule) for rule in here]
-        self.aliases = {area_key(name): area_key(r.area) for r in here for name in r.aliases}
+        here = [(area_key(rule.area), rule) for rule in rules if applies_to(rule.repos, repo)]
+        self.aliases = {area_key(name): area for area, rule in here for name in rule.aliases}
         # A page that names no repository may well be from a project that the rules know.
         repos = [repo] if repo else [name for rule in rules for name in rule.repos]
         self.own_names = {area_key(part) for name in repos for part in name.split("/")}
+        self._words = [(area, word.casefold()) for area, rule in here for word in rule.words]
+        self._labels = [(area, Names(rule.labels)) for area, rule in here if rule.labels]
+        self._paths = [(area, _any_of(rule.paths)) for area, rule in here if rule.paths]
+        self._of_path = lru_cache(REMEMBERED_PATHS)(self._match_path)
+
+    def areas(self, title: str, labels: Sequence[str], paths: Sequence[str]) -> list[str]:
+        title = title.casefold()
+        found = [area for area, word in self._words if word in title and _has_word(title, word)]
+        found += (area for area, names in self._labels for label in labels if label in names)
+        if self._paths and (touched := [area for path in paths for area in self._of_path(path)]):
+            enough = MIN_SHARE_OF_FILES * len(paths)
+            found += (area for area, count in Counter(touched).items() if count >= enough)
+        return found
+
+    def _match_path(self, path: str) -> list[str]:
+        return [area for area, pattern in self._paths if pattern.match(path)]
+
+
+def _has_word(title: str, word: str) -> bool:
+    return re.search(rf"(?<![a-z0-9]){re.escape(word)}(?![a-z0-9])", title) is not None
+
+
+def _any_of(paths: Sequence[str]) -> re.Pattern[str]:
+    """As for the `path:` qualifier, a name without a slash may be in any folder."""
+    globs = [path.strip("/") if "/" in path else f"**/{path}" for path in paths]
+    folders = [f"{glob}/**" for glob in globs]
+    return re.compile("|".join(compile_glob(glob).pattern for glob in (*globs, *folders)))
 
 
 class Areas:
@@ -97,8 +98,7 @@ class Areas:
                 areas.append(rules.aliases[name])
             elif not (name in rules.own_names or name in self._no_area or _NO_NAME.fullmatch(name)):
                 areas.append(name)
-        title, paths = title.casefold(), record.files or ()
-        areas += (signs.area for signs in rules.signs if signs.fit(title, labels, paths))
+        areas += rules.areas(title, labels, record.files or ())
         return tuple(area for area in dict.fromkeys(areas) if area not in self._unwanted)
 
     def _names(self, title: str, labels: Sequence[str]) -> Iterator[str]:

@@ -53,8 +53,8 @@ class Assembler:
         took_part = people(
             merged, comments, (p for text in landings for p in facts.approvers(text))
         )
-        from_bots = [piece.text for piece in texts.dropped if piece.whole]
-        review_ids = (*(merged.review_ids or ()), *facts.review_ids([*messages, *from_bots]))
+        from_comments = [piece.text for piece in texts.dropped if piece.place == "comment"]
+        review_ids = (*(merged.review_ids or ()), *facts.review_ids([*messages, *from_comments]))
         mentions, references = _pointers(identity, merged, texts)
         return PullRequest(
             id=identity,

@@ -11,6 +11,7 @@ from prsearch.model import Comment, Record
 # A page may give only the day, and in the time zone of whoever saved it.
 DATE_SLACK = timedelta(days=2)
 COMPARED_CHARS = 80
+LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
 def merge_comments(records: Sequence[Record]) -> tuple[Comment, ...]:
@@ -37,10 +38,12 @@ def merge_comments(records: Sequence[Record]) -> tuple[Comment, ...]:
     return tuple(merged)
 
 
-def oldest_first(comments: Sequence[Comment]) -> list[Comment]:
+def oldest_first(comments: Sequence[Comment]) -> Sequence[Comment]:
     """A comment without a date stays behind the one that it follows."""
-    time = datetime.min.replace(tzinfo=UTC)
+    time = LONG_AGO
     times = [time := comment.created or time for comment in comments]
+    if times == sorted(times):
+        return comments
     return [comments[i] for i in sorted(range(len(times)), key=times.__getitem__)]
 
 

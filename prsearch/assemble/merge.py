@@ -1,12 +1,12 @@
 """Merge a pull request's records field by field. The order in which they came plays no part."""
 
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from msgspec.structs import astuple, replace
 
-from prsearch.assemble.conversation import merge_comments
+from prsearch.assemble.conversation import LONG_AGO, merge_comments
 from prsearch.model import Commit, Record
 
 _NOT_FACTS = {"kind", "source", "host", "author_is_bot", "inferred", "weak_number", "dropped"}
@@ -16,8 +16,15 @@ _MAY_BE_EMPTY = {
     *("labels", "assignees", "review_requested", "milestone", "draft"),
     *("number", "additions", "deletions", "changed_files", "comment_count"),
 }
-_ADDED_UP = {"comments", "commits", "events", "review_ids", "approved_by"}
-_LONG_AGO = datetime.min.replace(tzinfo=UTC)
+_ADDED_UP = {
+    "comments",
+    "commits",
+    "events",
+    "review_ids",
+    "approved_by",
+    "reviewed_by",
+    "commenters",
+}
 
 
 class Merged(NamedTuple):
@@ -85,7 +92,7 @@ def _as_of(record: Record) -> datetime:
     times += (comment.created for comment in record.comments or ())
     times += (event.time for event in record.events)
     times.append(record.landing.time if record.landing else None)
-    return max(filter(None, times), default=_LONG_AGO)
+    return max(filter(None, times), default=LONG_AGO)
 
 
 def _givers(name: str, stating: list[Record], ranked: list[Record]) -> list[Record]:

@@ -22,7 +22,7 @@ def people(record: Record, comments: Sequence[Comment], in_trailers: Iterable[st
     verdicts: dict[str, tuple[str, Verdict]] = {
         _key(login): (login, "approved") for login in record.approved_by or ()
     }
-    commenters, reviewers = [], []
+    commenters, reviewers = [*(record.commenters or ())], []
     for comment in comments:
         if login := comment.author:
             if comment.body:
@@ -37,9 +37,10 @@ def people(record: Record, comments: Sequence[Comment], in_trailers: Iterable[st
     # An author who answers a review has not reviewed.
     author = _key(record.author or "")
     reviewers = [login for login in reviewers if _key(login) != author]
+    reviewers += (login for login, _ in verdicts.values())
     return People(
         commenters=distinct(commenters),
-        reviewed_by=distinct([*reviewers, *(login for login, _ in verdicts.values())]),
+        reviewed_by=distinct([*(record.reviewed_by or ()), *reviewers]),
         approved_by=tuple(login for login, verdict in verdicts.values() if verdict == "approved"),
         review=_status(record, {verdict for _, verdict in verdicts.values()}),
     )

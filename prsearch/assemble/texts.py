@@ -50,7 +50,13 @@ def _clean_commits(
     repeats = Repeats(merged.title or "", body)
     kept, dropped = [], []
     for commit in commits:
-        message, removed = cleaner.text(commit.message, "commit", merged.repo)
+        message = commit.message
+        if commit.sha is None:
+            # It comes from a text extract, where a bot's comment can pass for a commit message.
+            left, removed = cleaner.comments([Comment(body=message)], merged.repo)
+            message = left[0].body if left else ""
+            dropped += (replace(piece, place="commit", whole=False) for piece in removed)
+        message, removed = cleaner.text(message, "commit", merged.repo)
         message, repeated = repeats.split(message)
         dropped += removed
         if repeated:

@@ -14,7 +14,8 @@ _PREFIX = re.compile(
 )
 # An emoji, or its shortcode.
 _DECORATION = re.compile(r"(?:[^\w\[【:]|:[a-z_]{2,30}+:)*+")
-_SEPARATOR = re.compile(r"[,/|;&]| \+ | and ")
+_PATH = re.compile(r"[\w.-]++(?:/[\w.-]++)++")
+_SEPARATOR = re.compile(r"[,|;&]|/(?!\d)| \+ | and ")
 
 # The type of a conventional commit says what kind of change it is, and its scope says where.
 _TYPES = {
@@ -46,12 +47,18 @@ def leading_names(title: str) -> Iterator[str]:
             if after_prefix and " " in name:
                 return
             if not (found["scopes"] and name.lower() in _TYPES):
-                yield from _names(name)
-            yield from _names(found["scopes"] or "")
+                yield from _with_paths(name)
+            yield from _with_paths(found["scopes"] or "")
             after_prefix = True
         else:
             return
         position = found.end()
+
+
+def _with_paths(text: str) -> list[str]:
+    """A prefix such as "net/http" is a name too, besides its parts."""
+    names = _names(text)
+    return [*_PATH.findall(text), *names] if names and "/" in text else names
 
 
 def _names(text: str) -> list[str]:

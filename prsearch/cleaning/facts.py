@@ -8,15 +8,19 @@ _REVIEW_ID = re.compile(
 )
 _CHANGE_ID = re.compile(r"Change-Id: (I[0-9a-f]{40})\b")
 
-_STACK_HEADING = re.compile(r"Stack from \[?ghstack|Stack created with \[?Sapling|\*\*Stack\*\*:")
+_STACK_HEADING = re.compile(
+    r"Stack from\s\[?ghstack(?:\S{0,99}+\s\(oldest\sat\sbottom\))?"
+    r"|Stack created with \[?Sapling|\*\*Stack\*\*:"
+)
 _STACK_ENTRY = re.compile(r"[ \t*_>→-]*+\[?(?:\S{0,200}?/pull/|#)(\d{1,9})\b")
 _DEPENDENCIES = re.compile(r"ghstack dependencies: ((?:#\d{1,9},? ?)++)")
 
-_APPROVAL = re.compile(r"\n(?:Reviewed[ -][Bb]y|Approved[ -][Bb]y): (.*+)")
+_LOGINS = re.compile(r"\n(?:Reviewed|Approved) [Bb]y: (.*+)")
+_PERSON = re.compile(r"\n(?:Reviewed|Approved)-[Bb]y: @?([^<@\n]{1,80}+)(?=<|$)(.*+)", re.MULTILINE)
+_ACK = re.compile(r"\n  ([\w-]++):\n    (?!Concept ACK|Approach ACK).*?(?<!N)ACK\b")
 _BORS_APPROVAL = re.compile(r"(?:Auto merge of|Rollup merge of) #\d++ - \S++ r=([\w,-]++)")
-_APPROVER = re.compile(r"(?:https://[^/\s]++/|@)?([A-Za-z0-9][\w-]{0,38}+)/?")
+_LOGIN = re.compile(r"(?:https://[^/\s]++/|@)?([A-Za-z0-9][\w-]{0,38}+)/?")
 _NOREPLY = re.compile(r"<(?:\d++\+)?([\w-]++)@users\.noreply\.")
-_NAME = re.compile(r"([^<>]++)<[^<>]*+>")
 
 
 def review_ids(texts: Iterable[str]) -> Iterator[str]:
@@ -56,9 +60,10 @@ def approvers(message: str) -> Iterator[str]:
     """Who approved a commit that landed: a login where it gives one, or else a name."""
     if bors := _BORS_APPROVAL.match(message):
         yield from filter(None, bors[1].split(","))
-    for people in _APPROVAL.findall(message):
-        if person := _NOREPLY.search(people) or _NAME.match(people):
-            yield person[1].strip()
-        else:
-            logins = (_APPROVER.fullmatch(part.strip()) for part in people.split(","))
-            yield from (login[1] for login in logins if login)
+    for people in _LOGINS.findall(message):
+        logins = (_LOGIN.fullmatch(part.strip()) for part in people.split(","))
+        yield from (login[1] for login in logins if login)
+    for name, address in _PERSON.findall(message):
+        login = _NOREPLY.match(address)
+        yield login[1] if login else name.strip()
+    yield from _ACK.findall(message.partition("\nACKs for ")[2])

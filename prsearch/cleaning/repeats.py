@@ -10,6 +10,8 @@ MAX_TITLE_WORDS = 40
 
 _LINK_TARGET = re.compile(r"\]\([^()\s]{0,500}+\)")
 _PULL_URL = re.compile(r"https?://[^/\s]{1,99}+/[\w.-]++/[\w.-]++/(?:pull|issues)/(?=\d)")
+_QUALIFIED = re.compile(r"#(?<=\w#)\d")
+_REPO_OF_NUMBER = re.compile(r"(?<![\w.-])[\w.-]++/[\w.-]++(?=#\d)")
 _PUNCTUATION = re.compile(r"[\W_]+")
 _ASCII_PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum())
 _PARAGRAPH_BREAK = re.compile(r"\n[ \t]*+\n")
@@ -19,6 +21,8 @@ def gist(text: str) -> str:
     """The letters and digits alone, which are equal in Markdown and in a page made from it."""
     if "/" in text and "://" in text:
         text = _PULL_URL.sub("", _LINK_TARGET.sub("", text))
+    if "#" in text and _QUALIFIED.search(text):
+        text = _REPO_OF_NUMBER.sub("", text)
     if text.isascii():
         return text.encode().translate(None, _ASCII_PUNCTUATION).decode().lower()
     return _PUNCTUATION.sub("", text).casefold()

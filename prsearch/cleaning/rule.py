@@ -18,7 +18,8 @@ class Rule:
         self._pattern = re.compile(spec.pattern or "|".join(literals), re.MULTILINE)
 
     def holds_in(self, place: Place) -> bool:
-        return place in self.spec.places or (place == "unsigned" and "comment" in self.spec.places)
+        places = ("unsigned", "comment", "body") if place == "unsigned" else (place,)
+        return any(one in self.spec.places for one in places)
 
     def cut(self, text: str) -> tuple[str, str] | None:
         """What is kept and what is removed, or None if the rule does not apply."""
@@ -100,14 +101,15 @@ def _line_end(text: str, offset: int) -> int:
 
 def _without(text: str, spans: list[Span]) -> str:
     """Cut the spans out. At each cut, the wider of the two gaps around it stays."""
-    edges = [0, *(edge for span in spans for edge in span), len(text)]
     kept: list[str] = []
     gap = ""
-    for start, end in zip(edges[::2], edges[1::2], strict=True):
-        piece = text[start:end]
+    position = 0
+    for start, end in (*spans, (len(text), len(text))):
+        piece, position = text[position:start], end
         words = piece.strip()
         before = piece[: len(piece) - len(piece.lstrip())]
-        gap = max(before, gap, key=lambda space: (space.count("\n"), len(space)))
+        if (before.count("\n"), len(before)) >= (gap.count("\n"), len(gap)):
+            gap = before
         if words:
             kept += (gap, words)
             gap = piece[len(before) + len(words) :]

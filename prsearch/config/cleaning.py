@@ -5,7 +5,8 @@ from typing import Literal
 
 from prsearch.config.section import Section
 
-# An "unsigned" comment has no known author. The rules for "comment" apply to it too.
+# An "unsigned" comment has no known author. The rules for "comment" apply to it too, and so do
+# those for "body", since a text extract of a page may not tell the description from a comment.
 Place = Literal["body", "comment", "unsigned", "commit"]
 
 

@@ -144,6 +144,17 @@ def test_one_copy_of_a_repeated_commit_message_is_kept():
     assert "repeat" in {piece.rule for piece in pull.dropped}
 
 
+def test_a_bots_report_that_an_extract_passes_off_as_a_commit_is_dropped():
+    pull = assemble(record("page", commits=(Commit(message="Codecov Report\n+0.1%"),)))
+    assert pull.commits == ()
+    assert [piece.rule for piece in pull.dropped] == ["coverage-report"]
+
+
+def test_a_merge_is_not_undone_by_a_newer_record_that_only_says_closed():
+    pull = assemble(record(state="merged", updated=day(1)), record(state="closed", updated=day(2)))
+    assert pull.forge_state == "merged"
+
+
 def test_a_landed_message_that_says_more_than_the_description_is_kept():
     pull = assemble(record(body="Why."), commit(body="Also aligns rows.\n\nPulled By: eve"))
     assert [commit.message for commit in pull.commits] == ["Also aligns rows."]

@@ -110,3 +110,19 @@ def test_dropped_text_is_kept_without_addresses_repeats_or_bulk():
     assert for_keeping([signed, signed]) == (piece("Amy <…>, cc @bob, tilelib@1.2.3"),)
     assert len(for_keeping([piece("x" * 100_000)])[0].text) == MAX_DROPPED_CHARS
     assert len(for_keeping(piece(str(n)) for n in range(1000))) == MAX_DROPPED_PIECES
+
+
+def test_an_unsigned_comment_may_be_the_description():
+    text = "Bumps tilelib. Dependabot will resolve any conflicts with this PR."
+    assert kept(text, author=None) == ["Bumps tilelib."]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "* #8 👈\n* main\n\nThis stack of pull requests is managed by Graphite.",
+        "I have read the CLA Document and I hereby sign the CLA",
+    ],
+)
+def test_a_tools_words_under_a_persons_name_are_dropped(text):
+    assert kept(text) == []
