@@ -19,7 +19,8 @@ from prsearch.readers.streams import CHUNK_BYTES, Stream
 Item = Record | Problem | Skipped
 
 _HEAD_BYTES = 1 << 16
-_UNKNOWN = "of no known format"
+_UNKNOWN = "a file of no known format"
+_EMPTY = "an empty file"
 _KNOWN = "a saved pull request page, a JSON export, the output of git log, or an archive of those"
 
 
@@ -78,14 +79,16 @@ def read_file(path: Path, *, source: str, repo: str | None, named: bool) -> Iter
 
 
 def _require_known(items: Iterator[Item], source: str) -> Iterator[Item]:
-    known = False
+    known, reason = False, _UNKNOWN
     for item in items:
-        unknown = isinstance(item, Skipped) and item.reason == _UNKNOWN
-        known = known or not unknown
-        if not unknown or item.source != source:
-            yield item
+        if not isinstance(item, Skipped) or item.reason not in (_UNKNOWN, _EMPTY):
+            known = True
+        elif item.source == source:
+            reason = item.reason
+            continue
+        yield item
     if not known:
-        yield Problem(source=source, cause=f"it is {_UNKNOWN}; expected {_KNOWN}")
+        yield Problem(source=source, cause=f"it is {reason}; expected {_KNOWN}")
 
 
 class _Reading:
@@ -141,10 +144,10 @@ class _Reading:
                 return  # the member has reported it, and nothing can follow
 
     def _read_content(self, stream: Stream, head: bytes) -> Iterator[Item]:
-        if not decoding.is_text(head):
+        if not head or not decoding.is_text(head):
             if stream.failure:
                 raise stream.failure
-            return iter(())
+            return iter([Skipped(source="", reason=_UNKNOWN if head else _EMPTY)])
         if mhtml.is_mhtml(head):
             return self._read_page(mhtml.html_of(b"".join(_page_sized(stream))))
         start = "".join(decoding.decode(head, [head]))

@@ -44,13 +44,18 @@ def test_a_page_saved_as_a_single_file(tmp_path):
     assert read(tmp_path, saved.replace(b"\n", b"\r\n")) == read(tmp_path, PAGE)
 
 
-@pytest.mark.parametrize("content", [b"", b"[Home](/) is a link", bytes(range(256)), b"\0" * 999])
+@pytest.mark.parametrize("content", [b"[Home](/) is a link", bytes(range(256)), b"\0" * 999])
 def test_an_unknown_file_fails_only_when_named(tmp_path, content):
     assert read(tmp_path, content, named=False) == [
-        Skipped(source="input", reason="of no known format")
+        Skipped(source="input", reason="a file of no known format")
     ]
     [problem] = problems(read(tmp_path, content))
-    assert problem.startswith("input: it is of no known format; expected a saved")
+    assert problem.startswith("input: it is a file of no known format; expected a saved")
+
+
+def test_an_empty_file_is_called_so(tmp_path):
+    assert problems(read(tmp_path, b""))[0].startswith("input: it is an empty file")
+    assert problems(read(tmp_path, b"", named=False)) == []
 
 
 def test_a_missing_file_is_a_problem(tmp_path):

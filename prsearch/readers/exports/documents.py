@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from msgspec.structs import replace
+
 from prsearch.errors import InputError
 from prsearch.model import Problem, Record, Skipped
 from prsearch.readers.exports import values
@@ -16,10 +18,11 @@ from prsearch.readers.limits import MAX_JSON_DEPTH
 Item = Record | Problem | Skipped
 
 _START = re.compile(r'[\s\x1e]*+(?:\[[\s\[\],]*+)?\{\s*+["}]')
-# A few lines of something else come first: a title, a shell's prompt, the half of a record.
-_LATE_START = re.compile(r'(?:\s*+(?!<|```|---)[^\n]++\n){1,3}?\s*+(?:\[\s*+)?\{\s*+"')
+# A few lines of something else come first: a title, a prompt, a fence, half a record.
+_LATE_START = re.compile(r'(?:\s*+(?!<|---)[^\n]++\n){1,3}?\s*+(?:\[\s*+)?\{\s*+"')
 _TELLTALE = re.compile(r'"(?:number|iid|pull_request|pullRequests?|pulls)"\s*+:|/pulls?/\d')
 _EMPTY_LISTS = re.compile(r"\s*+\[[\s\[\],]*\]\s*+")
+_ISSUE_KEYS = ("issues", "discussions")
 _LIST_KEYS = ("items", "pulls", "pull_requests", "pullRequests", "search", "hits")
 # A pull request may name its `repository`, but a GraphQL response is wrapped in one.
 _WHOLE_KEYS = (PULL.keys | ENVELOPE.keys | WRAPPER.keys | {"type", "payload"}) - {"repository"}
@@ -39,7 +42,7 @@ def read_json(head: str, texts: Iterable[str], repo: str | None) -> Iterator[Ite
     """What the text, which starts with `head`, says. JSON about other things gives nothing."""
     if _EMPTY_LISTS.fullmatch(head):
         yield _NO_PULLS
-    recognised = False
+    recognised = fruitful = False
     suspected = bool(_TELLTALE.search(head))
     others = 0
     for found in Scanner(texts, _WHOLE_KEYS):
@@ -47,11 +50,12 @@ def read_json(head: str, texts: Iterable[str], repo: str | None) -> Iterator[Ite
             if recognised or suspected:
                 yield found
             continue
-        nothing = True
         for item in _search(found, repo, 0):
-            recognised, nothing = True, False
+            recognised = fruitful = True
             yield item
-        others += nothing and not found.wrappers
+        if not found.wrappers:  # a wrapper comes after all that was found in it
+            others += not fruitful
+            fruitful = False
     if recognised:
         yield from itertools.repeat(_OTHER, others)
 
@@ -60,13 +64,12 @@ def _search(found: Found, repo: str | None, depth: int) -> Iterator[Item]:
     """Read an object, or else whatever it wraps."""
     value, line, wrappers = found
     try:
-        item = read_payload(value, _wrapped_repo(wrappers) or repo)
+        item = read_payload(value)
     except InputError as error:
         yield Problem(source="", cause=str(error), line=line)
         return
     if item:
-        unlinked = isinstance(item, Record) and not item.url and not item.head
-        yield ISSUE if unlinked and _among_issues(wrappers) else item
+        yield _placed(item, wrappers, repo) if isinstance(item, Record) else item
         return
     if complaint := _complaint(value):
         yield Problem(source="", cause=f"the forge answered with an error: {complaint}", line=line)
@@ -89,13 +92,14 @@ def _search_member(
             yield from _search_member(inner, line, wrappers, repo, depth + 1)
 
 
-def _wrapped_repo(wrappers: Wrappers) -> str | None:
+def _placed(record: Record, wrappers: Wrappers, repo: str | None) -> Record | Skipped:
+    """Without a link, only what is around an object tells what it is and where it belongs."""
+    if not (record.url or record.head) and any(key in _ISSUE_KEYS for _, key in wrappers):
+        return ISSUE
+    if record.repo:
+        return record
     named = (values.repository(WRAPPER.pick(members).get("repo")) for members, _ in wrappers[::-1])
-    return next(filter(None, named), None)
-
-
-def _among_issues(wrappers: Wrappers) -> bool:
-    return any(key in ("issues", "discussions") for _, key in wrappers)
+    return replace(record, repo=next(filter(None, named), repo))
 
 
 def _complaint(value: dict[str, Any]) -> str | None:

@@ -21,6 +21,8 @@ _TOO_DEEP = f"the JSON is nested deeper than the limit of {MAX_JSON_DEPTH}"
 _WINDOW = 1 << 16  # an object of up to this many characters is always decoded whole
 _LONGEST_QUICK_LINE = 4 * MB
 _GAP = re.compile(r"[\s,\ufeff\x1e\x1a\0]*")  # marks and separators are left where files are joined
+_REMARKS = ("//", "#", "```")  # lines that people leave around JSON
+_NEXT_LINE = re.compile(r"\n")
 _COLON = re.compile(r"\s*:\s*")
 _ANOTHER_LINE = re.compile(r'\s*?\n(?:\{ ?"|\[\{)')
 _decode_strictly = msgspec.json.Decoder().decode
@@ -63,6 +65,8 @@ class Scanner:
                     if not adrift:
                         self._indent = 0
                     yield from self._line_of_json() or self._value((), 0)
+                elif self._text.startswith(_REMARKS, self._at):
+                    self._skip_to(_NEXT_LINE)
                 elif adrift:
                     self._resume()
                 else:
@@ -173,8 +177,10 @@ class Scanner:
 
     def _resume(self) -> None:
         """Move to the next line that could start a sibling of what was broken."""
-        sibling = re.compile(rf"\n[ \t]{{0,{max(0, self._indent - 1)}}}(?=[{{\[])")
-        while not (found := sibling.search(self._text, self._at + 1)):
+        self._skip_to(re.compile(rf"\n[ \t]{{0,{max(0, self._indent - 1)}}}(?=[{{\[])"))
+
+    def _skip_to(self, place: re.Pattern[str]) -> None:
+        while not (found := place.search(self._text, self._at)):
             if self._ended:
                 self._at = len(self._text)
                 return

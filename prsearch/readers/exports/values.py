@@ -5,6 +5,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 MAX_NUMBER = 2**31 - 1
 _MAX_URL_CHARACTERS = 2000
@@ -26,7 +27,7 @@ _SPELLED_DATES = ("%b %d, %Y", "%B %d, %Y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y")
 _SPELLED_TIMES = ("", " %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p", ", %I:%M %p")
 
 
-def text(value: Any) -> str | None:
+def text(value: object) -> str | None:
     if not isinstance(value, str):
         return None
     if not value.isascii():
@@ -47,8 +48,8 @@ def name(value: Any) -> str | None:
 
 
 def word(value: Any) -> str:
-    """A keyword, in lower case."""
-    return value.strip().lower() if type(value) is str else ""
+    """A keyword, in plain lower case."""
+    return normalize("NFKC", value).strip().rstrip(".").lower() if type(value) is str else ""
 
 
 def flag(value: Any) -> bool | None:

@@ -19,6 +19,7 @@ LAYOUTS = {
     "pages end to end": f"[{ONE},{TWO}][][{THREE}]",
     "list of pages": f"[[],[{ONE},{TWO}],[{THREE},]]",
     "as jq prints": "\n".join(json.dumps(pull, indent=2) for pull in PULLS),
+    "pasted": f"// ours\n```json\n{json.dumps(PULLS, indent=2)}\n```\n",
     "search": json.dumps({"total_count": 3, "items": PULLS}),
     "by number": json.dumps({pull["number"]: pull for pull in PULLS}),
     "graphql": json.dumps({"data": {"search": {"edges": [{"node": pull} for pull in PULLS]}}}),
@@ -93,7 +94,7 @@ def test_no_results_is_no_failure(tmp_path, text):
 @pytest.mark.parametrize("text", ['{"name": "kiln"}', '{"a": 1, // a comment\n}', '[{"x": 1}]'])
 def test_json_about_other_things_fails_only_when_named(tmp_path, text):
     assert read(tmp_path, text, named=False) == [
-        Skipped(source="input", reason="of no known format")
+        Skipped(source="input", reason="a file of no known format")
     ]
     assert "no known format" in problems(read(tmp_path, text))[0]
 
