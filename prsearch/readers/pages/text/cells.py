@@ -77,7 +77,7 @@ def _attach(rows: list[str], lines: list[Line]) -> None:
         has_cell = lines and lines[-1].plain.endswith("|")
         cell = lines.pop() if has_cell else Line("| |", "| |", "")
         table = "\n".join(rows)
-        raw = f"{cell.raw.rstrip()[:-1]}\n\n{table} |"
+        raw = f"{cell.raw.rstrip()[:-1].rstrip()}\n\n{table} |"
         lines.append(Line(raw, f"{cell.plain[:-1]}… |", cell.before))
         rows.clear()
 

@@ -15,7 +15,7 @@ _IMAGE = re.compile(f"!{_LABEL}{_TARGET}|</?(?:img|a|svg|path)\\b[^<>]{{0,2000}}
 _LINK_TITLE = re.compile(
     r'(\]\([^\s()]{1,2000}+) "(?:(?:[^"\\]|\\.){0,20000}+|(?:(?!\]\().){0,20000}?)"\)', re.DOTALL
 )
-_MARKS = re.compile(r"^(?:#{1,6}(?: |$)|[*+-] |\*\*)+|\*\*$|`|\\$")
+_MARKS = re.compile(r"^(?:#{1,6} |#{2,6}$|[*+-] |\*\*)+|\*\*$|`|\\$")
 _BOLD = re.compile(r"\*\*([^*]{1,300})\*\*")
 _BADGED = re.compile(r"^([\w-]{1,39})(?:\sbot|\[bot\])(?!\w)", re.MULTILINE)
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")

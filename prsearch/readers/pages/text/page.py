@@ -25,7 +25,7 @@ MAX_TEXT_CHARACTERS = 8_000_000
 
 _OPENING = 200_000  # characters in which a page shows what it is
 _WORTH_READING = re.compile(
-    r"Conversation|Comments|commits?\s*into|GitHub|Pull Request|/pull/|issue|[Ss]uggestion|Filter by"
+    r"Conversation|Comments|commits?\s*into|GitHub|Request #|/pull/|issue|uggestion|Filter by"
 )
 _SITE_SUMMARY = re.compile(r"Pull Request #\d|by creating an account on GitHub")
 

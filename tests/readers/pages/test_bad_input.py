@@ -1,0 +1,96 @@
+"""Other pages, other documents, damage and limits."""
+
+import contextlib
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from prsearch.errors import InputError
+from prsearch.model import Record, Skipped
+from prsearch.readers.pages import read_page
+from prsearch.readers.pages.html.parsing import MAX_DEPTH, MAX_TAGS
+from prsearch.readers.pages.text.page import MAX_TEXT_LINES
+from tests.readers.pages.samples import (
+    SUGGESTIONS,
+    URL,
+    WHOLE_PAGE,
+    WINDOW_TITLE,
+    bodies,
+    html_comment,
+    html_event,
+    html_page,
+)
+
+
+def github_page(title):
+    return f'<html><head><title>{title}</title><meta name="hostname" content="github.com"></head>'
+
+
+@pytest.mark.parametrize(
+    ("page", "reason"),
+    [
+        (github_page("Mugs crack · Issue #398 · pottery/kiln · GitHub"), "an issue"),
+        (github_page("Pull requests · pottery/kiln"), "a list of pull requests or issues"),
+        (github_page("Page not found · GitHub"), "an error page"),
+        (github_page("GitHub - pottery/kiln"), "another GitHub page"),
+        ("source: https://github.com/pottery/kiln/issues/398\n\nMugs crack", "an issue"),
+        ("Mugs crack #398\nOpen\nodile opened this issue Mar 1, 2021 · 2 comments", "an issue"),
+        ("Mugs crack #398\nComments\n| Mine too. |", "an issue"),
+    ],
+)
+def test_other_pages_are_skipped(page, reason):
+    assert read_page(page) == Skipped(source="", reason=reason)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "<html><title>Recipes</title><p>Open a pull request</p></html>",
+        f"# Notes\n\nFix the kiln #412\n\nSee {URL} on GitHub.",
+        f"# Reading\n\n- [{WINDOW_TITLE}]({URL})",
+    ],
+)
+def test_other_documents_are_not_recognised(text):
+    assert read_page(text) is None
+
+
+def test_a_description_may_quote_an_html_document():
+    page = f"{WINDOW_TITLE}\n\nIt fails on:\n```\n<html>\n<meta charset=x>\n```"
+    assert "<meta charset=x>" in read_page(page).body
+
+
+@pytest.mark.parametrize(
+    ("page", "cause"),
+    [
+        pytest.param(github_page(WINDOW_TITLE), "ends before", id="cut short"),
+        pytest.param(f"Conversation\n{SUGGESTIONS}", "number", id="no number"),
+        pytest.param(html_page("<div>" * 100 * MAX_DEPTH), "nested", id="deep"),
+        pytest.param(html_page("<br>" * MAX_TAGS), "tags", id="wide"),
+        pytest.param(WINDOW_TITLE + "\n" * MAX_TEXT_LINES + "\n\nx", "lines", id="long"),
+    ],
+)
+def test_a_broken_or_huge_page_is_refused_with_its_cause(page, cause):
+    with pytest.raises(InputError, match=cause):
+        read_page(page)
+
+
+def test_nesting_just_below_the_limit_is_read():
+    nested = "<b><i>" * (MAX_DEPTH // 2 - 10) + "deep"
+    [body] = bodies(read_page(html_page(html_comment("tomasz", "issuecomment-2", nested))))
+    assert "deep" in body
+
+
+HTML = html_page(html_comment("mirela", "issue-1", "<p>Hi</p>") + html_event("odile", "reviewed"))
+
+
+@settings(derandomize=True, max_examples=150, deadline=None, database=None)
+@given(st.sampled_from([WHOLE_PAGE, HTML]), st.randoms(use_true_random=True))
+def test_a_damaged_page_is_read_or_refused(page, random):
+    lines = [line for line in page.split("\n") if random.random() < 0.9]
+    start = random.randrange(len(lines))
+    lines[start : start + 9] = reversed(lines[start : start + 9])
+    with contextlib.suppress(InputError):
+        result = read_page("\n".join(lines)[: random.randrange(2 * len(page))])
+        assert not isinstance(result, Record) or result.number is not None
