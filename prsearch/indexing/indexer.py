@@ -9,13 +9,22 @@ from prsearch.config import Config
 from prsearch.engines import open_engine
 from prsearch.errors import NoIndexError
 from prsearch.indexing.intake import Intake
-from prsearch.indexing.paths import Nesting, find_source, locate, obstacle, short_name
+from prsearch.indexing.paths import (
+    Nesting,
+    find_source,
+    locate,
+    no_such_source,
+    obstacle,
+    short_name,
+)
 from prsearch.indexing.publishing import Publication
 from prsearch.indexing.report import Progress, Report
 from prsearch.indexing.standing import damage
 from prsearch.indexing.workers import Workers
 from prsearch.model import Problem, Record
 from prsearch.store import Entry, Source, WritableStore
+from prsearch.store.database import locked
+from prsearch.store.salvage import salvage
 from prsearch.store.sources import Kind
 
 SHORT_WAIT = 3.0  # seconds; a sync or a server holds the lock for about a batch at a time
@@ -28,21 +37,28 @@ class Indexer:
     `if __name__ == "__main__":`.
     """
 
-    store: WritableStore
-
     def __init__(self, config: Config, progress: Progress | None = None, wait: float = 0.0) -> None:
         self._config = config
         self._progress = progress or (lambda stage, done, total: None)
         self._wait = wait
-        self._resources = ExitStack()
+        self._lock, self._opened = ExitStack(), ExitStack()
+        self._store: WritableStore | None = None
 
     def __enter__(self) -> Self:
-        acquiring = WritableStore.acquire(self._config.index, _entry_of, self._wait)
-        self.store = self._resources.enter_context(acquiring)
+        self._lock.enter_context(locked(self._config.index, self._wait))
+        self._lock.push(self._opened)
         return self
 
     def __exit__(self, *failure: Any) -> None:
-        self._resources.__exit__(*failure)
+        self._lock.__exit__(*failure)
+
+    @property
+    def store(self) -> WritableStore:
+        """It is opened on first use, so that `rebuild` can mend one that does not open."""
+        if self._store is None:
+            opening = WritableStore.make(self._config.index, _entry_of)
+            self._store = self._opened.enter_context(opening)
+        return self._store
 
     def index(self, paths: Sequence[Path] = (), repo: str | None = None) -> Report:
         """Add or update these paths; with none, the configured and the remembered ones.
@@ -57,17 +73,18 @@ class Indexer:
     def rebuild(self) -> Report:
         """Read again what is there, clean everything afresh, and switch to the new index."""
         report = Report()
+        self._salvage_store(report)
         sources = self._all_paths(report)
         if not self.store.sources() and not self.store.backlog.ever_published():
             raise NoIndexError(f"{self._config.index} has no sources; run `prsearch index PATH`")
-        self._mend_store(report)
+        self._renew_store(report)
         return self._update(sources, report, rebuild=True)
 
     def remove(self, source: str | Path) -> Report:
         """Forget a path or a synced repository, given as it was typed or by its name."""
         report = Report()
         with self.store.transaction():
-            found = find_source(self.store.sources(), str(source))
+            found = self._find(str(source))
             around = Nesting(self.store.sources()).around(found)
             self.store.forget(found)
         if around:
@@ -82,7 +99,7 @@ class Indexer:
 
     def check(self) -> list[str]:
         """Verify the index against the store, and describe any damage."""
-        with closing(open_engine(self._config)) as engine:
+        with closing(open_engine(self._config)) as engine, self.store.transaction():
             return damage(self.store, engine)
 
     def _update(self, sources: list[Source], report: Report, *, rebuild: bool = False) -> Report:
@@ -123,7 +140,28 @@ class Indexer:
                 found.append(known[path])
         return found
 
-    def _mend_store(self, report: Report) -> None:
+    def _find(self, text: str) -> Source:
+        from prsearch.indexing.payloads import forget_repository
+
+        sources = self.store.sources()
+        found = find_source(sources, text)
+        if not found and (name := forget_repository(self.store, self._config, text)):
+            found = self.store.sources.named(name)
+        if not found:
+            raise no_such_source(sources, text)
+        return found
+
+    def _salvage_store(self, report: Report) -> None:
+        self._opened.close()
+        self._store = None
+        self._progress("Checking the store", 0, None)
+        if kept := salvage(self._config.index, _entry_of):
+            report.notices.append(
+                f"the store was damaged, and is kept as {kept}; what could not be read of it comes "
+                "back from the sources, and for a synced one with `prsearch sync --full`"
+            )
+
+    def _renew_store(self, report: Report) -> None:
         """Drop damaged records, and work out again all that the store derives from the rest."""
         sources = self.store.sources()
         with self.store.transaction():

@@ -90,7 +90,7 @@ class Intake:
 
     def _was_deleted_from_folder(self, source: Source) -> bool:
         assert source.path
-        around = [outer.path for outer in self._nesting.around(source)]
+        around = [outer.path for outer in self._nesting.around(source) if outer.kind == "folder"]
         with contextlib.suppress(OSError):
             if source.kind == "file" and around and around[0] and any(around[0].iterdir()):
                 return not source.path.exists()
@@ -130,7 +130,7 @@ class Intake:
             return
         from prsearch.indexing.reading import read_whole
 
-        small = [each for each in stale if _is_small(each)]
+        small = [each for each in stale if _is_small(each)] if len(stale) > 1 else []
         if sum(each.size or 0 for each in small) > PARALLEL_BYTES:
             self._workers.start()
         results = (r for task in self._workers.map(read_whole, _tasks(small)) for r in task)
@@ -138,7 +138,7 @@ class Intake:
             self._progress("Reading files", done, len(small))
             yield each, reading, entries
         for each in stale:
-            if not _is_small(each):
+            if not (small and _is_small(each)):
                 yield each, each.reading, self._counted(each.reading)
 
     def _counted(self, reading: "Reading") -> Iterator[Entry]:
@@ -163,8 +163,11 @@ class Intake:
             self._store.records.keep_only(file, digests)
         elif digests:
             self._store.records.drop_superseded(file, digests)
+        # A file that fails outright is tried again: the cause may be the disk, or who is asking.
+        retry = reading.problems and not digests and stale.size is not None
+        stamp = "" if retry else stale.stamp
         updated = self._store.files.update(
-            file, stamp=stale.stamp, cursor=reading.cursor, problems=tuple(reading.problems)
+            file, stamp=stamp, cursor=reading.cursor, problems=tuple(reading.problems)
         )
         if digests or updated != file:
             self._changed.add(stale.source.id)

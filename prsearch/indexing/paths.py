@@ -55,29 +55,23 @@ def name_within(source: Source, path: Path) -> str:
     return printable("/".join([source.name, *path.parts[len(source.path.parts) :]]))
 
 
-def find_source(sources: Sequence[Source], text: str) -> Source:
-    """The source at this path or of this name. A synced one also goes by its URL or OWNER/NAME."""
+def find_source(sources: Sequence[Source], text: str) -> Source | None:
+    """The source at this path, or else of this name."""
     path = locate(Path(text))
-    address = text.casefold().split("://")[-1].strip("/").removesuffix(".git")
-    forges = [source for source in sources if source.kind == "forge"]
-    found = (
-        [source for source in sources if source.path == path]
-        or [source for source in sources if source.name == text.rstrip("/")]
-        or [
-            s for s in forges if address in (s.name.casefold(), s.name.casefold().split("/", 1)[-1])
-        ]
-    )
-    if len(found) == 1:
-        return found[0]
-    if found:
-        raise NotFoundError(f"{text} may be {' or '.join(s.name for s in found)}; name one")
+    found = [source for source in sources if source.path == path]
+    found += [source for source in sources if source.name == text.rstrip("/")]
+    return found[0] if found else None
+
+
+def no_such_source(sources: Sequence[Source], text: str) -> NotFoundError:
+    path = locate(Path(text))
     for source in sources:
         if source.path in path.parents and not obstacle(path):
-            raise NotFoundError(
+            return NotFoundError(
                 f"{text} is a part of the source {source.name}; remove that, "
                 "or delete the file and run `prsearch index`"
             )
-    raise NotFoundError(f"no source is called {text}; `prsearch status` lists them")
+    return NotFoundError(f"no source is called {text}; `prsearch status` lists them")
 
 
 class Nesting:

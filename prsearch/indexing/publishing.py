@@ -75,6 +75,8 @@ class Publication:
             return
         if not base and self._would_be_needless():
             return
+        if not base and not self._rebuild and backlog.ever_published():
+            report.notices.append("the index did not match the store, so it is made afresh")
         feed = self._feed or self._open_feed()
         feed.drain(progress)
         with self._store.transaction():

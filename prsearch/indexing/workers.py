@@ -1,5 +1,7 @@
 """Other processes for the heavy work. None is started for a small job."""
 
+import contextlib
+import gc
 import os
 import signal
 import threading
@@ -39,7 +41,9 @@ class Workers:
             from multiprocessing import get_context
 
             # Spawned, since a forked child would share the lock and the database connection.
-            self._pool = ProcessPoolExecutor(self._count, get_context("spawn"), _follow_parent)
+            spawning = get_context("spawn")
+            with contextlib.suppress(OSError, NotImplementedError):  # a sandbox with no semaphores
+                self._pool = ProcessPoolExecutor(self._count, spawning, _become_worker)
 
     def submit(self, task: Callable[..., T], *arguments: Any) -> Future[T]:
         if self._pool:
@@ -73,7 +77,7 @@ class Workers:
             ) from error
 
 
-def _follow_parent() -> None:
+def _become_worker() -> None:
     """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
     from multiprocessing import parent_process
 
@@ -82,5 +86,6 @@ def _follow_parent() -> None:
             parent.join()
             os._exit(1)
 
+    gc.set_threshold(100_000)  # a batch makes millions of short-lived objects, and no cycles
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=wait, daemon=True).start()

@@ -120,7 +120,7 @@ class Files:
     def problems(self) -> list[Problem]:
         """What could not be read, the last time that each file was."""
         rows = self._execute("SELECT problems FROM files WHERE problems IS NOT NULL")
-        found = [problem for (data,) in rows for problem in _problems.decode(data)]
+        found = [problem for (data,) in rows for problem in _decode_problems(data)]
         return sorted(found, key=lambda problem: problem.source)
 
 
@@ -133,5 +133,12 @@ def _source(row: tuple[Any, ...]) -> Source:
 
 def _file(row: tuple[Any, ...]) -> File:
     id_, source, location, stamp, cursor, problems = row
-    problems = _problems.decode(problems) if problems else ()
+    problems = _decode_problems(problems) if problems else ()
     return File(id_, source, os.fsdecode(location), stamp, cursor, problems)
+
+
+def _decode_problems(data: bytes) -> tuple[Problem, ...]:
+    try:
+        return _problems.decode(data)
+    except (msgspec.DecodeError, UnicodeError):
+        return (Problem(source="the store", cause="a note is damaged; run `prsearch rebuild`"),)

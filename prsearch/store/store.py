@@ -34,7 +34,8 @@ class Store:
     @staticmethod
     def require(folder: Path) -> None:
         """Raise `NoIndexError` unless there is a store, so that a mistyped folder is not made."""
-        database.connect(folder, create=False).close()
+        if not Store.exists(folder):
+            raise database.missing(folder)
 
     @staticmethod
     @contextmanager
@@ -50,10 +51,8 @@ class Store:
 
     def verify(self) -> list[str]:
         """Read the whole store, and describe any damage."""
-        rows = self.connection.execute("PRAGMA integrity_check(1)")
-        if faults := [" ".join(fault.split()) for (fault,) in rows if fault != "ok"]:
-            file = self.folder / database.STORE_FILE
-            return [f"{file} is damaged ({faults[0]}); restore it from a backup"]
+        if fault := database.first_fault(self.connection):
+            return [f"{self.folder / database.STORE_FILE} is damaged: {fault}"]
         return [f"a stored record of {pull} is damaged" for pull in self.records.damaged()]
 
 
@@ -68,17 +67,10 @@ class WritableStore(Store):
 
     @staticmethod
     @contextmanager
-    def acquire(
-        folder: Path, pack: Callable[[Record], Entry], wait: float = 0.0
-    ) -> Iterator["WritableStore"]:
-        """Take the folder's lock, and make the store if there is none. Raises `BusyError`."""
-        folder.mkdir(parents=True, exist_ok=True)
-        with (
-            database.locked(folder, wait),
-            closing(database.connect(folder, create=True)) as connection,
-            database.explained(folder),
-        ):
-            yield WritableStore(folder, connection, pack)
+    def make(folder: Path, pack: Callable[[Record], Entry]) -> Iterator["WritableStore"]:
+        """Open the store, or make it if there is none. The caller holds the folder's lock."""
+        with closing(database.connect(folder, create=True)) as db, database.explained(folder):
+            yield WritableStore(folder, db, pack)
 
     def checkpoint(self) -> None:
         """Within a long transaction, make the changes so far durable."""

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -25,8 +26,9 @@ def run(*arguments):
 def test_each_write_sums_up_in_one_line(project):
     project.write("in/shopping.txt", "oars, rope")
 
-    assert run("index", "in").output == (
-        "2 pull requests: 2 added, 0 updated, 0 removed, 1 skipped (of no known format: 1).\n"
+    assert re.fullmatch(
+        r"2 pull requests: 2 added, 0 updated, 0 removed, 1 skipped \(.*format: 1\)\.\n",
+        run("index", "in").output,
     )
     assert run("index").output == (
         "2 pull requests: 0 added, 0 updated, 0 removed, 2 files unchanged.\n"

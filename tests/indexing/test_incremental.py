@@ -1,5 +1,6 @@
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -70,6 +71,23 @@ def test_a_file_that_turns_unreadable_keeps_what_it_gave(project, ruin):
     assert [problem.source for problem in project.index().problems] == ["in/a.jsonl"]
     assert project.rebuild().problems
     assert project.numbers() == [1, 2]
+
+
+def test_a_file_that_could_not_be_opened_is_tried_again_though_it_is_unchanged(
+    project, monkeypatch
+):
+    project.write("a.jsonl", lines(pull(1)))
+    opening = Path.open
+
+    def refusing(path, *arguments, **options):
+        if path.name == "a.jsonl":
+            raise PermissionError(13, "Permission denied")
+        return opening(path, *arguments, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "open", refusing)
+        assert "Permission denied" in project.index("a.jsonl").problems[0].cause
+    assert changes(project.index()) == (1, 0, 0)
 
 
 def test_a_file_cut_short_updates_what_it_still_has_and_keeps_the_rest(project):

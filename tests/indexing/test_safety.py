@@ -7,14 +7,16 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
+from click.testing import CliRunner
 
 from prsearch.assemble import Assembler
+from prsearch.cli import main
 from prsearch.engines.whoosh import WhooshEngine
 from prsearch.errors import BusyError, UnavailableError
 from prsearch.indexing import Indexer, intake, publishing
 from prsearch.indexing.status import read_status
 from prsearch.search import Index
-from tests.indexing.project import Project, changes, lines, pull
+from tests.indexing.project import Project, changes, lines, pull, sha
 
 OLD, NEW = [1, 2, 3], list(range(2, 30))
 
@@ -236,6 +238,35 @@ def test_a_damaged_record_is_found_and_read_again_by_rebuild(project, ruin):
     assert "#2 is damaged" in project.check()[0]
     assert "damaged" in project.rebuild().notices[0]
     assert (project.numbers(), project.check()) == (NEW, [])
+
+
+def cut_short(content):
+    return content[: len(content) * 2 // 3 // 8192 * 8192]
+
+
+def with_a_hole(content):
+    middle = len(content) * 2 // 3
+    return content[:middle] + bytes(20_000) + content[middle + 20_000 :]
+
+
+@pytest.mark.parametrize("ruin", [cut_short, with_a_hole])
+def test_rebuild_saves_what_it_can_of_a_damaged_store(project, ruin):
+    bulky = [pull(number, body=" ".join(sha((number, n)) for n in range(200))) for number in NEW]
+    project.write("b.jsonl", lines(*bulky))
+    project.index("b.jsonl")
+    project.write("a.jsonl", "what it gave is only in the store")
+    store = project.config.index / "store.sqlite"
+    ruins = ruin(store.read_bytes())
+    store.write_bytes(ruins)
+
+    checked = CliRunner().invoke(main, ["status", "--check", "--index", str(project.config.index)])
+    assert (checked.exit_code, "prsearch rebuild" in checked.stderr) == (1, True)
+    report = project.rebuild()
+
+    assert "store.damaged.sqlite" in report.notices[0]
+    assert store.with_name("store.damaged.sqlite").read_bytes() == ruins
+    assert (project.numbers(), project.check()) == ([1, *NEW], [])
+    assert project.get(29).body == bulky[-1]["body"]
 
 
 def test_a_store_that_is_no_database_is_named_and_left_alone(project):

@@ -159,7 +159,7 @@ def test_remove_says_what_it_cannot_find(project):
         project.remove(inside)
 
 
-@pytest.mark.parametrize("typed", [REPO.upper(), FORGE, f"https://{FORGE}.git"])
+@pytest.mark.parametrize("typed", [REPO, FORGE, f"https://{FORGE}.git"])
 def test_fetched_records_wait_for_a_later_publish_and_are_removed_by_name(project, typed):
     record = Record(kind="export", repo=REPO, number=1, title="Chart the reef")
     synced = datetime(2024, 3, 1, tzinfo=UTC)
@@ -180,11 +180,3 @@ def test_fetched_records_wait_for_a_later_publish_and_are_removed_by_name(projec
         "the token has expired",
     )
     assert changes(project.remove(typed)) == (0, 0, 1)
-
-
-def test_remove_does_not_guess_between_two_forges(project):
-    with Indexer(project.config) as indexer:
-        for name in (FORGE, f"git.example.org/{REPO}"):
-            indexer.store.add_forge(name)
-        with pytest.raises(NotFoundError, match="name one"):
-            indexer.remove(REPO)
