@@ -1,7 +1,7 @@
 """What the records of a pull request themselves say about its landing."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -15,7 +15,6 @@ _SQUASHED = re.compile(r"\(#([0-9]++)\)$")
 def own_accounts(
     records: Sequence[Record],
     markers: Markers,
-    is_bot: Callable[[str], bool],
     closing_commits: bool,
 ) -> list[list[Step]]:
     """The steps that the records show, as lists that are each in order."""
@@ -25,11 +24,10 @@ def own_accounts(
         labels = markers.undated(record)
         undated += [(seen, record) for seen in labels]
         accounts.append(_landing(record))
-        if record.events:
+        if record.events and not _only_closed_by_merge(record):
             accounts.append([_stated(e, record, closing_commits) for e in record.events])
-        if record.comments:
+        if sightings := list(markers.in_comments(record)):
             has_landed = any(seen.marker.event == "landed" for seen in labels)
-            sightings = list(markers.in_comments(record, is_bot))
             accounts.append(_conversation(sightings, record, has_landed))
     accounts = [account for account in accounts if account]
     return accounts + _undated_accounts(undated, accounts) if undated else accounts
@@ -58,6 +56,10 @@ def _landing(record: Record) -> list[Step]:
         url=record.url,
     )
     return [Step(event, Witness.FORGE)]
+
+
+def _only_closed_by_merge(record: Record) -> bool:
+    return record.state == "merged" and [event.kind for event in record.events] == ["closed"]
 
 
 def _commit_url(record: Record, sha: str | None) -> str | None:

@@ -70,17 +70,16 @@ def active_markers(config: OutcomeConfig) -> tuple[Marker, ...]:
 class Markers:
     """The markers that apply in one repository."""
 
-    def __init__(self, markers: tuple[Marker, ...], repo: str | None) -> None:
+    def __init__(
+        self, markers: tuple[Marker, ...], repo: str | None, is_bot: Callable[[str], bool]
+    ) -> None:
         rules = [_compile(marker) for marker in markers if _applies(marker, repo)]
         self._labels = {r.phrase: r.marker for r in rules if r.marker.place == "label"}
         self._titles = [r for r in rules if r.marker.place == "title"]
         self._commits = [r for r in rules if r.marker.place == "commit"]
-        self._from_bots = [r for r in rules if r.marker.place == "comment"]
-        self._from_anyone = [r for r in self._from_bots if r.marker.by == "anyone"]
-        self._from_login: dict[str, list[_Rule]] = {}
-        for rule in self._from_bots:
-            for login in rule.marker.authors:
-                self._from_login.setdefault(login.lower(), [*self._from_anyone]).append(rule)
+        self._comments = [r for r in rules if r.marker.place == "comment"]
+        self._is_bot = is_bot
+        self._by_author: dict[str, list[_Rule]] = {}
 
     def undated(self, record: Record) -> list[Sighting]:
         """The markers among the labels, in the title, and in commits that refer to the record."""
@@ -89,24 +88,37 @@ class Markers:
             for label in record.labels or ()
             if (marker := self._labels.get(label.lower()))
         ]
-        found += (seen for rule in self._titles if (seen := rule.sight(record.title or "")))
+        for rule in self._titles:
+            if seen := rule.sight(record.title or ""):
+                found.append(seen)
         if record.kind == "page" and record.commits:
             resolves = re.compile(rf"resolved: \S*[#/]{record.number}\b")
             messages = [c.message for c in record.commits if resolves.search(c.message)]
             found += filter(None, (rule.sight(text) for rule in self._commits for text in messages))
         return found
 
-    def in_comments(self, record: Record, is_bot: Callable[[str], bool]) -> Iterator[Sighting]:
+    def in_comments(self, record: Record) -> Iterator[Sighting]:
         """At most one marker for each comment, if its author's word counts."""
         for comment in record.comments or ():
-            author = comment.author
+            author = comment.author or ""
             # An export leaves out the author of a deleted account, but a page has merely lost it.
-            if comment.bot or (is_bot(author) if author else record.kind == "page"):
-                rules = self._from_bots
+            if comment.bot or (not author and record.kind == "page"):
+                rules = self._comments
+            elif author in self._by_author:
+                rules = self._by_author[author]
             else:
-                rules = self._from_login.get((author or "").lower(), self._from_anyone)
+                rules = self._by_author[author] = self._rules_for(author)
             if rules and (seen := _first_sighting(rules, comment)):
                 yield seen
+
+    def _rules_for(self, author: str) -> list[_Rule]:
+        if author and self._is_bot(author):
+            return self._comments
+        return [
+            rule
+            for rule in self._comments
+            if rule.marker.by == "anyone" or author.lower() in map(str.lower, rule.marker.authors)
+        ]
 
 
 def _first_sighting(rules: list[_Rule], comment: Comment) -> Sighting | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -28,8 +28,7 @@ class Outcome(NamedTuple):
 class OutcomeRules:
     def __init__(self, config: OutcomeConfig) -> None:
         self._closing_commits = config.closing_commits
-        self._markers = active_markers(config)
-        self._by_repo: dict[str | None, Markers] = {}
+        self._markers_in = cache(partial(Markers, active_markers(config)))
 
     def decide(
         self,
@@ -42,18 +41,16 @@ class OutcomeRules:
 
         `undoers` are the records of the changes that revert it, and of those that revert them.
         """
-        if merged.repo not in self._by_repo:
-            self._by_repo[merged.repo] = Markers(self._markers, merged.repo)
-        markers = self._by_repo[merged.repo]
-        accounts_of = partial(
-            own_accounts, markers=markers, is_bot=is_bot, closing_commits=self._closing_commits
-        )
+        markers = self._markers_in(merged.repo, is_bot)
+        accounts_of = partial(own_accounts, markers=markers, closing_commits=self._closing_commits)
         records = in_fixed_order(records) if len(records) > 1 else records
         accounts = accounts_of(records)
         if not accounts:
             return Outcome(_forge_state(merged))
         if undoers:
-            accounts += Undoers(undoers, accounts_of).accounts(records, accounts)
+            # A reland under the same number reverts its own revert, and is no other change.
+            others = [record for record in undoers if record.number != merged.number]
+            accounts += Undoers(others, accounts_of).accounts(records, accounts)
         only_one_step = len(accounts) == len(accounts[0]) == 1
         timeline = accounts[0] if only_one_step else weave(accounts)
         if merged.labels:

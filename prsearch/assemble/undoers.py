@@ -17,6 +17,8 @@ MAX_CHAIN = 50  # reverts of reverts that are followed
 TITLE_REACH = timedelta(days=30)  # titles repeat, so one names only a recent landing
 
 _RELEASE_BRANCH = re.compile(r"release|stable|maint|^v?[0-9]+\.[0-9x]")
+_ON_BEHALF = re.compile(r"on behalf of (?:@|https://github\.com/)([\w-]++).{0,1000}")
+_TRAILING_LINK = re.compile(r" \(\[comment\]\(.*")
 
 Accounts = list[list[Step]]
 
@@ -73,9 +75,8 @@ def _changes(undoers: Sequence[Record]) -> list[_Change]:
     groups: dict[tuple[str, str], list[Record]] = {}
     for record in undoers:
         commit = record.landing.sha if record.landing and record.number is None else None
-        groups.setdefault(((_id(record) or "").lower(), commit or str(record.number)), []).append(
-            record
-        )
+        key = (_id(record) or "").lower(), commit or str(record.number)
+        groups.setdefault(key, []).append(record)
     return [
         _Change(
             _id(records[0]),
@@ -103,12 +104,11 @@ def _id(record: Record) -> str | None:
 def _on_release_branch_only(undoer: Sequence[Record], undone: Sequence[Record]) -> bool:
     """A revert on a release branch leaves the change on the main branch."""
 
-    def on_release_branch(records: Sequence[Record]) -> bool | None:
-        base = next((record.base for record in records if record.base), None)
-        return bool(_RELEASE_BRANCH.search(base)) if base else None
+    def on_release_branch(records: Sequence[Record]) -> bool:
+        return any(_RELEASE_BRANCH.search(record.base or "") for record in records)
 
     in_history = any(record.landing for record in undoer)
-    return not in_history and bool(on_release_branch(undoer)) and not on_release_branch(undone)
+    return not in_history and on_release_branch(undoer) and not on_release_branch(undone)
 
 
 def _effect(
@@ -122,7 +122,7 @@ def _effect(
     ):
         return []
     relands = claims[0].action == "relands"  # the title, if it says anything
-    title = next((record.title for record in change.records if record.title), "")
+    events = [_explained(events[0], change.records), *events[1:]]
     # A revert that names a commit comes after it, even in a log that has only authors' dates.
     commits = [claim.target.value for claim in claims if claim.target.kind == "commit"]
     steps = [
@@ -131,16 +131,23 @@ def _effect(
         if any(links.same_commit(landing.event.commit or "-", commit) for commit in commits)
     ]
     for event in events:
-        is_own_landing = event.kind == "landed" and event is events[0]
         effect = replace(
             event,
             kind="landed" if (event.kind == "landed") == relands else "reverted",
-            evidence=title[:MAX_EVIDENCE] if is_own_landing else event.evidence,
             through=event.through or (change.id if event.kind == "landed" else None),
         )
         indirect = relands or effect.kind == "landed"
         steps.append(Step(effect, Witness.OTHER_PULL, indirect))
     return steps
+
+
+def _explained(landing: Event, records: list[Record]) -> Event:
+    """The landing of a revert, with its title or, from a bot, who asked for it and why."""
+    if asked := next(filter(None, (_ON_BEHALF.search(r.body or "") for r in records)), None):
+        evidence = _TRAILING_LINK.sub("", asked[0])[:MAX_EVIDENCE]
+        return replace(landing, actor=asked[1], evidence=f"Reverted {evidence}")
+    title = next((record.title for record in records if record.title), landing.evidence)
+    return replace(landing, evidence=title[:MAX_EVIDENCE])
 
 
 def _within_reach(landing: Event, revert: Event) -> bool:

@@ -5,7 +5,7 @@ import re
 _FENCE = re.compile(r"\s*+(`{3,}+(?!.*`)|~{3,})")
 _QUOTED_OR_INDENTED = re.compile(r" {0,3}>| {4}|\t")
 _HTML_EDGE = re.compile(r"<!--|-->|</?(?:blockquote|pre|code)\b[^<>]*+>", re.IGNORECASE)
-_CODE_SPAN = re.compile(r"`++([^`\n]*+)`+")
+_CODE_SPAN = re.compile(r"(?<!`)`++([^`\n]*+)`+")
 _COMMIT = re.compile(r"[0-9a-f]{7,64}(?:\.{2,3}[0-9a-f]{7,64})?")
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from prsearch.text.prose import own_words
@@ -25,6 +26,7 @@ class Claim(NamedTuple):
 
 _HINTS = ("revert", "back", "reland", "re-land", "re land", "reappl", "re-appl", "phabricator")
 _REVERT = r"(?:revert(?:s|ed|ing)?|back(?:s|ed|ing)?[ ]?out|roll(?:s|ed|ing)?[ ]?back)"
+_BY_MACHINE = r"(?:Automated[ ](?:g4[ ])?)?"
 _RELAND = r"(?:re[- ]?land(?:s|ed|ing)?|re-?appl(?:y|ies|ied|ying)|un-?revert(?:s|ed|ing)?)"
 _PULL_URL = r"https?://[^/\s]++/(?P<url_repo>[\w./-]{1,200}?)/(?:pulls?|issues|-/merge_requests)/"
 _REFERENCE = re.compile(
@@ -40,7 +42,8 @@ _AND = re.compile(r",?\s++(?:and|&)\s++|,\s*+|\s++")
 # What may stand before the verb: "[tag] ", "wallet: ", Symfony's "bug #1 ".
 _LEAD = rf"(?:\[[^\]]*+\]\s*+|(?!{_REVERT}\b|{_RELAND}\b)[\w.()/, -]{{1,40}}+:\ |\w++\ \#\d++\ )"
 _TITLE = re.compile(
-    rf"{_LEAD}{{0,8}}(?:(?P<revert>{_REVERT})|{_RELAND})\b(?: of\b)?[:\s]*+", re.IGNORECASE
+    rf"{_LEAD}{{0,8}}(?:(?P<revert>{_BY_MACHINE}{_REVERT})|{_RELAND})\b(?: of\b)?[:\s]*+",
+    re.IGNORECASE,
 )
 _QUOTED = re.compile(r'["“](?:(.*)["”]|(.*))')
 _NUMBER_IN_TITLE = re.compile(
@@ -51,7 +54,7 @@ _NUMBER_IN_TITLE = re.compile(
 _STATEMENT = re.compile(
     rf"""^(?:Summary:\ )?\ {{0,3}}(?:
         (?P<revert>
-            (?:This\ (?:(?:PR|diff|commit|change|patch|pull\ request)\ )?)?(?:Automated\ )?
+            (?:This\ (?:(?:PR|diff|commit|change|patch|pull\ request)\ )?)?{_BY_MACHINE}
             {_REVERT}(?:\ of)? | Original\ Phabricator\ Diff )
       | (?:This\ (?:(?:PR|diff|commit|change)\ )?(?:is\ an?\ )?)?{_RELAND}(?:\ of)?
     ):?\s""",
@@ -70,14 +73,14 @@ def claims(title: str, body: str = "", head: str = "") -> list[Claim]:
     title = title[:MAX_TITLE]
     found = list(_title_claims(title)) if _has_hint(title) else []
     if _has_hint(body) and (found or not _SQUASHED_SECOND_THOUGHTS.search(body)):
-        found += _body_claims(body)
+        found += islice(_body_claims(body), MAX_TARGETS)
     if "revert-" in head and (branch := _REVERT_BRANCH.match(head)):
         found.append(Claim("reverts", Target("pull", branch[1])))
     if not found or _PARTIAL.search(title):
         return []
     # The description of a reland often repeats that of the revert which it undoes.
     actions: dict[Target, Claim] = {}
-    for claim in found[:MAX_TARGETS]:
+    for claim in found:
         actions.setdefault(claim.target, claim)
     exact = {claim.action for claim in actions.values() if claim.target.kind != "title"}
     return [c for c in actions.values() if c.target.kind != "title" or c.action not in exact]

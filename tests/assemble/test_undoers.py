@@ -18,7 +18,7 @@ def merged_pull(number, when, **fields):
         ("Undo", f"This reverts commit {sha(1)}, reversing\nchanges made to 1234abc."),
         ("Undo", f"Summary: This reverts commit `{sha(1)[:9]}`."),
         ("Undo", "Reverts acme/kiln#1"),
-        ("Undo", f"Reverted {URL}/1 on behalf of @raj"),
+        (f"Automated rollback of commit {sha(1)}", ""),
         ("Undo", f"Automated rollback of commit {sha(1)}."),
         ("Revert D123456: Fan", ""),
         ("Back out D999999 and D123456", ""),
@@ -85,6 +85,12 @@ def test_to_revert_one_commit_of_several_is_not_to_revert_the_pull_request():
     revert = commit(2, 2, "Revert 1234abc")
     assert outcome(merged_pull(1, 1, commits=(one,)), revert).reverted
     assert not outcome(merged_pull(1, 1, commits=(one, two)), revert).reverted
+
+
+def test_a_bots_revert_says_who_asked_and_why():
+    body = f"Reverted {URL}/1 on behalf of @raj due to smoke ([comment]({URL}/1#issuecomment-5))"
+    revert = outcome(FAN, commit(2, None, "Undo", body)).timeline[-1]
+    assert (revert.actor, revert.evidence) == ("raj", "Reverted on behalf of @raj due to smoke")
 
 
 def test_a_revert_that_a_bot_landed_counts():

@@ -31,7 +31,7 @@ class Home(NamedTuple):
         return not mention.repo or mention.repo.lower() == (self.repo or "").lower()
 
     def url(self, mention: Mention) -> str | None:
-        path = _PULL_PATHS.get(mention.forge or self.forge or "")
+        path = _PULL_PATHS.get(self.forge or mention.forge or "")
         if not (path and self.repo):
             return None
         return f"https://{self.host}/{self.repo}/{path}/{mention.number}"
@@ -54,10 +54,11 @@ def of_messages(messages: Iterable[str], repo: str | None = None) -> Home:
     """The repository that most messages name. Given `repo`, only its host is looked for."""
     votes: Counter[str] = Counter()
     example: dict[str, Mention] = {}
-    naming = 0
+    naming = on_gitlab = 0
     for message in messages:
         mentions = _mentions(message)
         naming += bool(mentions)
+        on_gitlab += any(mention.forge == "gitlab" for mention in mentions)
         named = {mention.repo.lower(): mention for mention in mentions if mention.repo}
         votes.update(named.keys())
         for name, mention in named.items():
@@ -69,7 +70,7 @@ def of_messages(messages: Iterable[str], repo: str | None = None) -> Home:
         popular = [name for name, count in votes.most_common(1) if count >= _MIN_SHARE * naming]
         best = example[popular[0]] if popular else None
     if not best:
-        return Home(repo)
+        return Home(repo, _GITLAB, "gitlab") if on_gitlab * 2 > naming else Home(repo)
     host = (best.host or (_GITLAB if best.forge == "gitlab" else DEFAULT_HOST)).lower()
     return Home(repo or best.repo, host, best.forge or _forge_at(host))
 

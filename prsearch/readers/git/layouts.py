@@ -13,6 +13,7 @@ _SYMFONY_COMMITS = re.compile(r"^Commits\n-++\n((?:\n|[0-9a-f]{7,64} .*+)*+)", r
 _SYMFONY_BASE = re.compile(r"merged into the (\S++) branch")
 _SYMFONY_COMMENT = re.compile(r"^-{40,}+\n\nby (\S++) at (.*+)$", re.MULTILINE)
 _BITCOIN_DESCRIPTION = re.compile(r"^Pull request description:\n((?:\n|  .*+)*+)", re.MULTILINE)
+_BITCOIN_COMMITS = re.compile(r"(?:[0-9a-f]{7,64} .*\)(?:\n|\Z))++(?:\n|\Z)")
 _BITCOIN_AUTHOR = re.compile(r" \([^()]*+\)$")
 _QUEUE_NOTE = re.compile(r"\AAutomatic merge from submit-queue.*+\n*+")
 _APPROVERS = re.compile(r"[ ,]r=([\w,-]++)")
@@ -33,12 +34,14 @@ def take_apart(body: str, title: str | None) -> Layout:
         preamble = body[: discussion.start()]
         if preamble.startswith(("This PR was ", "Commits\n")) or not preamble:
             return _symfony(preamble, body[discussion.end() :], title)
+    if _BITCOIN_COMMITS.match(body):
+        return _bitcoin(body, title)
     if title is None:
         first, _, rest = _QUEUE_NOTE.sub("", body).partition("\n")
         if not first or _MACHINE_LINE.match(first):
             return Layout(None, body)
         return Layout(first.strip(), rest.strip())
-    return _bitcoin(body, title) if _COMMIT_LINE.match(body) else Layout(title, body)
+    return Layout(title, body)
 
 
 def approvers(line: str) -> tuple[str, ...] | None:
@@ -68,12 +71,12 @@ def _symfony(preamble: str, discussion: str, title: str | None) -> Layout:
     )
 
 
-def _bitcoin(body: str, title: str) -> Layout:
+def _bitcoin(body: str, title: str | None) -> Layout:
     listed, _, rest = body.partition("\n\n")
     commits = _commits([_BITCOIN_AUTHOR.sub("", line) for line in listed.split("\n")])
     if description := _BITCOIN_DESCRIPTION.match(rest):
         rest = textwrap.dedent(description[1]).strip() + "\n\n" + rest[description.end() :]
-    return Layout(title, rest.strip(), commits=commits)
+    return Layout(title or commits[0].message, rest.strip(), commits=commits)
 
 
 def _commits(lines: list[str]) -> tuple[Commit, ...]:

@@ -71,6 +71,7 @@ def test_a_number_in_the_subject_alone_is_weak(message, title):
         ("Merge #12\n\n12: Add a fan r=raj a=kim\n\nWhy.", "kim"),
         ("Merge acme/kiln#12: Add a fan", None),
         ("Merge #12: Add a fan", None),
+        ("Merge pull request #12\n\nbbbbbbb Test it (Kim)\naaaaaaa Add a fan (Kim)", None),
         ("feature #12 Add a fan (kim, raj)", "kim"),
         ("bug #12 Add a fan (Kim Park)", None),
         ("merged branch kim/fan (PR #12)\n\nDiscussion\n----------\n\nAdd a fan", "kim"),
@@ -227,6 +228,11 @@ def test_no_address_is_kept():
 def test_trailers_name_the_repository(trailer, url):
     record = one(f"Add a fan\n\n{trailer}", repo=None)
     assert record.url == url and url.startswith(f"https://{record.host}/{record.repo}/")
+
+
+def test_a_merge_request_is_not_on_github():
+    record = one("Add a fan\n\nSee merge request !12")
+    assert record.url == "https://gitlab.com/acme/kiln/-/merge_requests/12"
 
 
 def test_a_stray_trailer_does_not_name_the_repository():
