@@ -12,8 +12,9 @@ from prsearch.engines.protocol import Count
 from prsearch.query.editing import chosen, narrow, replace
 
 MAX_BARS = 72
-MAX_TICKS = 12
+MAX_TICKS = 18
 
+_LEAST_SCALE = 4  # so that a lone match does not look like a peak
 _WHOLE_MONTHS = re.compile(r"[0-9]{4}(-[0-9]{2})?(\.\.[0-9]{4}(-[0-9]{2})?)?")
 
 
@@ -53,7 +54,7 @@ def chart(query: str, months: Sequence[Count]) -> Chart | None:
         sums: Counter[int] = Counter()
         for month, count in counts.items():
             sums[month - (month - first) % length] += count
-        peak = max(sums.values())
+        full = max(*sums.values(), _LEAST_SCALE)
         return [
             Period(
                 label=_label(start, length),
@@ -61,7 +62,7 @@ def chart(query: str, months: Sequence[Count]) -> Chart | None:
                 query=edit(query, "date", _dates(start, length)) if sums[start] else "",
                 left=round(100 * (start - first) / (end - first), 2),
                 width=round(100 * min(length, end - start) / (end - first), 2),
-                height=round(max(100 * sums[start] / peak, 3), 1),
+                height=round(max(100 * sums[start] / full, 4), 1),
             )
             for start in range(first, end, length)
         ]

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from markupsafe import Markup, escape
 
-from prsearch.fields import area_key
+from prsearch.fields import area_key, qualifier
 from prsearch.model import PullRequest
 from prsearch.search.results import Span
 
@@ -17,23 +17,40 @@ _UNITS = (
     ("hour", 3600),
     ("minute", 60),
 )
+# A passage may begin inside backticks, or a mark may cross them. Both are left as they are.
+_BACKTICKS = re.compile(r"(?<![\w`])`(?! )((?:[^`<]|<mark>[^`<]*</mark>){1,300})(?<! )`(?![\w`])")
+_QUALIFIER = re.compile(r'(?<!\S)([a-z-]+):(?:"[^"]*"|\S*[^\s.,?])?')
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def marked(text: str, spans: Iterable[Span]) -> Markup:
+    """Neighbouring words share one mark."""
+    runs: list[list[int]] = []
+    for start, end in sorted(spans):
+        if runs and text[runs[-1][1] : start] in ("", " "):
+            runs[-1][1] = max(runs[-1][1], end)
+        else:
+            runs.append([start, end])
     parts: list[str] = []
     done = 0
-    for start, end in sorted(spans):
-        start = max(start, done)
-        if start < end:
-            parts += [text[done:start], Markup("<mark>{}</mark>").format(text[start:end])]
-            done = end
+    for start, end in runs:
+        parts += [text[done:start], Markup("<mark>{}</mark>").format(text[start:end])]
+        done = end
     return Markup("").join([*parts, text[done:]])
 
 
-def with_code(message: str) -> Markup:
-    """One of our own messages, with its `commands` set as code."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(message)))
+def with_code(text: str) -> Markup:
+    """With what stands in `backticks` set as code. The text may hold marks already."""
+    return Markup(_BACKTICKS.sub(r'<code class="literal">\1</code>', str(escape(text))))
+
+
+def explained(message: str) -> Markup:
+    """A message about a query, with the qualifiers in it set as code."""
+
+    def quoted(found: re.Match[str]) -> str:
+        return f"`{found[0]}`" if qualifier(found[1]) else found[0]
+
+    return with_code(message if "`" in message else _QUALIFIER.sub(quoted, message))
 
 
 def outcome(pull: PullRequest) -> str:
@@ -90,6 +107,7 @@ def xml_safe(document: str) -> str:
 FILTERS = (
     marked,
     with_code,
+    explained,
     outcome,
     outcome_in_words,
     name,

@@ -16,9 +16,9 @@ _TITLES = {
     "repo": "Repository",
     "area": "Area",
     "author": "Author",
+    "path": "Changed folder",
     "approved-by": "Approved by",
     "label": "Label",
-    "path": "Changed folder",
     "year": "Year",
 }
 _STATE_ORDER = ("open", "draft", "merged", "closed", "unknown")

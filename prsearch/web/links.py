@@ -42,10 +42,10 @@ def web_address(url: str | None) -> str | None:
     return url if url and re.fullmatch(r"https?://[^\s\x00-\x1f]+", url, re.IGNORECASE) else None
 
 
-def commit_address(pull: PullRequest, sha: str) -> str | None:
-    """GitHub, Gitea and GitLab all keep commits beside the pull requests."""
+def forge_address(pull: PullRequest, kind: str, name: str) -> str | None:
+    """GitHub, Gitea and GitLab all keep a "commit" and "issues" beside the pull requests."""
     repository = re.match(r"(.+)/(?:pulls?|merge_requests)/[0-9]+", pull.url or "")
-    return web_address(f"{repository[1]}/commit/{sha}") if repository else None
+    return web_address(f"{repository[1]}/{kind}/{name}") if repository else None
 
 
 def site(url: str) -> str:

@@ -1,11 +1,13 @@
 """The page of one pull request."""
 
 import functools
+import itertools
 
 from flask import Blueprint, abort, render_template, request
 
 from prsearch.errors import QueryError
-from prsearch.search.explore import marker, related
+from prsearch.model import PullRequest
+from prsearch.search.explore import Related, marker, related
 from prsearch.web import links, markdown, parameters
 from prsearch.web.context import current_index
 from prsearch.web.conversation import turns
@@ -29,20 +31,30 @@ def page(path: str = "") -> str:
         find_words = marker(index, "")
 
     relatives = related(index, pull)
-    local = {
-        text: links.pull_page(other)
-        for other in (*relatives.stack, *relatives.references)
-        for text in (other.url, f"#{other.number}" if other.repo == pull.repo else None)
-        if text
-    }
+    matching = [at for at, comment in enumerate(pull.comments) if find_words(comment.body)]
     return render_template(
         "pull.html",
         pull=pull,
         related=relatives,
         similar=[hit.pull for hit in index.similar(pull, limit=SIMILAR_SHOWN).hits],
         turns=turns(pull),
-        matching=[at for at, comment in enumerate(pull.comments) if find_words(comment.body)],
+        matching=matching,
+        next_match=dict(itertools.pairwise(matching)),
         commits_match=any(find_words(commit.message) for commit in pull.commits),
         find_words=find_words,
-        prose=functools.partial(markdown.render, marker=find_words, references=local),
+        prose=functools.partial(
+            markdown.render, marker=find_words, references=_references(pull, relatives)
+        ),
     )
+
+
+def _references(pull: PullRequest, relatives: Related) -> dict[str, str]:
+    """Where "#123" and a pull request's URL lead: to our page if it is indexed, else the forge."""
+    numbers = (reference.rpartition("#")[2] for reference in pull.references)
+    targets = {f"#{number}": links.forge_address(pull, "issues", number) for number in numbers}
+    for other in (*relatives.stack, *relatives.references):
+        if other.url:
+            targets[other.url] = links.pull_page(other)
+        if other.repo == pull.repo:
+            targets[f"#{other.number}"] = links.pull_page(other)
+    return {text: address for text, address in targets.items() if address}

@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 from prsearch.errors import QueryError
 from prsearch.fields import QUALIFIERS
 from prsearch.query.editing import chosen, remove, replace
+from prsearch.query.tree import Sort
 from prsearch.search import Index
 from prsearch.search.advice import advise
 from prsearch.search.explore import months, settled
@@ -20,11 +21,11 @@ from prsearch.web.overview import examples
 PAGE_SIZE = 25
 
 _SORTS = {
-    "date-desc": "Newest",
-    "date-asc": "Oldest",
-    "merged-desc": "Recently landed",
-    "updated-desc": "Recently updated",
-    "comments-desc": "Most commented",
+    "Newest": Sort("date"),
+    "Oldest": Sort("date", ascending=True),
+    "Recently landed": Sort("merged"),
+    "Recently updated": Sort("updated"),
+    "Most commented": Sort("comments"),
 }
 
 blueprint = Blueprint("results", __name__)
@@ -65,7 +66,7 @@ def page() -> ResponseReturnValue:
         groups=facets.groups(index, query, results),
         chart=chart(query, months(index, query)),
         undated=remove(query, "date") if chosen(query, "date") else None,
-        sorts=_sorts(query),
+        sorts=_sorts(index, query),
         number=number,
         pages=_nearby_pages(number, last),
     )
@@ -88,15 +89,18 @@ def _as_beginning(index: Index, query: str) -> list[Alternative]:
     return [Alternative(longer, longer, total)] if total else []
 
 
-def _sorts(query: str) -> list[tuple[str, str, bool]]:
-    """The name and query of each order, and whether it is the current one."""
-    given = next((value.lower() for value, _ in reversed(chosen(query, "sort"))), "relevance")
-    current = given.removesuffix("-desc")
-    orders = [("Best match", remove(query, "sort"), current == "relevance")] + [
-        (name, replace(query, "sort", order), order.removesuffix("-desc") == current)
-        for order, name in _SORTS.items()
-    ]
-    return orders if any(order[2] for order in orders) else [*orders, (given, query, True)]
+def _sorts(index: Index, query: str) -> list[tuple[str, str, bool]]:
+    """The name and query of each order that makes sense, and whether it is the current one."""
+    current = index.resolve(query).sort
+    unsorted = remove(query, "sort")
+    by_score = index.resolve(unsorted).sort.field is None
+    orders = [("Best match", unsorted, current.field is None)] if by_score else []
+    for name, order in _SORTS.items():
+        value = f"{order.field}-asc" if order.ascending else str(order.field)
+        orders.append((name, replace(query, "sort", value), order == current))
+    if not any(is_current for _, _, is_current in orders):
+        orders.append((f"By {current.field or 'relevance'}", query, True))
+    return orders
 
 
 def _nearby_pages(number: int, last: int) -> list[int]:

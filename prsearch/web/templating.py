@@ -27,7 +27,7 @@ def install(app: Flask) -> None:
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, and no module loads
     app.config["SEND_FILE_MAX_AGE_DEFAULT"] = STATIC_SECONDS
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    for function in (*display.FILTERS, links.web_address, links.commit_address, links.site):
+    for function in (*display.FILTERS, links.web_address, links.forge_address, links.site):
         app.add_template_filter(function)
     for link in (links.search_page, links.narrowed_page, links.pull_page):
         app.add_template_global(link)

@@ -53,7 +53,7 @@ PULLS = [
         merged=at("2023-03-09"),
         relanded=True,
         stack=(1, 2),
-        references=("github.com/acme/kiln#2",),
+        references=("github.com/acme/kiln#2", "github.com/acme/kiln#999"),
         comment_count=3,
         comments=(
             Comment(author="bo", body="Is eviction bounded?", created=at("2023-03-03")),

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from prsearch.model import SourceStatus
+from prsearch.web.display import marked, with_code
 from tests.web.site import MARKUP, PULLS, app_for, soup, words, write_index
 
 QUOTED = quote(MARKUP, safe="")
@@ -53,3 +54,16 @@ def test_in_a_feed(kiln_client):
     assert entry.findtext("{*}author/{*}name") == entry.find("{*}category").get("term") == MARKUP
     assert {entry.find(tag).get("type") for tag in ("{*}title", "{*}summary")} == {"text"}
     assert all(link.get("href").startswith("http://") for link in feed.iterfind(".//{*}link"))
+
+
+@pytest.mark.parametrize(
+    ("text", "spans", "shown"),
+    [
+        ("a <b> c", [(2, 5), (6, 7), (3, 4)], "a <mark>&lt;b&gt; c</mark>"),
+        ("`<i>_x` y", [(5, 6)], '<code class="literal">&lt;i&gt;_<mark>x</mark></code> y'),
+        ("a` and `b", [], "a` and `b"),
+        ("`a` b", [(1, 5)], "`<mark>a` b</mark>"),
+    ],
+)
+def test_in_marks_and_backticks(text, spans, shown):
+    assert with_code(marked(text, spans)) == shown

@@ -26,9 +26,10 @@ def test_a_result_of_any_id_leads_to_its_page(tmp_path, name):
 
 
 def test_the_querys_words_are_marked_inside_the_markdown(kiln_client):
-    page = view(kiln_client, "/pull/1", q="shader eviction pipeline")
+    page = view(kiln_client, "/pull/1", q="shader eviction flamegraph pipeline")
     assert texts(page, ".prose strong mark") == ["shader"]
-    assert [link["href"] for link in page.select(".jumps a")] == ["#comment-0"]
+    jumps = page.select(".conversation h2 a, #comment-0 .onward")
+    assert [link["href"] for link in jumps] == ["#comment-0", "#comment-1"]
     assert texts(page, "#commits[open] mark") == ["pipeline"]
 
 
@@ -63,11 +64,12 @@ def test_the_stack_references_and_similar_ones_are_listed(kiln_client):
     assert lists(1)["Similar"][0] == "#2"
 
 
-def test_only_references_that_are_indexed_become_links(kiln_client):
+def test_a_reference_leads_to_our_page_if_it_is_indexed_and_else_to_the_forge(kiln_client):
     links = view(kiln_client, "/pull/1").select(".prose a")
-    assert [(words(link), link["href"]) for link in links] == [
-        ("#2", "/pull/github.com/acme/kiln/2")
-    ]
+    assert {words(link): link["href"] for link in links} == {
+        "#2": "/pull/github.com/acme/kiln/2",
+        "#999": "https://github.com/acme/kiln/issues/999",
+    }
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ def test_a_state_has_a_word_and_an_icon(kiln_client, number, word):
 
 
 def test_an_inferred_author_is_marked(kiln_client):
-    assert texts(view(kiln_client, q="number:2"), ".inferred") == ["inferred"]
+    assert texts(view(kiln_client, q="number:2"), ".inferred") == ["(inferred)"]
 
 
 def test_a_passage_from_a_comment_names_its_author_and_leads_to_it(kiln_client):
@@ -154,6 +154,7 @@ def test_an_error_points_at_its_place(kiln_client):
     response = kiln_client.get("/?q=leak+created:someday+author:amy")
     assert response.status_code == 400
     assert texts(soup(response), ".faulty mark")[0] in ("someday", "created:someday")
+    assert "created:" in texts(soup(response), ".lead code")
 
 
 def test_a_near_miss_gets_its_notice(kiln_client):

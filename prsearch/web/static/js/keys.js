@@ -17,7 +17,7 @@ export function listenForShortcuts(box) {
     if (document.activeElement === box) {
       if (key === "ArrowDown") return move(1);
       if (key === "Escape") box.blur();
-      return key === "Escape";
+      return key === "Escape" || (key === "/" && !box.value); // typed out of habit
     }
     if (key === "/") {
       box.focus();
