@@ -1,0 +1,140 @@
+"""Compiles a query tree to the query DSL. Values go in as JSON, and never as a query string."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from enum import Enum, auto
+from typing import Any, TypeAlias, assert_never
+
+from prsearch.engines.opensearch import patterns
+from prsearch.engines.opensearch.schema import ALL_STEMS, ID, as_long
+from prsearch.fields import ALL_TEXT, TEXT_FIELDS
+from prsearch.query import scoring, tree
+from prsearch.text.folding import inflects, stem
+
+Json: TypeAlias = dict[str, Any]
+
+# BM25F lets a word's weight level off over all fields together. Here each field is scored alone,
+# and the best one leads.
+OTHER_FIELDS = 0.5
+_EVERY_EXPANSION = 2**31 - 1  # the default of 50 would drop matches in silence
+
+
+class Scoring(Enum):
+    """All three match the same documents."""
+
+    NONE = auto()
+    COARSE = auto()  # a word is one clause, which knows neither fields nor forms
+    FULL = auto()
+
+
+def compile_query(node: tree.Node, how: Scoring) -> Json:
+    query = _compile(node, how)
+    # The document that holds the commit has no id.
+    return {"bool": {"must": query, "filter": {"exists": {"field": ID}}}}
+
+
+def compile_sort(sort: tree.Sort) -> list[Json]:
+    if not sort.field:
+        return [{"_score": "desc"}, {ID: "asc"}]
+    order = {"order": "asc" if sort.ascending else "desc", "missing": "_last"}
+    return [{f"number_{sort.field}": order}, {ID: "asc"}]
+
+
+def _compile(node: tree.Node, how: Scoring) -> Json:
+    match node:
+        case tree.Everything():
+            return _fixed({"match_all": {}})
+        case tree.Nothing():
+            return {"match_none": {}}
+        case tree.Word():
+            return _word(node, how)
+        case tree.Phrase(fields=fields):
+            return _best_field({name: _phrase(node, f"terms_{name}") for name in fields})
+        case tree.Keyword():
+            return _fixed(_keyword(node))
+        case tree.Glob(field, pattern):
+            regexp = {"value": patterns.from_glob(pattern), "flags": "NONE"}
+            return _fixed({"regexp": {f"key_{field}": regexp}})
+        case tree.Range(field, low, high):
+            bounds = {
+                "gte": -(2**63) if low is None else low,
+                "lte": 2**63 if high is None else high,
+            }
+            return _fixed(
+                {"range": {f"number_{field}": {k: as_long(n) for k, n in bounds.items()}}}
+            )
+        case tree.And(children):
+            return {"bool": {"must": [_compile(child, how) for child in children]}}
+        case tree.Or(children):
+            return _any(children, how)
+        case tree.Not(child):
+            return _fixed({"bool": {"must_not": _compile(child, Scoring.NONE)}})
+        case tree.Boost(child, factor):
+            return _boosted(_compile(child, how), factor)
+        case tree.Pin(child):
+            return _fixed(_compile(child, Scoring.NONE), scoring.PINNED)
+        case tree.Prefer(child, bonus):
+            if how is not Scoring.FULL:
+                return _compile(child, how)
+            return {"bool": {"must": _compile(child, how), "should": _compile(bonus, how)}}
+    assert_never(node)
+
+
+def _word(word: tree.Word, how: Scoring) -> Json:
+    if how is not Scoring.FULL and word.fields == ALL_TEXT:
+        return {"term": {ALL_STEMS: stem(word.term)}}
+    return _best_field({name: _forms(word.term, name, how) for name in word.fields})
+
+
+def _forms(term: str, field: str, how: Scoring) -> Json:
+    if how is not Scoring.FULL or not inflects(term):
+        return {"term": {f"stems_{field}": stem(term)}}
+    any_form = {f"stems_{field}": {"value": stem(term), "boost": scoring.OTHER_FORM}}
+    as_typed = {f"terms_{field}": {"value": term, "boost": 1 - scoring.OTHER_FORM}}
+    return {"bool": {"should": [{"term": any_form}, {"term": as_typed}]}}
+
+
+def _phrase(phrase: tree.Phrase, field: str) -> Json:
+    text = " ".join(phrase.terms)
+    if not phrase.prefix:
+        return {"match_phrase": {field: text}}
+    if not text:
+        return _fixed({"exists": {"field": field}})
+    # Each shard expands a prefix to other terms, so their rarity cannot go into a fair score.
+    if len(phrase.terms) == 1:
+        return _fixed({"prefix": {field: text}}, 1)
+    expanded = {"query": text, "max_expansions": _EVERY_EXPANSION}
+    return _fixed({"match_phrase_prefix": {field: expanded}}, len(phrase.terms))
+
+
+def _best_field(queries: dict[str, Json]) -> Json:
+    weighted = [_boosted(queries[f.name], f.weight) for f in TEXT_FIELDS if f.name in queries]
+    return {"dis_max": {"queries": weighted, "tie_breaker": OTHER_FIELDS}}
+
+
+def _keyword(keyword: tree.Keyword) -> Json:
+    field = f"key_{keyword.field}"
+    if keyword.prefix and not keyword.value:
+        return {"exists": {"field": field}}
+    return {"prefix" if keyword.prefix else "term": {field: keyword.value}}
+
+
+def _any(children: Sequence[tree.Node], how: Scoring) -> Json:
+    """A field's whole values become one clause, however many there are."""
+    values: dict[str, list[str]] = defaultdict(list)
+    clauses = []
+    for child in children:
+        if isinstance(child, tree.Keyword) and not child.prefix:
+            values[f"key_{child.field}"].append(child.value)
+        else:
+            clauses.append(_compile(child, how))
+    clauses += [_fixed({"terms": {field: each}}) for field, each in values.items()]
+    return {"bool": {"should": clauses}} if clauses else {"match_none": {}}
+
+
+def _fixed(query: Json, score: float = 0) -> Json:
+    return {"constant_score": {"filter": query, "boost": score}}
+
+
+def _boosted(query: Json, factor: float) -> Json:
+    return {"bool": {"must": query, "boost": factor}}

@@ -1,0 +1,86 @@
+"""The settings and the mapping of an index, made from the table of fields.
+
+Each row of the table becomes fields named by a role and the row's name:
+
+    terms_title     the terms with their positions, for phrases, prefixes and the typed form
+    stems_title     the stems, for words
+    key_author      the folded values
+    spelt_author    a key, a tab and its spelling, only where the two differ
+    number_created
+"""
+
+from typing import Any
+
+from prsearch.config.engine import EngineConfig
+from prsearch.fields import KEYWORD_FIELDS, NUMBER_FIELDS, TEXT_FIELDS
+from prsearch.query.scoring import SATURATION
+
+FORMAT = 1
+
+RECORD = "record"
+ID = "key_id"
+ALL_STEMS = "stems"
+
+SAME_POSITION = "|"  # between the terms of one token
+TEXT_END = "."  # a position between two texts that no query can name
+KEY_END = "\t"
+
+WINDOW = 10_000  # how deep one request can read
+MAX_PATTERN_LENGTH = 20_000
+# A prefix this short has too many terms to expand, so it is indexed as a term of its own.
+_INDEXED_PREFIX = 2
+_LONGEST_TOKEN = 1 << 16  # the default of 255 would split a name's many terms over two positions
+
+
+def definition(config: EngineConfig) -> dict[str, Any]:
+    return {"settings": _settings(config), "mappings": _mappings()}
+
+
+def _settings(config: EngineConfig) -> dict[str, Any]:
+    return {
+        "number_of_shards": config.shards,
+        "number_of_replicas": config.replicas,
+        "refresh_interval": "-1",  # a commit refreshes
+        "max_result_window": WINDOW,
+        "max_regex_length": MAX_PATTERN_LENGTH,
+        "similarity": {
+            field.name: {"type": "BM25", "k1": SATURATION, "b": field.length_penalty}
+            for field in TEXT_FIELDS
+        },
+        "analysis": {
+            "tokenizer": {"blanks": {"type": "whitespace", "max_token_length": _LONGEST_TOKEN}},
+            "filter": {
+                "same_position": {
+                    "type": "pattern_capture",
+                    "patterns": [f"([^{SAME_POSITION}]+)"],
+                    "preserve_original": False,
+                }
+            },
+            "analyzer": {"tokens": {"tokenizer": "blanks", "filter": ["same_position"]}},
+        },
+    }
+
+
+def _mappings() -> dict[str, Any]:
+    stems = {"type": "text", "analyzer": "whitespace", "index_options": "freqs"}
+    fields: dict[str, Any] = {RECORD: {"type": "binary", "store": True}, ALL_STEMS: stems}
+    for text in TEXT_FIELDS:
+        fields[f"terms_{text.name}"] = {
+            "type": "text",
+            "analyzer": "tokens",
+            "search_analyzer": "whitespace",
+            "similarity": text.name,
+            "index_prefixes": {"min_chars": 1, "max_chars": _INDEXED_PREFIX},
+        }
+        fields[f"stems_{text.name}"] = stems | {"similarity": text.name, "copy_to": ALL_STEMS}
+    for keyword in KEYWORD_FIELDS:
+        fields[f"key_{keyword.name}"] = {"type": "keyword"}
+        fields[f"spelt_{keyword.name}"] = {"type": "keyword", "index": False}
+    for number in NUMBER_FIELDS:
+        fields[f"number_{number.name}"] = {"type": "long"}
+    return {"dynamic": "strict", "_source": {"enabled": False}, "properties": fields}
+
+
+def as_long(number: int) -> int:
+    """The extremes are left free, since a sort puts unknown values there."""
+    return max(-(2**63) + 2, min(number, 2**63 - 2))

@@ -1,0 +1,94 @@
+"""Runs search requests on an index, and reads past the depth that one request can reach."""
+
+import base64
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
+
+from prsearch.engines.opensearch.connection import Connection
+from prsearch.engines.opensearch.failures import ClusterError
+from prsearch.engines.opensearch.queries import Json, Scoring, compile_query, compile_sort
+from prsearch.engines.opensearch.schema import RECORD, WINDOW
+from prsearch.errors import QueryError, UnavailableError
+from prsearch.query.tree import Node, Sort
+
+PAGE = 500  # records
+PAUSE_MINUTES = 10  # how long a reader may rest between two pages
+
+# Copies of a shard differ in their deleted documents, and so in their scores. Asking the same
+# copies each time keeps pages from overlapping; the name only has to stay the same.
+_SAME_COPIES = "prsearch"
+
+
+class Searcher:
+    def __init__(self, connection: Connection, index: str) -> None:
+        self._connection = connection
+        self._index = index
+
+    def run(self, node: Node, body: Json, sort: Sort | None = None) -> Json:
+        """The answer to a request for the node's matches. Hits come only with a `sort`."""
+        scored = sort is not None and not sort.field
+        body = body | ({"size": 0} if sort is None else {"sort": compile_sort(sort)})
+        # Without "dfs", each shard would judge how rare a word is by its own documents.
+        options: Json = {"search_type": "dfs_query_then_fetch" if scored else "query_then_fetch"}
+        options["allow_partial_search_results"] = "false"
+        if scored and "pit" not in body:
+            options["preference"] = _SAME_COPIES
+        path = "/_search" if "pit" in body else f"/{self._index}/_search"
+        for how in (Scoring.FULL, Scoring.COARSE) if scored else (Scoring.NONE,):
+            request = body | {"query": compile_query(node, how)}
+            try:
+                return self._connection.ask("POST", path, request, **options)
+            except ClusterError as error:
+                if "too_complex_to_determinize_exception" in error.kinds:
+                    raise QueryError("A glob has too many wildcards for OpenSearch.") from None
+                if not any(
+                    kind.startswith("too_many_") and "clauses" in kind for kind in error.kinds
+                ):
+                    raise
+        raise QueryError(
+            "The query has more phrases and prefixes than OpenSearch allows. Shorten it, or raise "
+            "the cluster's indices.query.bool.max_clause_count."
+        )
+
+    def walk(
+        self, node: Node, sort: Sort, *, skip: int = 0, records: bool = True
+    ) -> Generator[Json, None, None]:
+        """Every hit in order, from the index as it is at the first."""
+        with self._point_in_time() as point:
+            position: Json = {}
+            while True:
+                wanted = records and not skip
+                size = PAGE if wanted else min(skip or WINDOW, WINDOW)
+                body = {"size": size, "pit": point, "track_total_hits": False, **position}
+                body["stored_fields"] = [RECORD] if wanted else "_none_"
+                hits = self.run(node, body, sort)["hits"]["hits"]
+                yield from hits[skip:]
+                if len(hits) < size:
+                    return
+                skip = max(0, skip - size)
+                position = {"search_after": hits[-1]["sort"]}
+
+    @contextmanager
+    def _point_in_time(self) -> Iterator[Json]:
+        ask, keep_alive = self._connection.ask, f"{PAUSE_MINUTES}m"
+        point = ask(
+            "POST",
+            f"/{self._index}/_search/point_in_time",
+            keep_alive=keep_alive,
+            allow_partial_pit_creation="false",
+            preference=_SAME_COPIES,
+        )["pit_id"]
+        try:
+            yield {"id": point, "keep_alive": keep_alive}
+        except ClusterError as error:
+            raise UnavailableError(
+                f"The matches could not be read to the end; try again. A rebuild, the loss of a "
+                f"node or a pause of {PAUSE_MINUTES} minutes ends a long read. {error}"
+            ) from None
+        finally:
+            with suppress(ClusterError):  # it expires anyway
+                ask("DELETE", "/_search/point_in_time", {"pit_id": [point]}, patience=0)
+
+
+def record_of(hit: Json) -> bytes:
+    return base64.b64decode(hit["fields"][RECORD][0])

@@ -1,0 +1,110 @@
+"""Answers requests from the cluster."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from itertools import islice
+
+import msgspec
+import zstandard
+from rapidfuzz.distance import OSA
+
+from prsearch.engines.opensearch.facets import Speller, aggregations
+from prsearch.engines.opensearch.queries import Json
+from prsearch.engines.opensearch.schema import ALL_STEMS, RECORD, TEXT_END, WINDOW
+from prsearch.engines.opensearch.searcher import Searcher, record_of
+from prsearch.engines.protocol import Matches, Request
+from prsearch.engines.stored import unpack
+from prsearch.errors import UnavailableError
+from prsearch.fields import ALL_TEXT
+from prsearch.model import IndexInfo, PullRequest
+from prsearch.query.tree import Everything, Node, Nothing, Sort
+from prsearch.text.folding import stem
+
+_ANY_ORDER = Sort("number")
+_SPELLINGS = 10
+_SUGGESTER = {
+    "suggest_mode": "always",
+    "max_edits": 2,
+    "prefix_length": 0,
+    "min_word_length": 2,
+    "max_term_freq": 0.999,
+    "size": 5 * _SPELLINGS,
+}
+
+
+class OpenSearchSnapshot:
+    """`info` is of one commit. Each request sees the latest, since a cluster keeps no other."""
+
+    def __init__(self, searcher: Searcher, info: IndexInfo) -> None:
+        self.info = info
+        self._searcher = searcher
+        self._speller = Speller(searcher)
+
+    def search(self, request: Request) -> Matches:
+        query, sort, offset, limit = request.query, request.sort, request.offset, request.limit
+        body: Json = {"track_total_hits": True, "aggs": aggregations(request.facets)}
+        if limit and offset + limit <= WINDOW:
+            page = {"from": offset, "size": limit, "stored_fields": [RECORD]}
+            answer = self._searcher.run(query, body | page, sort)
+        else:
+            answer = self._searcher.run(query, body)
+        total, hits = answer["hits"]["total"]["value"], answer["hits"]["hits"]
+        if limit and not hits and offset < total:
+            with closing(self._searcher.walk(query, sort, skip=offset)) as rest:
+                hits = list(islice(rest, min(limit, total)))
+        return Matches(
+            total=total,
+            pulls=list(map(_pull, hits)),
+            scores=[0.0 if sort.field else hit["sort"][0] for hit in hits],
+            facets=self._speller.counts(query, request.facets, answer),
+        )
+
+    def scan(self, query: Node, sort: Sort) -> Iterator[PullRequest]:
+        with closing(self._searcher.walk(query, sort)) as hits:
+            yield from map(_pull, hits)
+
+    def ids(self, query: Node) -> list[str]:
+        return [hit["sort"][-1] for hit in self._searcher.walk(query, _ANY_ORDER, records=False)]
+
+    def frequencies(self, terms: Sequence[str]) -> list[int]:
+        if not terms:
+            return []
+        filters = [{"term": {ALL_STEMS: stem(term)}} for term in terms]
+        answer = self._searcher.run(
+            Everything(), {"aggs": {"each": {"filters": {"filters": filters}}}}
+        )
+        return [bucket["doc_count"] for bucket in answer["aggregations"]["each"]["buckets"]]
+
+    def spellings(self, term: str) -> list[str]:
+        suggest = {
+            name: {"text": term, "term": _SUGGESTER | {"field": f"terms_{name}"}}
+            for name in ALL_TEXT
+        }
+        uses: Counter[str] = Counter()
+        for entries in self._searcher.run(Nothing(), {"suggest": suggest})["suggest"].values():
+            for entry in entries:
+                uses.update({option["text"]: option["freq"] for option in entry["options"]})
+        words = uses.keys() - {term, TEXT_END}
+        # A word that is one edit further has to be far commoner to be likelier.
+        return sorted(words, key=lambda w: (-uses[w] / 200 ** OSA.distance(term, w), w))[
+            :_SPELLINGS
+        ]
+
+    def verify(self) -> list[str]:
+        """The cluster checks its own files. Reading every record shows that no shard is lost."""
+        try:
+            for _ in self.scan(Everything(), _ANY_ORDER):
+                pass
+        except UnavailableError as error:
+            return [str(error)]
+        return []
+
+
+def _pull(hit: Json) -> PullRequest:
+    try:
+        return unpack(record_of(hit))
+    except (KeyError, zstandard.ZstdError, msgspec.DecodeError):
+        raise UnavailableError(
+            f"The index's record of {hit['sort'][-1]} is damaged. `prsearch rebuild` mends it."
+        ) from None
