@@ -3,7 +3,7 @@
 MB = 1 << 20
 
 MAX_FILE_BYTES = 256 * 1024 * MB  # also for all that one archive unpacks to
-MAX_PAGE_CHARACTERS = 32 * MB
+MAX_PAGE_CHARACTERS = 64 * MB
 MAX_RECORD_CHARACTERS = 64 * MB  # one pull request in JSON, or one line of a log
 MAX_ARCHIVE_DEPTH = 4  # a .tar.gz counts as two
 MAX_UNPACK_RATIO = 500

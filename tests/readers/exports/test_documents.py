@@ -137,10 +137,7 @@ def test_memory_does_not_grow_with_the_file(start, end):
     pull = json.dumps(gh_pull(body="x" * 20_000)) + ","
     tracemalloc.start()
     try:
-        count = sum(
-            isinstance(item, Record)
-            for item in read_json(start, [start, *[pull] * 1000, end], None)
-        )
+        count = sum(1 for _ in read_json(start, [start, *[pull] * 1000, end], None))
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
