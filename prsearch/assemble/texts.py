@@ -1,7 +1,8 @@
 """A pull request's cleaned texts, and the facts that they hold."""
 
+import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
@@ -9,6 +10,8 @@ from prsearch.cleaning import Cleaner
 from prsearch.cleaning.dropped import for_keeping
 from prsearch.cleaning.repeats import Repeats
 from prsearch.model import Comment, Commit, Dropped, Record
+
+_CLOSES = re.compile(r"Closes (?:#|gh-|https://\S{1,200}/pull/)(\d{1,9})(?: from \S+)?\.?")
 
 
 class Texts(NamedTuple):
@@ -21,11 +24,22 @@ class Texts(NamedTuple):
 def clean_texts(
     cleaner: Cleaner, merged: Record, records: Sequence[Record], comments: Sequence[Comment]
 ) -> Texts:
-    body, from_body = cleaner.text(merged.body or "", "body", merged.repo)
+    body, from_body = _clean(cleaner, merged.body or "", "body", merged)
     kept, from_comments = cleaner.comments(comments, merged.repo)
     commits, from_commits = _clean_commits(cleaner, merged, body, list(_commits(merged, records)))
     dropped = for_keeping([*from_body, *from_comments, *from_commits, *merged.dropped])
     return Texts(body, tuple(kept), commits, dropped)
+
+
+def _clean(
+    cleaner: Cleaner, text: str, place: Literal["body", "commit"], merged: Record
+) -> tuple[str, list[Dropped]]:
+    """A last "Closes" is a trailer only if it names this pull request, which no rule can tell."""
+    text, dropped = cleaner.text(text, place, merged.repo)
+    rest, _, last_line = text.rpartition("\n")
+    if (closes := _CLOSES.fullmatch(last_line)) and int(closes[1]) == merged.number:
+        return rest.rstrip(), [*dropped, Dropped(rule="trailer", text=last_line, place=place)]
+    return text, dropped
 
 
 def _commits(merged: Record, records: Sequence[Record]) -> Iterator[Commit]:
@@ -56,7 +70,7 @@ def _clean_commits(
             left, removed = cleaner.comments([Comment(body=message)], merged.repo)
             message = left[0].body if left else ""
             dropped += (replace(piece, place="commit", whole=False) for piece in removed)
-        message, removed = cleaner.text(message, "commit", merged.repo)
+        message, removed = _clean(cleaner, message, "commit", merged)
         message, repeated = repeats.split(message)
         dropped += removed
         if repeated:

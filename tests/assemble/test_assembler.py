@@ -160,6 +160,11 @@ def test_a_landed_message_that_says_more_than_the_description_is_kept():
     assert [commit.message for commit in pull.commits] == ["Also aligns rows."]
 
 
+def test_closes_is_a_trailer_only_when_it_names_this_pull_request():
+    assert assemble(commit(body="Why.\nCloses https://github.com/acme/tiles/pull/8")).body == "Why."
+    assert assemble(commit(body="Why.\nCloses #7")).body == "Why.\nCloses #7"
+
+
 def test_no_address_of_a_trailer_is_kept_anywhere():
     pull = assemble(commit(body="Why.\n\nReviewed-by: Bob B <bob@example.invalid>"))
     assert "example.invalid" not in repr(pull)

@@ -36,7 +36,7 @@ def cleaned(text, place="body"):
         "### Type of change\n\n- [ ] Bug fix (non-breaking change)\n- [x] New feature",
         "## Screenshots (if any)\n\n## Related issues\nFixes #ISSUE_NUMBER",
         "| Q | A\n| --- | ---\n| Branch? | 7.2\n| Bug fix? | no <!-- why -->\n| Issues | Fix #...",
-        "- My code follows the style guidelines of this project\n- My changes generate no new noise",
+        "- My code follows the style guidelines of this project\n- My changes generate no new x",
         "Stack from [ghstack](https://tool.invalid) (oldest at\nbottom):\n* __->__ #8",
         "Reviewed-By: Amy K\nSee merge request acme/tiles!7",
         "🤖 Generated with [Claude Code](https://tool.invalid)",
@@ -67,7 +67,6 @@ def test_noise_after_a_description_is_removed(noise, newline):
         "Test Plan: ran the tile benchmark",
         "## Summary\n\n### Pools\nThey shrink.",
         "## Do not merge before Friday",
-        "| Issues | Fix #12",
         "Write to security@example.invalid about this.",
         "Fixes #12",
         "    indented first line",
@@ -90,6 +89,10 @@ def test_a_cut_keeps_paragraphs_and_indentation():
     assert (
         cleaned("Summary: One\n<!-- a -->\n\n  - two <!-- b -->\nthree") == "One\n\n  - two\nthree"
     )
+
+
+def test_an_answer_in_a_form_is_kept_without_its_question():
+    assert cleaned("| Q | A\n| --- | ---\n| Issues | Fix #12\n| License | MIT") == "Fix #12"
 
 
 def test_a_fence_that_never_closes_does_not_shield_trailers():
