@@ -74,8 +74,7 @@ class Findings:
         """A window title outranks it, since mirrors rewrite addresses."""
         if self.number in (None, address.number):
             self.number, self.repo = address.number, self.repo or address.repo
-            if "github" in address.host.split(".")[0]:
-                self.host = address.host
+            self.host = address.host
 
     def take_author(self, login: str | None, *, bot: bool = False, inferred: bool = False) -> None:
         """Offer evidence for the author, best first."""

@@ -227,3 +227,24 @@ def test_another_changes_commit_is_set_aside_and_the_landing_one_is_kept():
     )
     assert everything_kept(record) == "Pull Request resolved: pottery/kiln#412"
     assert (record.repo, record.inferred) == ("pottery/kiln", ("repo",))
+
+
+def test_an_event_that_lost_its_date_does_not_swallow_the_next():
+    record = extract("mirela\nchanged the title\ntomasz\napproved these changes\nMar 5, 2021")
+    assert [(review.author, review.verdict) for review in record.comments] == [
+        ("tomasz", "approved")
+    ]
+
+
+def test_a_reviews_text_ends_before_a_cell_and_before_a_threads_path():
+    record = extract(
+        "###\n**\n**[odile](/odile)\nleft a comment\n\n**left a comment**\n\n[odile](/odile)\n\n"
+        "There was a problem hiding this comment.\n\nWorks for me.\n\nQueued for merging |\n\n"
+        "[.kiln-config.yaml](/files#diff-1)Outdated\n\n[Containerfile](/files#diff-2)\n\n"
+        "[tomasz](/tomasz)mentioned this pull request\n\nMar 5, 2021\n\n[Sell mugs#3](/pull/3)"
+    )
+    assert [(comment.author, comment.body) for comment in record.comments] == [
+        ("odile", "Works for me."),
+        (None, "Queued for merging"),
+    ]
+    assert record.commits is None

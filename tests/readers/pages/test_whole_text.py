@@ -1,5 +1,6 @@
 """Whole pages as crawlers, clippers and the clipboard give them."""
 
+import textwrap
 from datetime import UTC, datetime
 
 import pytest
@@ -143,3 +144,17 @@ def test_the_files_tab_gives_only_its_header():
         "Changes from all commits\nkiln/ramp.py\nrate = limit * 2"
     )
     assert (record.state, record.body, record.comments, record.commits) == ("open", *[None] * 3)
+
+
+def test_a_page_that_was_wrapped_is_read_like_one_that_was_not():
+    lines = [
+        "Cool the kiln slowly #412",
+        "Conversation",
+        f"**[mirela](https://github.com/mirela)** commented [Mar 4, 2025]({URL}#issue-1)",
+        "Thick walls crack " + "again and " * 12 + "again.",
+        f"[Sign up for free]({URL}) **to join this conversation on GitHub**. "
+        "Already have an account? Sign in to comment",
+    ]
+    record = read_page("\n\n".join(textwrap.fill(line, 78) for line in lines))
+    assert record == read_page("\n\n".join(lines))
+    assert (record.body, record.created) == (lines[3], march(4))

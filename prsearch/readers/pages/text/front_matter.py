@@ -11,7 +11,7 @@ from typing import NamedTuple
 _BLOCK = re.compile(r"---[ \t]*\n(.{0,50000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
 _ENTRY = re.compile(r"^([\w -]{1,40}):(.*(?:\n+[ \t]+\S.*)*)", re.MULTILINE)
 _LOOSE_ENTRY = re.compile(
-    r"\s*(?:(Title|Published Time|Markdown Content):(.*)"
+    r"\s*+(?:(Title|Published Time|Markdown Content):(.*)"
     r"|[*_>#<! -]{0,8}(?:[\w ]{1,20}:[* ]{1,4})?<?(https?://[^\s>]+)[> -]{0,5}$)",
     re.MULTILINE,
 )

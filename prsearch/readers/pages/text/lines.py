@@ -48,7 +48,7 @@ class Lines:
         self._lines: list[Line] = []
         skipped: list[str] = []
         for raw in page.split("\n"):
-            words = plain(raw)
+            words = plain(raw) if raw.strip() else ""
             if not words and raw.lstrip().startswith("```"):
                 words = "```"
             if words:

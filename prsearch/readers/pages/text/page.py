@@ -19,6 +19,7 @@ from prsearch.readers.pages.text.header import Heading, find_heading, read_heade
 from prsearch.readers.pages.text.layout import HEADER_LINES, find_layout, landmarks
 from prsearch.readers.pages.text.lines import Lines
 from prsearch.readers.pages.text.sidebar import read_sidebar
+from prsearch.readers.pages.text.wrapping import unwrapped
 
 MAX_TEXT_LINES = 100_000
 MAX_TEXT_CHARACTERS = 8_000_000
@@ -34,6 +35,7 @@ def read_text(page: str, repo: str | None) -> Record | Skipped | None:
     if not _WORTH_READING.search(page[:_OPENING]):
         return None
     front, page = split_front_matter(page)
+    page = unwrapped(page)
     found = Findings()
     opening = Lines(page[:_OPENING])
     if skipped := _identify(front, opening, found):
@@ -63,11 +65,11 @@ def read_text(page: str, repo: str | None) -> Record | Skipped | None:
 
 
 def _identify(front: FrontMatter, lines: Lines, found: Findings) -> Skipped | None:
-    # A line that is a link or an item of a list is some other document's mention of the page.
+    # In a link, a quotation or a list, the title is some other document's mention of the page.
     titles = [front.title] + [
         re.sub(r"\\(?=\W|_)", "", line.raw.strip().removeprefix("# "))
         for line in lines.span(0, 3)
-        if "](" not in line.raw and not line.raw.lstrip().startswith(("- ", "* "))
+        if "](" not in line.raw and not line.raw.lstrip().startswith(("- ", "* ", ">", "//"))
     ]
     if window := next(filter(None, map(parse_window_title, titles)), None):
         found.take_window_title(window)

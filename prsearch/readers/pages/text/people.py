@@ -15,6 +15,8 @@ def account(shown: str | None, lines: Lines) -> tuple[str | None, bool]:
     """The login, and whether it wears a bot's badge, which may be glued to it."""
     if not shown:
         return None, False
+    if shown in ("bot", "Bot"):  # the extractor dropped the name
+        return None, True
     if badged := _BADGE.fullmatch(shown):
         return badged[1] or badged[2] or badged[3], True
     # "pytorchbot" is a whole login, so a glued lower-case badge needs more proof.

@@ -101,7 +101,7 @@ class Timeline:
     def _read_turn(self, passage: Passage) -> None:
         assert passage.opening
         found = self._found
-        lines, rest = _first_comment(passage.lines) if self._is_extract else (passage.lines, [])
+        lines, rest = _first_comment(passage) if self._is_extract else (passage.lines, [])
         text = rejoined(written(lines)) if self._is_extract else written(lines)
         author, bot = account(passage.get("actor"), self._lines)
         created = parse_shown(passage.get("date"))
@@ -184,12 +184,15 @@ class Timeline:
         return f"{self._found.url}#{anchor[1]}" if anchor and self._found.url else None
 
 
-def _first_comment(lines: list[Line]) -> tuple[list[Line], list[Line]]:
+def _first_comment(passage: Passage) -> tuple[list[Line], list[Line]]:
     """In an extract nothing ends a headed comment, so it runs to a cell or a commit's message."""
+    lines = passage.lines
     for at, line in enumerate(lines):
         if ends_like_commit(line) or line.plain.startswith("…"):
             return lines[:at], lines[at:]
-        if line.plain.startswith("|") and at:
+        # A review's text is no cell, so a cell's end below it is another comment's.
+        ends_other = passage.kind != "comment" and line.plain.endswith("|")
+        if at and (ends_other or line.plain.startswith("|")):
             return lines[:at], lines[at:]
         if line.plain.endswith("|") and line.plain != "|":
             pieces = split_cells(lines[: at + 1])
