@@ -129,8 +129,8 @@ def _shas(pull: PullRequest) -> list[str | None]:
 
 # fmt: off
 FIELDS: tuple[Field, ...] = (
-    _text("title", "Words in the title", 4.0, 0.6, lambda p: [p.title]),
-    _text("body", "Words in the description", 1.5, 0.75, lambda p: [p.body]),
+    _text("title", "Words in the title", 5.0, 0.5, lambda p: [p.title]),
+    _text("body", "Words in the description", 1.1, 0.75, lambda p: [p.body]),
     _text("comment", "Words in a comment", 0.4, 0.75, lambda p: [c.body for c in p.comments]),
     _text("commit", "Words in a commit message", 0.7, 0.75,
           lambda p: [c.message for c in p.commits]),

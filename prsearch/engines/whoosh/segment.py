@@ -78,6 +78,11 @@ class Segment:
         span = slice(self._posting_offsets[terms.start], self._posting_offsets[terms.stop])
         return self._slots[span], self._frequencies[span]
 
+    def frequency(self, term: str) -> int:
+        """The slots that hold the word's commonest form: near its documents, and free to count."""
+        forms = [self.positions.terms.find(term), *self.other_forms(term)]
+        return min(self.size, max(len(self.postings(form)[0]) for form in forms))
+
     def posting_counts(self, terms: range) -> Array:
         return np.diff(self._posting_offsets[terms.start : terms.stop + 1])
 

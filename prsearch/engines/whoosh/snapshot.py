@@ -15,9 +15,8 @@ from prsearch.engines.whoosh.facets import FacetTable
 from prsearch.engines.whoosh.matching import Found, Matcher
 from prsearch.engines.whoosh.segment import Segment
 from prsearch.engines.whoosh.view import View
-from prsearch.fields import ALL_TEXT
 from prsearch.model import PullRequest
-from prsearch.query.tree import Node, Sort, Word
+from prsearch.query.tree import Node, Sort
 
 _LAST = np.iinfo(np.int64).max
 _SPELLINGS = 10
@@ -63,7 +62,7 @@ class WhooshSnapshot:
 
     def frequencies(self, terms: Sequence[str]) -> list[int]:
         with self._noticing_damage():
-            return [int(np.count_nonzero(self._find(Word(term, ALL_TEXT)).mask)) for term in terms]
+            return [sum(s.frequency(term) for _, s in self._view.segments) for term in terms]
 
     def spellings(self, term: str) -> list[str]:
         # Imported here because few searches need it, and the command line should start fast.

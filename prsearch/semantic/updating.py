@@ -1,0 +1,46 @@
+"""Embed what the keyword index holds. It runs after a commit, and resumes where it stopped."""
+
+from collections.abc import Callable
+
+from filelock import FileLock
+
+from prsearch.config import Config
+from prsearch.engines.protocol import Snapshot
+from prsearch.fields import plain_key
+from prsearch.query.tree import Everything, Sort
+from prsearch.semantic.vectors import digest, gist, open_cache
+
+_SORTED_AT_ONCE = 256
+_EMBEDDED_AT_ONCE = 16
+
+
+def update_vectors(
+    config: Config, snapshot: Snapshot, progress: Callable[[str, int, int | None], None]
+) -> int:
+    """Returns how many texts were embedded."""
+    model, commit = config.semantic.model, f"{snapshot.info.revision} {snapshot.info.committed}"
+    # A lock of its own, so that keywords can be indexed meanwhile.
+    with FileLock(config.index / "vectors.lock"), open_cache(config.index, create=True) as cache:
+        if (cache.state("model"), cache.state("commit")) == (model, commit):
+            return 0
+        known, pulls, wanted = cache.digests(), {}, {}
+        for pull in snapshot.scan(Everything(), Sort("date")):
+            text = gist(pull)
+            key = pulls[plain_key(pull.id)] = digest(model, text)
+            if key not in known:
+                wanted[key] = text
+        cache.begin(model, pulls)
+        if wanted:
+            from prsearch.semantic.embedder import Embedder  # slow to import
+
+            progress("Loading the embedding model", 0, None)
+            embedder, keys = Embedder(model, download=True), list(wanted)
+            for done in range(0, len(keys), _SORTED_AT_ONCE):
+                progress("Embedding", done, len(keys))
+                # Texts of like length need little padding.
+                group = sorted(keys[done : done + _SORTED_AT_ONCE], key=lambda k: len(wanted[k]))
+                for first in range(0, len(group), _EMBEDDED_AT_ONCE):
+                    some = group[first : first + _EMBEDDED_AT_ONCE]
+                    cache.add(some, embedder.embed([wanted[key] for key in some]))
+        cache.finish(commit)
+        return len(wanted)
