@@ -115,7 +115,7 @@ class Client:
     def _request(self, method: str, url: httpx.URL, body: object, can_shrink: bool) -> Reply:
         # Behind a proxy, a forge's links name its public address and not the one that we use.
         url = self._api.copy_with(raw_path=url.raw_path)
-        # An address that has never answered is more likely wrong than briefly down.
+        # An address that has never sent JSON is more likely wrong than briefly down.
         retries = iter(RETRY_SECONDS if self._has_answered else RETRY_SECONDS[:1])
         limits = iter(LIMIT_SECONDS)
         while True:
@@ -153,7 +153,7 @@ class Client:
                     raise ForgeError(f"{self.host} sent a reply of over {MAX_REPLY_BYTES:,} bytes")
         links = {str(relation): link["url"] for relation, link in response.links.items()}
         reply = Reply(response.status_code, response.headers, _decode(content), links)
-        self._has_answered = True
+        self._has_answered |= reply.body is not None
         self.now = _http_date(reply.headers.get("date")) or datetime.now(UTC)
         self.hourly_limit = reply.number("x-ratelimit-limit") or self.hourly_limit
         if reply.number("x-ratelimit-remaining") == 0 and (

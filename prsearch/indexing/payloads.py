@@ -36,13 +36,11 @@ def forget_repository(store: WritableStore, config: Config, text: str) -> str | 
         address = parse_address(text, config.sync)
     except ConfigError:
         return None
-    synced = cursors(store.connection)
-    named = [one for one in synced if one.repo.lower() == text.lower()]
-    named = [one for one in synced if one.goes_by(address.host, address.repo)] or named
-    if len(named) != 1:
-        return address.source if store.sources.named(address.source) else None
-    Mirror(store.connection, named[0].source).clear()
-    return named[0].source
+    for cursor in cursors(store.connection):
+        if cursor.goes_by(address.host, address.repo):
+            Mirror(store.connection, cursor.source).clear()
+            return cursor.source
+    return None
 
 
 def rename(store: WritableStore, old: Cursor, repo: str) -> Cursor:

@@ -110,7 +110,8 @@ class Mirror:
     def put_summary(self, number: int, updated: datetime, payload: Payload) -> None:
         """What a list shows of a pull request. The rest of it is wanted."""
         self._execute(
-            "INSERT OR REPLACE INTO mirror_pulls VALUES (?, ?, ?, NULL, 0, ?)",
+            "INSERT INTO mirror_pulls VALUES (?, ?, ?, NULL, 0, ?) ON CONFLICT (source, number)"
+            " DO UPDATE SET updated = excluded.updated, payload = excluded.payload",
             (self._source, number, updated.timestamp(), _packed(payload)),
         )
 
@@ -129,7 +130,9 @@ class Mirror:
         self._execute(query, (self._source, number))
 
     def want(self, number: int, updated: datetime) -> None:
-        self._update("wanted = 0, updated = ?", "number = ?", updated.timestamp(), number)
+        self._update(
+            "wanted = coalesce(wanted, 0), updated = ?", "number = ?", updated.timestamp(), number
+        )
 
     def want_all(self) -> None:
         self._update("wanted = 0", "1")

@@ -74,7 +74,7 @@ def _positive(name: str, default: int) -> int:
 
 
 def _links(page: int, last: int) -> str:
-    pages = {}
+    pages: dict[str, int] = {}
     if page < last:
         pages |= {"next": page + 1, "last": last}
     if page > 1:

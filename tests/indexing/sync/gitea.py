@@ -33,6 +33,8 @@ ISSUE_INDEXER_TYPE = db
 [api]
 MAX_RESPONSE_ITEMS = 2
 DEFAULT_PAGING_NUM = 2
+[webhook]
+ALLOWED_HOST_LIST = loopback
 [log]
 LEVEL = Error
 """

@@ -1,13 +1,20 @@
 """A sync from a real Gitea, whose pages hold only two items."""
 
+import threading
+from contextlib import closing, contextmanager
+
 import pytest
+from werkzeug.serving import make_server
 
 from prsearch.config import Config
 from prsearch.config.sync import HostConfig, SyncConfig
 from prsearch.forges.address import parse_address
 from prsearch.forges.errors import ForgeError
+from prsearch.indexing.inbox import Inbox
 from prsearch.indexing.sync import Sync
 from prsearch.search import Index
+from prsearch.web import create_app
+from prsearch.web.context import service_of
 from tests.indexing.sync.gitea import eventually, running_gitea
 from tests.tools import program
 
@@ -24,6 +31,18 @@ def open_pull(user, branch, title, paths, **more):
     files = [{"operation": "create", "path": path, "content": "aG90Cg=="} for path in paths]
     user("POST", f"{REPO}/contents", new_branch=branch, files=files)
     return user("POST", f"{REPO}/pulls", base="main", head=branch, title=title, **more)["number"]
+
+
+@contextmanager
+def serving(config):
+    app = create_app(config)
+    server = make_server("127.0.0.1", 0, app)
+    threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+    with closing(service_of(app)):
+        try:
+            yield f"http://127.0.0.1:{server.port}"
+        finally:
+            server.shutdown()
 
 
 def test_sync_edit_and_sync_again(gitea, tmp_path, monkeypatch):
@@ -55,7 +74,8 @@ def test_sync_edit_and_sync_again(gitea, tmp_path, monkeypatch):
 
     monkeypatch.setenv("KILN_TOKEN", ines.token)
     hosts = (HostConfig(host, token_env="KILN_TOKEN"),)
-    config = Config(index=tmp_path, sync=SyncConfig(hosts=hosts))
+    settings = SyncConfig(repos=(address.source,), webhook_secret_env="KILN_HOOK", hosts=hosts)
+    config = Config(index=tmp_path, sync=settings)
 
     def search(query):
         with Index(config) as index:
@@ -78,6 +98,18 @@ def test_sync_edit_and_sync_again(gitea, tmp_path, monkeypatch):
         ("closed", "ines")
     ]
     assert not search("unsent OR tangent")
+
+    monkeypatch.setenv("KILN_HOOK", "shared")
+    with serving(config) as url:
+        hook = {"url": f"{url}/webhook", "content_type": "json", "secret": "shared"}
+        events = ["pull_request", "pull_request_comment"]
+        ines("POST", f"{REPO}/hooks", type="gitea", active=True, events=events, config=hook)
+        bao("DELETE", f"{REPO}/issues/comments/{said[0]['id']}")
+        eventually(Inbox(tmp_path, address).has_any)
+        (made,) = ines("GET", f"{REPO}/hooks")
+        ines("DELETE", f"{REPO}/hooks/{made['id']}")
+    Sync(config, address).run_inbox()
+    assert len(search("porcelain")[1].comments) == len(merged.comments) - 1
 
     bao("PATCH", f"{REPO}/issues/comments/{said[2]['id']}", body="stoneware")
     bao("PATCH", f"{REPO}/pulls/3", title="Close the damper")

@@ -186,6 +186,9 @@ def test_a_renamed_repository_is_followed(github, folder, either_api):
     assert folder.told == ["pottery/kiln has been renamed to studio/Furnace."]
     assert list(folder.sources()) == ["github.com/studio/Furnace"]
     folder.assert_equals_a_clean_sync()
+    with Indexer(folder.config) as indexer:
+        indexer.remove("pottery/kiln")
+    assert not folder.pulls()
 
 
 def test_a_rename_in_the_middle_of_a_sync(github, folder, token):
