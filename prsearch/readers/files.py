@@ -42,18 +42,20 @@ def walk(folder: Path, *, skip: Path) -> Iterator[Path]:
                 if is_clone(path):
                     yield path
                 else:
-                    pending += sorted(_children(path), reverse=True)
+                    children = sorted(_children(path), reverse=True)
+                    pending += ((path / name, is_inner) for name, is_inner in children)
             except OSError:
                 yield path
 
 
-def _children(folder: Path) -> Iterator[tuple[Path, bool]]:
+def _children(folder: Path) -> Iterator[tuple[str, bool]]:
+    """Each name, and whether it is a folder's. Names sort much faster than paths."""
     with os.scandir(folder) as entries:
         for entry in entries:
             # A link that leads nowhere, or to itself, is neither a file nor a folder.
             with contextlib.suppress(OSError):
                 if entry.is_file() or (entry.is_dir() and not _is_hidden(entry.name)):
-                    yield folder / entry.name, entry.is_dir()
+                    yield entry.name, entry.is_dir()
 
 
 def _is_hidden(folder: str) -> bool:
