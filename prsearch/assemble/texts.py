@@ -62,7 +62,8 @@ def _clean_commits(
     if not any(commit.message for commit in commits):
         return tuple(commits), []
     repeats = Repeats(merged.title or "", body)
-    kept, dropped = [], []
+    kept: list[Commit] = []
+    dropped: list[Dropped] = []
     for commit in commits:
         message = commit.message
         if commit.sha is None:
