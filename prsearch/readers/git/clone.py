@@ -21,6 +21,7 @@ from prsearch.readers.git.refs import Refs
 _FORMAT = "%x00%H%x00%an%x00%ae%x00%cn%x00%ce%x00%ct%x00%B"
 _WITH_PATHS = ("diff-tree", "--always", "-r", "-z", "--name-only", f"--format={_FORMAT}")
 _WITHOUT_PATHS = ("rev-list", "--no-walk=unsorted", f"--format={_FORMAT}%x00%x00")
+_NEWEST_MESSAGES = ("rev-list", "--stdin", f"--max-count={VOTERS}", "--format=%x00%B%x00")
 
 
 class CloneRead(NamedTuple):
@@ -81,9 +82,7 @@ class Clone:
 
     def _detached_head(self) -> str | None:
         """A CI system's checkout may have no branch at all."""
-        return next(
-            iter([*self._git.lines("rev-list", "-1", "--ignore-missing", "HEAD", "--")]), None
-        )
+        return "".join(self._git.lines("rev-list", "-1", "--ignore-missing", "HEAD", "--")) or None
 
     def _home(self, refs: Refs, tip: str) -> Home:
         name, remote = refs.remote() or ("", None)
@@ -91,22 +90,15 @@ class Clone:
             return remote._replace(repo=self._repo)
         if remote and name == "upstream":
             return remote
-        newest = self._git.fields(
-            "rev-list",
-            f"--max-count={VOTERS}",
-            "--encoding=UTF-8",
-            "--format=%x00%B%x00",
-            tip,
-            "--",
-        )
+        newest = self._git.fields(*_NEWEST_MESSAGES, stdin=[tip])
         named = of_messages(islice(newest, 1, None, 2), None if remote else self._repo)
         if not remote:
             return named
         # The remote may be the user's fork, which has the name but not the owner.
-        is_fork = _short_name(named.repo) == _short_name(remote.repo)
-        if is_fork and (named.repo or "").lower() != (remote.repo or "").lower():
-            return named
-        return remote._replace(forge=remote.forge or (named.forge if is_fork else None))
+        if _short_name(named.repo) != _short_name(remote.repo):
+            return remote
+        is_fork = (named.repo or "").lower() != (remote.repo or "").lower()
+        return named if is_fork else remote._replace(forge=remote.forge or named.forge)
 
     def _entries(self, commits: Iterable[str], graph: Graph, with_files: bool) -> Iterator[Entry]:
         if with_files:
@@ -152,8 +144,7 @@ def _changed_since(
     releases: dict[str, str],
 ) -> set[str] | None:
     """The commits that are new or in another release. None when all must be read afresh."""
-    is_on_main_line = old is not None and old.tip in merges and merges[old.tip] is None
-    if not old or not is_on_main_line or old.home != now.home:
+    if not old or old.home != now.home or old.tip not in merges or merges[old.tip]:
         return None
     # The order of `merges` puts all that the old tip holds first.
     order = list(merges)
@@ -201,11 +192,10 @@ def _records(
         # What a pull request's own commits revert is in its record.
         told = set(written[: records.MAX_BRANCH_COMMITS] if len(landings) == 1 else ())
         for commit in branch:
-            yield (
-                records.NO_PULL_REQUEST
-                if commit in told
-                else records.revert_or_skipped(commit, home)
-            )
+            if commit in told:
+                yield records.NO_PULL_REQUEST
+            else:
+                yield records.revert_or_skipped(commit, home)
         if landings:
             continue
         if merge := merges[entry.sha]:

@@ -14,6 +14,8 @@ _MIN_SHARE = 0.05  # of the commits that name a pull request; fewer are strays f
 
 _GITLAB = "gitlab.com"
 _PULL_PATHS = {"github": "pull", "gitea": "pulls", "gitlab": "-/merge_requests"}
+# What people call GitHub in ~/.ssh/config, or in git's `insteadOf`.
+_GITHUB_ALIAS = re.compile(r"(?:(?:ssh\.)?github(?:\.com)?|gh)(?:$|[-_])")
 _REMOTE = re.compile(
     r"""(?: (?P<scheme>https?|ssh|git|git\+ssh)://(?:[^/]*@)?(?P<host>[\w.-]+)(?P<port>:[0-9]+)?/
           | (?:[^/@]+@)?(?P<ssh_host>[\w.-]{2,}):/? )
@@ -45,8 +47,8 @@ def of_remote(url: str) -> Home | None:
     host = (found["host"] or found["ssh_host"]).lower().removeprefix("www.")
     if (found["scheme"] or "").startswith("http"):
         host += found["port"] or ""
-    elif re.match(r"(ssh\.)?github(\.com)?($|[-_])", host):
-        host = DEFAULT_HOST  # an alias from ~/.ssh/config
+    elif _GITHUB_ALIAS.match(host):
+        host = DEFAULT_HOST
     return Home(found["repo"], host, _forge_at(host))
 
 

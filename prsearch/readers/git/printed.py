@@ -94,7 +94,7 @@ def _entry(commit: re.Match[str], line_number: int) -> Entry | Problem:
     date = headers.get("CommitDate") or headers.get("Date") or headers.get("AuthorDate")
     return Entry(
         sha=commit["sha"],
-        parents=tuple(headers.get("Merge", commit["parents"]).split()),
+        parents=tuple((headers.get("Merge") or commit["parents"]).split()),
         author=_person(headers["Author"]),
         committer=_person(headers.get("Commit", "")),
         time=parse_date(date) if date else None,

@@ -247,6 +247,7 @@ def test_a_stray_trailer_does_not_name_the_repository():
         ("https://amy:s3cret@github.com/acme/kiln.git", "github.com acme/kiln"),
         ("https://github.com/acme/kiln.js/?token=s3cret", "github.com acme/kiln.js"),
         ("git@github.com:acme/kiln.git", "github.com acme/kiln"),
+        ("gh:acme/kiln", "github.com acme/kiln"),
         ("git@github.com-work:acme/kiln", "github.com acme/kiln"),
         ("ssh://git@ssh.github.com:443/acme/kiln.git", "github.com acme/kiln"),
         ("ssh://git@gitlab.example.org:2222/a/b/kiln.git", "gitlab.example.org a/b/kiln"),
