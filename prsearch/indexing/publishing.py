@@ -43,7 +43,9 @@ class Publication:
         try:
             if not self._feed and (self._rebuild or self._store.backlog.count() > HEAD_START_PULLS):
                 self._base = self._find_base()
-                self._feed = self._open_feed()
+                # What is being read may yet be rolled back, and a cluster cannot undo a write.
+                self._postponed = bool(self._base) and self._config.engine.name != "whoosh"
+                self._feed = None if self._postponed else self._open_feed()
             if self._feed:
                 self._feed.advance()
         except (UnavailableError, OSError):

@@ -127,8 +127,14 @@ class Files:
 def _source(row: tuple[Any, ...]) -> Source:
     id_, name, kind, path, repo, pulls, refreshed, error = row
     path = Path(os.fsdecode(path)) if path else None
-    refreshed = datetime.fromisoformat(refreshed) if refreshed else None
-    return Source(id_, name, kind, path, repo, pulls, refreshed, error)
+    return Source(id_, name, kind, path, repo, pulls, _time(refreshed), error)
+
+
+def _time(text: str | None) -> datetime | None:
+    try:
+        return datetime.fromisoformat(text or "")
+    except ValueError:
+        return None  # never set, or garbled; the next read sets it
 
 
 def _file(row: tuple[Any, ...]) -> File:

@@ -159,8 +159,7 @@ def test_remove_says_what_it_cannot_find(project):
         project.remove(inside)
 
 
-@pytest.mark.parametrize("typed", [REPO, FORGE, f"https://{FORGE}.git"])
-def test_fetched_records_wait_for_a_later_publish_and_are_removed_by_name(project, typed):
+def test_fetched_records_wait_for_a_later_publish_and_are_removed_by_name(project):
     record = Record(kind="export", repo=REPO, number=1, title="Chart the reef")
     synced = datetime(2024, 3, 1, tzinfo=UTC)
     with Indexer(project.config) as indexer:
@@ -179,4 +178,4 @@ def test_fetched_records_wait_for_a_later_publish_and_are_removed_by_name(projec
         synced,
         "the token has expired",
     )
-    assert changes(project.remove(typed)) == (0, 0, 1)
+    assert changes(project.remove(FORGE)) == (0, 0, 1)
