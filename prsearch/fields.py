@@ -60,9 +60,12 @@ class KeywordField(Field):
     single: bool = False  # a pull request has one value, so a repeated qualifier means OR
     facet: str = ""  # the name under which every search counts it
 
+    def spelling(self, value: str) -> tuple[str, str]:
+        """The key that the value is matched by, and how it is shown."""
+        return self.key(value), one_line(value)
+
     def spellings(self, pull: PullRequest) -> dict[str, str]:
-        """Each value's key, and how the pull request spells it."""
-        return {self.key(value): one_line(value) for value in self.values(pull) if value}
+        return dict(map(self.spelling, filter(None, self.values(pull))))
 
 
 @dataclass(frozen=True, kw_only=True)

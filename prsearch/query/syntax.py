@@ -5,6 +5,7 @@ People paste errors and stop in mid-word, so anything parses. Only a limit refus
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -66,6 +67,7 @@ _OPERATOR = re.compile(r"(AND|OR|NOT)(?![^\s()\"“])")
 _DASH = re.compile(r"-(?=[\w(#@\"“])(?![0-9.]+(?![^\s),]))")
 
 
+@lru_cache(maxsize=64)  # a page of results edits one query into hundreds of links
 def parse(query: str) -> Group:
     if len(query) > MAX_LENGTH:
         raise QueryError(

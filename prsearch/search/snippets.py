@@ -14,6 +14,14 @@ PASSAGE_LENGTH = 220
 _LEAD = 50  # characters shown before the first match
 _MARKS_PER_WORD = 4  # a text is judged by its first few
 _BLANKS = re.compile(r"\s+")
+_MARKDOWN = re.compile(
+    r"""```\w*$ | ^\ *(?:\#{1,6}|>+|[*-]\ \[[ x]\])\   # fences, headings, quotes, check boxes
+      | !?\[([^][]*)\]\(http[^()\s]*\)               # a link, less its text
+      | \*\*(\w[^*]*)\*\*                            # bold
+      | \\([\#*_\[\]])                               # an escaped character
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
 
 
 def marker_for(words: Sequence[Word | Phrase]) -> Marker:
@@ -55,11 +63,15 @@ class Excerpter:
             return None
         field, position, text, start = best
         passage = _passage(text, start)
-        spans = tuple(spans_of(self._markers[field].marks(passage)))
+        # The match may be in what tidying removes, such as a link's address.
+        for wording in (_MARKDOWN.sub(r"\1\2\3", passage), passage):
+            line = " ".join(wording.split())
+            if spans := tuple(spans_of(self._markers[field].marks(line))):
+                break
         if field != "comment":
-            return Snippet(field, passage, spans)
+            return Snippet(field, line, spans)
         comment = pull.comments[position]
-        return Snippet(field, passage, spans, comment.author, comment.url, position)
+        return Snippet(field, line, spans, comment.author, comment.url, position)
 
     def _texts(self, pull: PullRequest) -> Iterator[tuple[str, int, str]]:
         for field in TEXT_FIELDS:
@@ -80,7 +92,7 @@ def _densest(marks: list[Mark]) -> tuple[int, int]:
 
 
 def _passage(text: str, at: int) -> str:
-    """One line around a place, cut between words where there are any."""
+    """The text around a place, cut between words where there are any."""
     start = max(0, min(at - _LEAD, len(text) - PASSAGE_LENGTH))
     end = start + PASSAGE_LENGTH
     if start and (blank := _BLANKS.search(text, start - 1, at)):
@@ -90,5 +102,4 @@ def _passage(text: str, at: int) -> str:
             max(text.rfind(" ", end - _LEAD, end + 1), text.rfind("\n", end - _LEAD, end + 1), 0)
             or end
         )
-    line = " ".join(text[start:end].split())
-    return ("…" if start else "") + line + ("…" if end < len(text) else "")
+    return ("…" if start else "") + text[start:end].strip() + ("…" if end < len(text) else "")

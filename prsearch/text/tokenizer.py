@@ -13,6 +13,7 @@ A camelCase word keeps to one position, so that a phrase matches however it is c
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from prsearch.text.folding import fold
@@ -49,8 +50,8 @@ def chunks(text: str) -> list[bytes]:
 
 def analyse(chunk: str) -> list[Token]:
     """The tokens of one piece."""
-    if chunk.isascii() and chunk.isalnum() and (chunk[1:].islower() or chunk.isdigit()):
-        return [Token(0, len(chunk), (chunk[:MAX_TERM_LENGTH].lower(),))]
+    if word := plain_word(chunk):
+        return [Token(len(chunk) - len(word), len(chunk), (word,))]
     shape = chunk.translate(_SHAPES)
     found: list[Token] = []
     for piece in _NAME_OR_UNSPACED.finditer(shape):
@@ -59,12 +60,19 @@ def analyse(chunk: str) -> list[Token]:
     return found
 
 
+def plain_word(chunk: str) -> str | None:
+    """The term of a piece that is one word with no parts, as most are."""
+    word = _PLAIN.fullmatch(chunk)
+    return word[1].lower() if word and len(chunk) <= MAX_TERM_LENGTH else None
+
+
 def is_unspaced(term: str) -> bool:
     """Whether the term is in a script, such as Chinese, that is matched by substring."""
     return _SHAPES[ord(term[0])] == "c"
 
 
 _CHUNK = re.compile(r"[^\x00-\x22\x24-\x2a\x2c-\x2f\x3a-\x40\x5b-\x5e\x60\x7b-\x7f]+")
+_PLAIN = re.compile(r"#?([A-Z]?[a-z0-9]+|[A-Z][A-Z0-9]*)")
 _BLANK_SEPARATORS = bytes(byte if _CHUNK.match(chr(byte)) else ord(" ") for byte in range(256))
 
 # The patterns below read a text's shape, in which each character stands for its class:
@@ -105,8 +113,9 @@ _SHAPES = _Shapes()
 
 
 def _term(text: str) -> str:
-    # A few ligatures unfold into several words.
-    return fold(text).replace(" ", "")[:MAX_TERM_LENGTH]
+    if text.isascii():
+        return text[:MAX_TERM_LENGTH].lower()
+    return fold(text).replace(" ", "")[:MAX_TERM_LENGTH]  # a few ligatures unfold into phrases
 
 
 def _words(chunk: str, shape: str, start: int, end: int) -> Iterator[Token]:
@@ -119,7 +128,7 @@ def _words(chunk: str, shape: str, start: int, end: int) -> Iterator[Token]:
             terms.append(words[place].rstrip("+"))
         if "A" in shape[left + 1 : right] and right - left <= MAX_TERM_LENGTH:
             terms += _camel_runs(chunk, shape, left, right)
-        if len(words) <= MAX_JOINED_PARTS:
+        if place + 1 < len(words) <= MAX_JOINED_PARTS:
             terms += _runs_from(words, place)
         yield Token(left, right, tuple(dict.fromkeys(terms)))
 
@@ -134,7 +143,7 @@ def _camel_runs(chunk: str, shape: str, start: int, end: int) -> list[str]:
 
 
 def _runs_from(parts: list[str], first: int) -> list[str]:
-    return ["".join(parts[first : last + 1])[:MAX_TERM_LENGTH] for last in range(first, len(parts))]
+    return [run[:MAX_TERM_LENGTH] for run in accumulate(parts[first:])]
 
 
 def _characters(chunk: str, shape: str, start: int, end: int) -> Iterator[Token]:

@@ -47,7 +47,8 @@ class Fts5Index:
             row["key"] = key
             run("INSERT INTO pulls VALUES (:key, :id, :author, :outcome, :date)", row)
             run(
-                "INSERT INTO texts (rowid, title, body, comments) VALUES (:key, :title, :body, :comments)",
+                "INSERT INTO texts (rowid, title, body, comments) "
+                "VALUES (:key, :title, :body, :comments)",
                 row,
             )
             for label in set(row["label"]):

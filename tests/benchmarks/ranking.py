@@ -3,7 +3,7 @@
     python -m tests.benchmarks.ranking CASES.jsonl --index DIR [--config FILE] [--among QUERY]
 
 A case is a line such as {"set": "fixes", "text": "...", "answers": [96], "itself": 94}, where the
-numbers are pull requests' and "itself" is optional. Tune on the even lines; the odd ones are held out.
+numbers are pull requests' and "itself" is optional. Even lines are for tuning, odd ones held out.
 """
 
 import argparse

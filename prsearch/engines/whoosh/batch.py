@@ -4,11 +4,11 @@ All of a batch's text is one stream of positions. Each document has one slot in 
 text field, and an empty position after each text keeps a phrase from running into the next.
 """
 
-from array import array
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count
+from functools import cache, lru_cache
+from itertools import chain, count
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from prsearch.engines.stored import pack
 from prsearch.engines.whoosh.arrays import Array, offsets_of, ranges
 from prsearch.fields import KEYWORD_FIELDS, NUMBER_FIELDS, TEXT_FIELDS, KeywordField, plain_key
 from prsearch.model import PullRequest
-from prsearch.text.tokenizer import analyse, chunks
+from prsearch.text.tokenizer import analyse, chunks, plain_word
 
 SLOTS_PER_DOC = len(TEXT_FIELDS)
 UNKNOWN = np.iinfo(np.int64).min
@@ -74,34 +74,49 @@ def _text(pulls: Sequence[PullRequest]) -> tuple[Occurrences, Array]:
             slot_ends.append(len(stream))
 
     # A chunk is so many positions wide, and has rows of a term and its offset from the first.
+    widths, row_counts, row_offsets, row_terms = zip(*map(_layout, chunk_numbers), strict=True)
     term_numbers: dict[str, int] = defaultdict(count().__next__)
-    widths, row_counts, row_terms, row_offsets = array("q"), array("q"), array("I"), array("I")
-    for chunk in chunk_numbers:
-        tokens = analyse(chunk.decode())
-        rows_before = len(row_terms)
-        for offset, token in enumerate(tokens):
-            for term in token.terms:
-                row_terms.append(term_numbers[term])
-                row_offsets.append(offset)
-        widths.append(len(tokens))
-        row_counts.append(len(row_terms) - rows_before)
-    widths[gap] = 1
+    terms = np.fromiter(map(term_numbers.__getitem__, chain.from_iterable(row_terms)), np.uint32)
+    offsets = np.fromiter(chain.from_iterable(row_offsets), np.uint32)
 
     occurring = np.fromiter(stream, np.intp, len(stream))
-    starts = offsets_of(np.asarray(widths)[occurring])
-    counts = np.asarray(row_counts)[occurring]
-    rows = ranges(offsets_of(np.asarray(row_counts))[occurring], counts)
-    positions = np.repeat(starts[:-1].astype(np.uint32), counts) + np.asarray(row_offsets)[rows]
-    occurrences = Occurrences(list(term_numbers), np.asarray(row_terms)[rows], positions)
-    return occurrences, np.diff(starts[slot_ends])
+    starts = offsets_of(np.array(widths)[occurring])
+    counts = np.array(row_counts)[occurring]
+    rows = ranges(offsets_of(row_counts)[occurring], counts)
+    positions = np.repeat(starts[:-1].astype(np.uint32), counts) + offsets[rows]
+    return Occurrences(list(term_numbers), terms[rows], positions), np.diff(starts[slot_ends])
+
+
+_Layout = tuple[int, int, tuple[int, ...], tuple[str, ...]]
+
+
+def _layout(chunk: bytes) -> _Layout:
+    """The chunk's width, how many terms it has, their offsets, and the terms."""
+    text = chunk.decode()
+    if word := plain_word(text):
+        return 1, 1, (0,), (word,)
+    return _cached_layout(text) if len(text) < 50 else _name_layout(text)
+
+
+def _name_layout(text: str) -> _Layout:
+    tokens = analyse(text)
+    offsets = tuple(offset for offset, token in enumerate(tokens) for _ in token.terms)
+    terms = tuple(term for token in tokens for term in token.terms)
+    return len(tokens) if text else 1, len(terms), offsets, terms  # the empty chunk is the gap
+
+
+_cached_layout = lru_cache(maxsize=50_000)(_name_layout)  # batches share most of their names
 
 
 def _keywords(field: KeywordField, pulls: Sequence[PullRequest]) -> Occurrences:
-    term_numbers: dict[tuple[str, str], int] = defaultdict(count().__next__)
-    numbers, docs = array("I"), array("I")
-    for doc, pull in enumerate(pulls):
-        for value in field.spellings(pull).items():
-            numbers.append(term_numbers[value])
-            docs.append(doc)
-    terms = [key + KEY_END + ("" if spelt == key else spelt) for key, spelt in term_numbers]
-    return Occurrences(terms, np.asarray(numbers), np.asarray(docs))
+    term_numbers: dict[str, int] = defaultdict(count().__next__)
+
+    @cache
+    def keyed(value: str) -> tuple[str, str]:
+        key, spelt = field.spelling(value)
+        return key, key + KEY_END + ("" if spelt == key else spelt)
+
+    terms_of = [dict(map(keyed, filter(None, field.values(pull)))).values() for pull in pulls]
+    numbers = np.fromiter(map(term_numbers.__getitem__, chain.from_iterable(terms_of)), np.uint32)
+    docs = np.repeat(np.arange(len(pulls), dtype=np.uint32), list(map(len, terms_of)))
+    return Occurrences(list(term_numbers), numbers, docs)
