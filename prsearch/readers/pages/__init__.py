@@ -2,10 +2,7 @@
 
 import re
 
-from prsearch.errors import InputError
 from prsearch.model import Record, Skipped
-
-MAX_PAGE_CHARACTERS = 64_000_000
 
 _DOCUMENT = re.compile(r"(?:^|>)[ \t]*<(?:!doctype html|html|head|body)[\s>]", re.I | re.M)
 _FRAGMENT = re.compile(r"""class=["']?[\w -]{0,200}(?:js-discussion|discussion-timeline)""")
@@ -16,8 +13,6 @@ def read_page(text: str, repo: str | None = None) -> Record | Skipped | None:
 
     None means that the text is no GitHub page. The caller fills in `source`.
     """
-    if len(text) > MAX_PAGE_CHARACTERS:
-        raise InputError(f"a page may have at most {MAX_PAGE_CHARACTERS:,} characters")
     text = text.lstrip("\ufeff \t\r\n").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
     # Imported late: Beautiful Soup and the rules are slow to load, and most files are no pages.
     if _is_html(text):

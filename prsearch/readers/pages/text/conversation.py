@@ -42,10 +42,11 @@ def _read_trailing_description(lines: Lines, start: int, end: int, found: Findin
 
 def _read_leading_description(lines: Lines, start: int, end: int, found: Findings) -> int:
     """Reader mode keeps the description and little else. Returns the line after it."""
+    if start < end and lines[start].plain.startswith("|"):
+        return start  # a cell may be any comment
     site_text = (*rules("anywhere"), *rules("between", "diff"))
     stops = [hit.start for hit in lines.find(site_text, start, end)]
     stops += [hit.start for hit in lines.find(rules("events"), start, end) if hit.get("date")]
-    stops += [at for at in range(start, min(start + 1, end)) if lines[at].plain.startswith("|")]
     stop = min(stops, default=end)
     if text := written(lines.span(start, stop)):
         found.take_description(text)
