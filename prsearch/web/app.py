@@ -1,9 +1,11 @@
 """Put the app together."""
 
+import logging
 from urllib.parse import urlsplit
 
 from flask import Flask
 
+from prsearch import semantic
 from prsearch.config import Config
 from prsearch.config.loading import load_config
 from prsearch.web import (
@@ -28,6 +30,8 @@ from prsearch.web.proxy import mount
 def create_app(config: Config | None = None, *, sample: Config | None = None) -> Flask:
     """The page and the API. `sample` names an index to show until `config` has one of its own."""
     config = config or load_config()
+    if reason := semantic.why_off(config):
+        logging.getLogger(__name__).warning(reason)
     app = Flask("prsearch.web", static_url_path=templating.static_path())
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
     app.config["SESSION_COOKIE_SECURE"] = config.server.url.startswith("https:")

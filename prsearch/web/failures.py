@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from flask import Flask, make_response, redirect, render_template, request, url_for
+from flask import Flask, Response, g, make_response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
@@ -22,7 +22,7 @@ def _explain(error: PrsearchError) -> ResponseReturnValue:
             body["span"] = error.span
         return body, status
     template = "no_index.html" if isinstance(error, NoIndexError) else "failure.html"
-    return render_template(template, status=status, message=str(error)), status
+    return _page(template, status, str(error))
 
 
 def _explain_http(error: HTTPException) -> ResponseReturnValue:
@@ -34,10 +34,15 @@ def _explain_http(error: HTTPException) -> ResponseReturnValue:
     elif status == 401:
         return redirect(url_for("signin.form", next=request.full_path.removesuffix("?")))
     else:
-        page = render_template("failure.html", status=status, message=error.description)
-        response = make_response(page, status)
+        response = _page("failure.html", status, error.description)
     response.headers.extend(pair for pair in error.get_headers() if pair[0] != "Content-Type")
     return response
+
+
+def _page(template: str, status: int, message: str | None) -> Response:
+    if status >= 500:
+        g.pop("index", None)  # pages ask it how fresh it is, and it would fail again
+    return make_response(render_template(template, status=status, message=message), status)
 
 
 def _is_for_a_program() -> bool:

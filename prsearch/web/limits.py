@@ -4,11 +4,9 @@ import json
 import threading
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from flask import Response
-from werkzeug.test import run_wsgi_app
+from werkzeug.wrappers import Response
 
 MAX_BODY_BYTES = 5 * 2**20
 MAX_REQUEST_SECONDS = 30
@@ -35,19 +33,18 @@ class Throttle:
             return refusal(environ, start_response)
         work = self._workers.submit(self._answer, environ)
         try:
-            body, status, headers = work.result(MAX_REQUEST_SECONDS)
+            answer = work.result(MAX_REQUEST_SECONDS)
         except TimeoutError:
             if work.cancel():
                 self._places.release()
-            refusal = _refusal(f"no answer in {MAX_REQUEST_SECONDS} seconds; narrow the query")
-            return refusal(environ, start_response)
-        start_response(status, headers)
-        return body
+            else:  # a download has a place of its own until it is closed
+                work.add_done_callback(lambda late: late.result().close())
+            answer = _refusal(f"no answer in {MAX_REQUEST_SECONDS} seconds; narrow the query")
+        return answer(environ, start_response)
 
-    def _answer(self, environ: WSGIEnvironment) -> tuple[Iterable[bytes], str, Any]:
+    def _answer(self, environ: WSGIEnvironment) -> Response:
         try:
-            body, status, headers = run_wsgi_app(self._app, environ)
-            return body, status, headers.to_wsgi_list()
+            return Response.from_app(self._app, environ)
         finally:
             self._places.release()
 

@@ -16,6 +16,7 @@ from prsearch.web.display import marked
 from prsearch.web.links import web_address
 
 MAX_MARKDOWN_CHARACTERS = 100_000  # a longer text is shown as it was written
+MAX_TAGS = 4000  # later ones are shown as text, since deep nesting costs its square
 
 Marker = Callable[[str], Sequence[Span]]
 
@@ -24,7 +25,7 @@ _TAGS = {
     *("b", "strong", "i", "em", "s", "del", "sub", "sup", "h1", "h2", "h3", "h4", "h5", "h6"),
     *("ul", "ol", "li", "table", "thead", "tbody", "tr", "th", "td"),
 }
-_TAG_OPENING = re.compile(r"<(/?)([a-z][a-z0-9]*(?=[\s/>]))?")
+_TAG_OPENING = re.compile(r"</?([a-z][a-z0-9]*(?=[\s/>]))?")
 _LINKABLE = re.compile(r"https?://[^\s<>\"]*[^\s<>\"'.,:;!?)\]*]|(?<![\w/&])#[0-9]{1,9}\b")
 _TASKS = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
 _OUTSIDE = Markup('rel="nofollow noreferrer"')
@@ -37,11 +38,16 @@ _sanitiser = nh3.Cleaner(
 )
 
 
-def _known_tags_only(_renderer: Any, tokens: Sequence[Token], at: int, *_: Any) -> str:
+def _known_tags_only(
+    _renderer: Any, tokens: Sequence[Token], at: int, _options: Any, state: dict[str, int]
+) -> str:
     """A sanitiser drops unknown tags, and with them the <int> of vector<int>. Keep them as text."""
-    return _TAG_OPENING.sub(
-        lambda tag: tag[0] if tag[2] in _TAGS else f"&lt;{tag[0][1:]}", tokens[at].content
-    )
+
+    def kept_or_escaped(tag: re.Match[str]) -> str:
+        state["tags"] = state.get("tags", 0) + 1
+        return tag[0] if tag[1] in _TAGS and state["tags"] <= MAX_TAGS else f"&lt;{tag[0][1:]}"
+
+    return _TAG_OPENING.sub(kept_or_escaped, tokens[at].content)
 
 
 _parser = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"])

@@ -68,7 +68,7 @@ def _operations() -> dict[str, Json]:
             "pull",
             "The whole record of one pull request",
             _json(_named("PullRequest")),
-            _parameter("id", _REFERENCE, _TEXT) | {"required": True},
+            _parameter("id", _REFERENCE, _TEXT | {"pattern": r"\S"}) | {"required": True},
         ),
         "/api/complete": _operation(
             "complete",

@@ -22,8 +22,9 @@ def listen_tcp(host: str, port: int) -> Iterator[socket.socket]:
     try:
         listener = socket.create_server((host, port), family=family)
     except (OSError, TypeError) as error:  # TypeError: the name cannot be encoded
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
         raise PrsearchError(
-            f"cannot listen on {host}:{port}: {error}. Choose another --host or --port."
+            f"cannot listen on {host}:{port}: {cause}. Choose another --host or --port."
         ) from None
     with listener:
         yield listener

@@ -7,8 +7,6 @@ from typing import Any
 
 from flask import Flask, g, request
 
-from prsearch.errors import UnavailableError
-from prsearch.model import IndexInfo
 from prsearch.web import display, links
 from prsearch.web.context import showing_sample
 
@@ -35,15 +33,6 @@ def install(app: Flask) -> None:
 
 
 def _about_the_request() -> dict[str, Any]:
-    return {"typed": request.args.get("q", ""), "info": _info(), "sample": showing_sample()}
-
-
-def _info() -> IndexInfo | None:
-    """Only a view that opened the index may tell of it: the sign-in form must not."""
-    if "index" not in g:
-        return None
-    try:
-        info: IndexInfo = g.index.info
-    except UnavailableError:
-        return None
-    return info
+    # Only a view that opened the index may tell of it: the sign-in form must not.
+    info = g.index.info if "index" in g else None
+    return {"typed": request.args.get("q", ""), "info": info, "sample": showing_sample()}

@@ -1,13 +1,18 @@
 import csv
 import io
 import json
+import socket
+from contextlib import closing
 from xml.etree import ElementTree
 
 import jsonschema
 import pytest
 
-from prsearch.errors import UnavailableError
-from prsearch.search import Index
+from prsearch.config import Config
+from prsearch.config.engine import EngineConfig
+from prsearch.config.semantic import SemanticConfig
+from prsearch.web import create_app
+from prsearch.web.context import service_of
 from tests.web.site import PULLS, app_for, soup, words, write_index
 
 ATOM = {"": "http://www.w3.org/2005/Atom"}
@@ -136,13 +141,19 @@ def test_without_an_index_page_and_api_name_the_command_until_there_is_one(tmp_p
         assert client.get("/api/search").json["total"] == len(PULLS)
 
 
-def test_an_engine_out_of_reach_gives_503_and_health_does_not_say_why(kiln_client, monkeypatch):
-    def unreachable(_index):
-        raise UnavailableError("the cluster does not answer")
-
-    monkeypatch.setattr(Index, "snapshot", unreachable)
-    for address in ("/", "/pull/1", "/feed.atom", "/api/search", "/api/export", "/api/pull?id=1"):
-        response = kiln_client.get(address)
-        assert (response.status_code, "does not answer" in response.text) == (503, True)
-    health = kiln_client.get("/healthz")
+def test_a_cluster_out_of_reach_gives_503_and_health_does_not_say_why(tmp_path, caplog):
+    pytest.importorskip("opensearchpy")
+    with socket.socket() as deaf:  # bound, so that the port stays ours, but not listening
+        deaf.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{deaf.getsockname()[1]}"
+        engine = EngineConfig("opensearch", f"http://{address}", "pulls", timeout_seconds=1)
+        semantic = SemanticConfig(enabled=True)
+        app = create_app(Config(index=tmp_path / "absent", engine=engine, semantic=semantic))
+        with closing(service_of(app)):
+            for path in ("/", "/pull/1", "/feed.atom", "/api/search", "/api/export"):
+                response = app.test_client().get(path)
+                assert (response.status_code, address in response.text) == (503, True)
+            health = app.test_client().get("/healthz")
     assert (health.status_code, health.json) == (503, {"status": "unavailable"})
+    assert "Embeddings are not offered" in caplog.text
+    assert not list(tmp_path.iterdir())

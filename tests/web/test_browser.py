@@ -121,6 +121,15 @@ def test_completion_by_keyboard(visit):
     expect(page.get_by_role("listbox")).to_be_hidden()
 
 
+def test_tab_completes_what_is_typed_even_if_the_list_lags_behind(visit):
+    page = visit()
+    page.fill("#q", "author:")
+    expect(page.get_by_role("option").first).to_contain_text("author:dee")
+    page.locator("#q").evaluate("box => { box.value += 'c' }")
+    page.keyboard.press("Tab")
+    expect(page.locator("#q")).to_have_value("author:cy ")
+
+
 def test_completion_by_mouse_in_mid_query(visit):
     page = visit()
     box = page.locator("#q")

@@ -12,13 +12,15 @@ def stalling(kiln, monkeypatch):
     """An app with room for one request, and a route that takes until it is let go."""
     monkeypatch.setattr(limits, "MAX_IN_FLIGHT", 1)
     with app_for(kiln) as app:
-        app.began, app.let_go = threading.Event(), threading.Event()
+        app.began, app.let_go, app.closed = (threading.Event() for _ in range(3))
 
         @app.get("/api/stall")
         def stall():
             app.began.set()
             app.let_go.wait()
-            return "done"
+            response = app.make_response("done")
+            response.call_on_close(app.closed.set)
+            return response
 
         yield app
         app.let_go.set()
@@ -41,6 +43,13 @@ def test_a_slow_request_is_refused_and_keeps_its_place(stalling, monkeypatch):
     client = stalling.test_client()
     assert "no answer in" in client.get("/api/stall").json["error"]
     assert "busy" in client.get("/api/search").json["error"]
+
+
+def test_an_answer_that_comes_too_late_is_closed(stalling, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_REQUEST_SECONDS", 0.5)
+    assert stalling.test_client().get("/api/stall").status_code == 503
+    stalling.let_go.set()
+    assert stalling.closed.wait(60)
 
 
 def test_downloads_are_counted_until_they_are_closed(kiln):

@@ -1,6 +1,6 @@
 import pytest
 
-from prsearch.web.markdown import MAX_MARKDOWN_CHARACTERS, render
+from prsearch.web.markdown import MAX_MARKDOWN_CHARACTERS, MAX_TAGS, render
 from tests.web.site import app_for, pull, texts, view, words, write_index
 
 
@@ -101,3 +101,7 @@ def test_an_image_inside_a_link_makes_one_link():
 
 def test_a_huge_text_is_shown_as_written():
     assert html("**<b>" * MAX_MARKDOWN_CHARACTERS).startswith('<pre tabindex="0">**&lt;b&gt;')
+
+
+def test_tags_past_the_limit_are_text():
+    assert html("<b>" * (MAX_TAGS + 2)).count("&lt;b&gt;") == 2

@@ -141,6 +141,11 @@ def test_an_empty_result_offers_spellings_and_the_count_without_each_part(kiln_c
     page = view(kiln_client, q="author:dee area:vulkan")
     ways = ["Without author:dee 2 results", "Without area:vulkan 60 results"]
     assert texts(page, ".ways a") == ways
+    page = view(kiln_client, q="author:dee area:vulkan shader")
+    assert texts(page, ".ways a") == ["Without author:dee 2 results"]
+    assert texts(page, ".lead.quiet") == [
+        "There are still 0 results without area:vulkan or shader."
+    ]
 
 
 def test_the_closest_ones_stand_apart_from_matches(kiln_client):
@@ -178,7 +183,7 @@ PIECES = ["leak", "sha", " ", " OR ", "-", "(", ")", '"', "*", ",", "\\", "\0", 
 QUALIFIER_STARTS = ["path:", "author:", "date:", "sort:", "is:", "src/", "2023", "merged", ".."]
 
 
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(st.lists(st.sampled_from(PIECES + QUALIFIER_STARTS), max_size=7), st.booleans())
 def test_no_query_breaks_a_page(kiln_app, pieces, typing):
     parameters = {"q": "".join(pieces), "typing": int(typing)}

@@ -7,6 +7,7 @@ const PAUSE_MS = 40;
 export function offerCompletions(box, list) {
   const latest = new Latest();
   let offers = [];
+  let offeredFor;
   let active = -1;
   let timer;
 
@@ -41,6 +42,7 @@ export function offerCompletions(box, list) {
     show([]);
   }
 
+  // Resolves to true once the list is for the text in the box.
   async function ask() {
     const q = box.value;
     const before = q.slice(0, box.selectionStart);
@@ -50,7 +52,10 @@ export function offerCompletions(box, list) {
     const answer = await latest.fetch(`${list.dataset.source}?${parameters}`).catch(close);
     if (!answer) return;
     const { completions } = answer.response.ok ? JSON.parse(answer.text) : { completions: [] };
-    show(completions.filter((offer) => offer.query.trim() !== q.trim() || completions.length > 1));
+    const isComplete = completions.length === 1 && completions[0].query.trim() === q.trim();
+    offeredFor = q;
+    show(isComplete ? [] : completions);
+    return true;
   }
 
   function accept(offer) {
@@ -59,6 +64,12 @@ export function offerCompletions(box, list) {
     box.setSelectionRange(cursor, cursor);
     close();
     box.dispatchEvent(new Event("input"));
+  }
+
+  // The list may still be for the text of a few keys ago.
+  async function acceptFirst() {
+    forget();
+    if ((await ask()) && offers.length) accept(offers[0]);
   }
 
   box.addEventListener("input", () => {
@@ -74,8 +85,9 @@ export function offerCompletions(box, list) {
     if (list.hidden || event.isComposing || event.shiftKey) return;
     if (event.key === "ArrowDown") activate((active + 1) % offers.length);
     else if (event.key === "ArrowUp") activate((active < 1 ? offers.length : active) - 1);
-    else if (event.key === "Tab") accept(offers[Math.max(active, 0)]);
-    else if (event.key === "Enter" && active >= 0) accept(offers[active]);
+    else if (["Tab", "Enter"].includes(event.key) && active >= 0) accept(offers[active]);
+    else if (event.key === "Tab" && offeredFor === box.value) accept(offers[0]);
+    else if (event.key === "Tab") acceptFirst();
     else if (event.key === "Escape") close();
     else return;
     event.preventDefault();

@@ -34,7 +34,10 @@ export function searchAsYouType(box) {
   function show(page) {
     shown = here();
     document.title = page.title;
-    document.querySelector("main").replaceWith(page.querySelector("main"));
+    const old = document.querySelector("main");
+    const wasInResults = old.contains(document.activeElement.closest(".hit"));
+    old.replaceWith(page.querySelector("main"));
+    if (wasInResults) (document.querySelector(".hit-title") ?? box).focus();
     document.getElementById("feed").href = page.getElementById("feed").getAttribute("href");
     status.textContent = document.querySelector("main h1").textContent;
   }
