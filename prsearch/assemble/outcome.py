@@ -53,7 +53,7 @@ class OutcomeRules:
             accounts += Undoers(others, accounts_of).accounts(records, accounts)
         only_one_step = len(accounts) == len(accounts[0]) == 1
         timeline = accounts[0] if only_one_step else weave(accounts)
-        if merged.labels:
+        if merged.labels and any(step.event.kind == "landed" for step in timeline):
             timeline = _with_labelled_revert(timeline, labelled_revert(records, markers))
         return _outcome(merged, records, timeline)
 
@@ -61,7 +61,7 @@ class OutcomeRules:
 def _with_labelled_revert(timeline: list[Step], revert: Step | None) -> list[Step]:
     """A revert that only a label shows came after the first landing."""
     kinds = [step.event.kind for step in timeline]
-    if not revert or "reverted" in kinds or "landed" not in kinds:
+    if not revert or "reverted" in kinds:
         return timeline
     place = kinds.index("landed") + 1
     return [*timeline[:place], revert, *timeline[place:]]
@@ -72,6 +72,10 @@ def _outcome(merged: Record, records: Sequence[Record], timeline: list[Step]) ->
     steps = [step for step in timeline if step.event.kind in ("landed", "reverted")]
     if not steps:
         return Outcome(_forge_state(merged), timeline=events)
+    if len(timeline) == 1 and steps[0].witness <= Witness.COMMIT and merged.state != "open":
+        only = events[0]
+        if only.kind == "landed":  # nearly every pull request that landed
+            return Outcome("merged", False, False, only.time, only.actor, only.commit, events)
     landings = [step for step in steps if step.event.kind == "landed"]
     own = next((s for s in reversed(landings) if not s.event.through), None)
     reverted = steps[-1].event.kind == "reverted"

@@ -17,6 +17,8 @@ _MAX_LINE = 4_096
 
 def changed_paths(text: str) -> tuple[str, ...]:
     """`text` is all that follows a commit's message."""
+    if " " not in text and "\t" not in text and '"' not in text and "Notes:" not in text:
+        return tuple(text.split())  # the usual case: plain names, one a line
     patch = _PATCH.search(text) if "diff --" in text else None
     listed = text[: patch.start()] if patch else text
     if "Notes" in listed:

@@ -17,7 +17,7 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*+[mK]")
 _FIRST_COMMIT = re.compile(
     r"^(?:\* [ |]*+)?commit [0-9a-f]{7,64}\b.*+\n(?:.*+\n){0,8}?[ |\\/]*+Author: ", re.MULTILINE
 )
-_BEFORE_COMMIT = re.compile(r"\n(?=commit [0-9a-f]{7,64}+(?!\S))")
+_COMMIT_WORD = re.compile(r"\ncommit (?=[0-9a-f]{7,64}+(?!\S))")
 # An editor may have trimmed the indent off the message's empty lines, or dropped all empty lines.
 _COMMIT = re.compile(
     r"""commit\ (?P<sha>[0-9a-f]++)(?P<parents>(?:\ [0-9a-f]{7,64}\b)*+).*+
@@ -54,11 +54,11 @@ def _commit_texts(lines: Iterator[str]) -> Iterator[tuple[str, int]]:
     while batch := "".join(islice(lines, _BATCH)):
         batch = _COLOUR.sub("", batch).replace("\r\n", "\n")
         # Each line has its line break before it here, so that a batch can begin with a commit.
-        for index, piece in enumerate(_BEFORE_COMMIT.split("\n" + batch.removesuffix("\n"))):
+        for index, piece in enumerate(_COMMIT_WORD.split("\n" + batch.removesuffix("\n"))):
             if index:
                 yield "".join(begun), start
                 line_number += 1
-                begun, size, start = [], 0, line_number
+                begun, size, start = ["commit "], 0, line_number
             if size < MAX_PRINTED:
                 begun.append(piece)
             size += len(piece)
