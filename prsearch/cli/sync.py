@@ -1,5 +1,6 @@
 """prsearch sync"""
 
+import sys
 from datetime import date
 
 import click
@@ -58,4 +59,5 @@ def sync(config: Config, repos: tuple[str, ...], since: date | None, full: bool)
 
 
 def _tell(message: str) -> None:
-    click.echo(printable(message), err=True)
+    # Not click.echo, which would bypass the stream by which Rich prints above its bar.
+    print(printable(message), file=sys.stderr)

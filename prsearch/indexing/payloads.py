@@ -36,11 +36,19 @@ def forget_repository(store: WritableStore, config: Config, text: str) -> str | 
         address = parse_address(text, config.sync)
     except ConfigError:
         return None
-    for cursor in cursors(store.connection):
-        if cursor.goes_by(address.host, address.repo):
-            Mirror(store.connection, cursor.source).clear()
-            return cursor.source
-    return None
+    synced = cursors(store.connection)
+    # One that was never reached has a source, for its error, but no cursor.
+    forges = [source.name for source in store.sources() if source.kind == "forge"]
+    names = (
+        [name for name in forges if name.lower() == address.key]
+        or [one.source for one in synced if one.goes_by(address.host, address.repo)]
+        or [name for name in forges if name.lower().partition("/")[2] == text.lower()]
+    )
+    if len(names) != 1:
+        return None
+    if synced:
+        Mirror(store.connection, names[0]).clear()
+    return names[0]
 
 
 def rename(store: WritableStore, old: Cursor, repo: str) -> Cursor:

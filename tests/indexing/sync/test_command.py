@@ -31,7 +31,8 @@ def test_one_failing_repository_does_not_stop_the_next(github, folder):
     assert (result.exit_code, len(folder.pulls())) == (1, 1)
     assert "no repository pottery/klin" in result.stderr
     assert "no repository pottery/klin" in run(folder, "status").output
-    assert run(folder, "remove", "pottery/klin").exit_code == 0
+    removal = run(folder, "remove", "pottery/klin")
+    assert removal.exit_code == 0, removal.output
 
 
 @pytest.mark.parametrize("arguments", [[], ["kiln"], ["pottery/kiln", "--since", "lately"]])

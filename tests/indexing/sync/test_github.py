@@ -239,6 +239,9 @@ def test_enterprise_is_recognised_and_has_a_token_of_its_own(github, tmp_path, m
     folder.sync(f"http://{github.address}/pottery/kiln")
     assert github.asked("Pulls")
     assert folder.pulls()[1].id == f"{github.address}/pottery/kiln#1"
+    with Indexer(folder.config) as indexer:
+        indexer.remove("pottery/kiln")
+    assert not folder.pulls()
 
 
 def test_rebuild_reads_the_kept_payloads_again_offline(github, folder, token, monkeypatch):
