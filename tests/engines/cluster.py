@@ -112,7 +112,8 @@ class Node:
 
 
 def ask(url, method, path, **options):
-    return httpx.request(method, url + path, timeout=120, trust_env=False, **options)
+    # The nodes speak plain HTTP, and loading certificates for each request is slow.
+    return httpx.request(method, url + path, timeout=120, trust_env=False, verify=False, **options)
 
 
 @contextmanager

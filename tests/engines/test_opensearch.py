@@ -69,8 +69,10 @@ def test_the_longest_and_the_deepest_query_are_answered(engine):
     assert numbers(engine, tree.any_of(Keyword("label", word) for word in [*words, *"ab"])) == [2]
     nested = words[0]
     for word in words[1 : MAX_DEPTH // 2]:
-        nested = f"{word} -(absent OR -({nested}))"
-    assert numbers(engine, resolve(nested).node) == [1]
+        nested = f"{word} (absent OR ({nested}))"
+    for query in (nested, f"-(absent OR {words[-1]} number:2..3) {nested}"):
+        assert numbers(engine, resolve(query).node) == [1]
+        assert numbers(engine, tree.Not(resolve(query).node)) == [2, 3]
 
 
 def test_what_the_cluster_cannot_evaluate_is_refused(engine):

@@ -100,6 +100,10 @@ class Connection:
                 f"{self.name} answered from only some of its shards ({explain(shards)}).",
                 passing=True,
             )
+        for part in answer.get("responses", ()):
+            if "error" in part:
+                raise self._refusal(part["status"], part)
+            self._whole(part)
         return answer
 
     def stranger(self) -> ClusterError:

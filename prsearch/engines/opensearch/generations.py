@@ -66,11 +66,14 @@ class Generations:
 
     def _list(self, pattern: str) -> dict[str, Any]:
         try:
-            return self._connection.ask("GET", f"/{pattern}/_alias")
+            indexes = self._connection.ask("GET", f"/{pattern}/_alias")
         except ClusterError as error:
             if NOT_FOUND in error.kinds:
                 return {}
             raise
+        if not all(isinstance(facts, dict) and "aliases" in facts for facts in indexes.values()):
+            raise self._connection.stranger()
+        return indexes
 
     def _change(self, method: str, path: str, body: dict[str, Any], *, done_if: str) -> None:
         """`done_if` is how a retry fails when only the answer to the first attempt was lost."""

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias, assert_never
 
 from prsearch.engines.opensearch import patterns
 from prsearch.engines.opensearch.schema import ALL_STEMS, ID, as_long
-from prsearch.fields import ALL_TEXT, TEXT_FIELDS
+from prsearch.fields import ALL_TEXT, TEXT_FIELDS, TextField
 from prsearch.query import scoring, tree
 from prsearch.text.folding import inflects, stem
 
@@ -108,8 +108,13 @@ def _phrase(phrase: tree.Phrase, field: str) -> Json:
 
 
 def _best_field(queries: dict[str, Json]) -> Json:
-    weighted = [_boosted(queries[f.name], f.weight) for f in TEXT_FIELDS if f.name in queries]
+    weighted = [_boosted(queries[f.name], _worth(f)) for f in TEXT_FIELDS if f.name in queries]
     return {"dis_max": {"queries": weighted, "tie_breaker": OTHER_FIELDS}}
+
+
+def _worth(field: TextField) -> float:
+    """The boost that gives one occurrence of a word the score that BM25F gives it."""
+    return field.weight * (1 + scoring.SATURATION) / (field.weight + scoring.SATURATION)
 
 
 def _keyword(keyword: tree.Keyword) -> Json:

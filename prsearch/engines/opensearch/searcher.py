@@ -1,7 +1,9 @@
 """Runs search requests on an index, and reads past the depth that one request can reach."""
 
 import base64
-from collections.abc import Generator, Iterator
+import json
+import zlib
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from prsearch.engines.opensearch.connection import Connection
@@ -13,10 +15,6 @@ from prsearch.query.tree import Node, Sort
 
 PAGE = 500  # records
 PAUSE_MINUTES = 10  # how long a reader may rest between two pages
-
-# Copies of a shard differ in their deleted documents, and so in their scores. Asking the same
-# copies each time keeps pages from overlapping; the name only has to stay the same.
-_SAME_COPIES = "prsearch"
 
 
 class Searcher:
@@ -32,7 +30,7 @@ class Searcher:
         options: Json = {"search_type": "dfs_query_then_fetch" if scored else "query_then_fetch"}
         options["allow_partial_search_results"] = "false"
         if scored and "pit" not in body:
-            options["preference"] = _SAME_COPIES
+            options["preference"] = _copies_for(node)
         path = "/_search" if "pit" in body else f"/{self._index}/_search"
         for how in (Scoring.FULL, Scoring.COARSE) if scored else (Scoring.NONE,):
             request = body | {"query": compile_query(node, how)}
@@ -50,11 +48,18 @@ class Searcher:
             "the cluster's indices.query.bool.max_clause_count."
         )
 
+    def count_each(self, queries: Sequence[Json]) -> list[int]:
+        header = '{"allow_partial_search_results": false}'
+        bodies = ({"query": query, "size": 0, "track_total_hits": True} for query in queries)
+        lines = "".join(f"{header}\n{json.dumps(body)}\n" for body in bodies)
+        answer = self._connection.ask("POST", f"/{self._index}/_msearch", lines.encode())
+        return [each["hits"]["total"]["value"] for each in answer["responses"]]
+
     def walk(
         self, node: Node, sort: Sort, *, skip: int = 0, records: bool = True
     ) -> Generator[Json, None, None]:
         """Every hit in order, from the index as it is at the first."""
-        with self._point_in_time() as point:
+        with self._point_in_time(node) as point:
             position: Json = {}
             while True:
                 wanted = records and not skip
@@ -69,14 +74,14 @@ class Searcher:
                 position = {"search_after": hits[-1]["sort"]}
 
     @contextmanager
-    def _point_in_time(self) -> Iterator[Json]:
+    def _point_in_time(self, node: Node) -> Iterator[Json]:
         ask, keep_alive = self._connection.ask, f"{PAUSE_MINUTES}m"
         point = ask(
             "POST",
             f"/{self._index}/_search/point_in_time",
             keep_alive=keep_alive,
             allow_partial_pit_creation="false",
-            preference=_SAME_COPIES,
+            preference=_copies_for(node),
         )["pit_id"]
         try:
             yield {"id": point, "keep_alive": keep_alive}
@@ -88,6 +93,14 @@ class Searcher:
         finally:
             with suppress(ClusterError):  # it expires anyway
                 ask("DELETE", "/_search/point_in_time", {"pit_id": [point]}, patience=0)
+
+
+def _copies_for(node: Node) -> str:
+    """Copies of a shard differ in deleted documents, and so in scores.
+
+    Sending one query to the same copies each time keeps its pages from overlapping.
+    """
+    return str(zlib.crc32(repr(node).encode()))
 
 
 def record_of(hit: Json) -> bytes:

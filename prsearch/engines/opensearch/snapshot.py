@@ -68,13 +68,8 @@ class OpenSearchSnapshot:
         return [hit["sort"][-1] for hit in self._searcher.walk(query, _ANY_ORDER, records=False)]
 
     def frequencies(self, terms: Sequence[str]) -> list[int]:
-        if not terms:
-            return []
-        filters = [{"term": {ALL_STEMS: stem(term)}} for term in terms]
-        answer = self._searcher.run(
-            Everything(), {"aggs": {"each": {"filters": {"filters": filters}}}}
-        )
-        return [bucket["doc_count"] for bucket in answer["aggregations"]["each"]["buckets"]]
+        queries = [{"term": {ALL_STEMS: stem(term)}} for term in terms]
+        return self._searcher.count_each(queries) if queries else []
 
     def spellings(self, term: str) -> list[str]:
         suggest = {
