@@ -47,4 +47,4 @@ def index(config: Config, paths: tuple[Path, ...], repo: str | None) -> None:
     require_something(config, paths)
     with writing(config) as indexer:
         report = indexer.index(paths, repo)
-    conclude(report)
+    conclude(config, report)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from prsearch import semantic
 from prsearch.config import Config
 from prsearch.indexing import Indexer, Progress, Report
 from prsearch.indexing.indexer import SHORT_WAIT
@@ -117,8 +118,8 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def conclude(report: Report, *, lead: str = "") -> None:
-    """Print the summary, and end with status 1 if anything failed."""
+def conclude(config: Config, report: Report, *, lead: str = "") -> None:
+    """Print the summary, embed what is new, and end with status 1 if anything failed."""
     for problem in report.problems[:MAX_PROBLEMS_SHOWN]:
         say(f"Error: {problem}", err=True)
     if (more := len(report.problems) - MAX_PROBLEMS_SHOWN) > 0:
@@ -126,8 +127,19 @@ def conclude(report: Report, *, lead: str = "") -> None:
     for notice in report.notices:
         say(f"Note: {notice}", err=True)
     say(lead + _summary(report))
+    embed(config)
     if report.problems:
         raise click.exceptions.Exit(1)
+
+
+def embed(config: Config) -> None:
+    """Keywords are committed by now, and the writer's lock is free."""
+    if reason := semantic.why_off(config):
+        say(f"Note: {reason}", err=True)
+    with showing_progress() as progress:
+        embedded = semantic.keep_up(config, progress)
+    if embedded:
+        say(f"Embedded {counted(embedded, 'text')}.")
 
 
 def _summary(report: Report) -> str:

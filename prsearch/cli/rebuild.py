@@ -24,4 +24,4 @@ def rebuild(config: Config) -> None:
     require_something(config)
     with writing(config) as indexer:
         report = indexer.rebuild()
-    conclude(report, lead="Rebuilt ")
+    conclude(config, report, lead="Rebuilt ")

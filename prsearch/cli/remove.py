@@ -24,4 +24,4 @@ def remove(config: Config, source: str) -> None:
     Store.require(config.index)
     with writing(config) as indexer:
         report = indexer.remove(source)
-    conclude(report)
+    conclude(config, report)

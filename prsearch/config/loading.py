@@ -1,6 +1,7 @@
 """Find, read and check the configuration file."""
 
 import difflib
+import os
 import re
 import tomllib
 from pathlib import Path
@@ -12,7 +13,7 @@ from prsearch.config import Config
 from prsearch.errors import ConfigError
 
 DEFAULT_FILE = Path("config.toml")
-_UNKNOWN_KEY = re.compile(r"Object contains unknown field `(.*)`(?: - at `\$\.(.*)`)?")
+_UNKNOWN_KEY = re.compile(r"Object contains unknown field `(.*?)`(?: - at `\$\.(.*)`)?")
 
 
 def load_config(file: Path | None = None, index: Path | None = None) -> Config:
@@ -31,7 +32,7 @@ def _read(file: Path) -> Config:
 
     try:
         tables = {"index": "index"} | tomllib.loads(_decode(file.read_bytes()))
-        return msgspec.convert(tables, Config, dec_hook=relative_to_file)
+        return _with_model_folder(msgspec.convert(tables, Config, dec_hook=relative_to_file), file)
     except OSError as error:
         raise ConfigError(f"{file}: {error.strerror}") from None
     except RecursionError:
@@ -43,6 +44,15 @@ def _read(file: Path) -> Config:
         raise ConfigError(f"{file}: not valid TOML: {error}") from None
     except msgspec.ValidationError as error:
         raise ConfigError(f"{file}: {_explain(str(error))}") from None
+
+
+def _with_model_folder(config: Config, file: Path) -> Config:
+    """A model is a name, unless there is such a folder."""
+    folder = file.parent / Path(config.semantic.model).expanduser()
+    if not os.path.isdir(folder):  # noqa: PTH112 - Path.is_dir raises for an impossible name
+        return config
+    semantic = msgspec.structs.replace(config.semantic, model=str(folder.resolve()))
+    return msgspec.structs.replace(config, semantic=semantic)
 
 
 def _decode(data: bytes) -> str:

@@ -1,14 +1,29 @@
 """Optional embeddings, which let `similar` find a pull request that uses other words."""
 
 import importlib.util
+from collections.abc import Callable
 
 from prsearch.config import Config
+from prsearch.engines import open_engine
+from prsearch.errors import NoIndexError
 
 _EXTRA = ("onnxruntime", "tokenizers", "huggingface_hub")
 
 
 def is_on(config: Config) -> bool:
     return config.semantic.enabled and why_off(config) is None
+
+
+def keep_up(config: Config, progress: Callable[[str, int, int | None], None]) -> int:
+    """If embeddings are on, embed what the index has and the cache lacks. Returns how many."""
+    if not is_on(config):
+        return 0
+    from prsearch.semantic.updating import update_vectors  # slow to import
+
+    try:
+        return update_vectors(config, open_engine(config).snapshot(), progress)
+    except NoIndexError:
+        return 0
 
 
 def why_off(config: Config) -> str | None:

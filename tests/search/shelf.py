@@ -21,13 +21,13 @@ def pull(number, title, repo="kiln/glaze", **facts):
     return PullRequest(id=id_, repo=repo, number=number, title=title, **facts)
 
 
-def index_of(folder, *pulls, **settings):
+def index_of(folder, *pulls, revision="", **settings):
     """A pull request given as a string is a title, numbered by its place."""
     config = Config(index=folder, **settings)
     pulls = [pull(n, p) if isinstance(p, str) else p for n, p in enumerate(pulls, 1)]
     with open_engine(config).writer() as writer:
         writer.add(writer.encode(pulls))
-        writer.commit(IndexInfo())
+        writer.commit(IndexInfo(revision=revision))
     return Index(config)
 
 

@@ -1,0 +1,50 @@
+from pathlib import Path
+
+import pytest
+
+from prsearch.config.loading import load_config
+from prsearch.errors import ConfigError
+
+TEXT = 'me = "zoë"\n\n[[sources]]\npath = "pages"\n'
+
+
+def saved(folder, data):
+    (folder / "config.toml").write_bytes(data if isinstance(data, bytes) else data.encode())
+    return folder / "config.toml"
+
+
+def test_paths_are_relative_to_the_file_and_the_option_wins(tmp_path):
+    config = load_config(saved(tmp_path, TEXT))
+    assert (config.index, config.sources[0].path) == (tmp_path / "index", tmp_path / "pages")
+    assert load_config(saved(tmp_path, TEXT), Path("other")).index == Path("other")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_it_reads_the_same_however_it_was_saved(tmp_path, encoding, line_end):
+    clean = load_config(saved(tmp_path, TEXT))
+    assert load_config(saved(tmp_path, TEXT.replace("\n", line_end).encode(encoding))) == clean
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ('[engine]\nnmae = "whoosh"', "unknown key `engine.nmae`; did you mean `name`?"),
+        ('[engine]\nname = "solr"', "engine.name"),
+        ("index = 3", "path in quotes"),
+        ("me = amy", "line 1"),
+        (TEXT.encode("cp1252"), "line 1 is not UTF-8"),
+        ("me = " + "[" * 5000, "nested too deeply"),
+    ],
+    ids=["key", "choice", "type", "syntax", "encoding", "depth"],
+)
+def test_a_fault_names_the_file_and_the_cause(tmp_path, data, cause):
+    with pytest.raises(ConfigError) as refusal:
+        load_config(saved(tmp_path, data))
+    assert str(refusal.value).startswith(str(tmp_path / "config.toml"))
+    assert cause in str(refusal.value)
+
+
+def test_a_named_file_must_exist(tmp_path):
+    with pytest.raises(ConfigError, match="No such file"):
+        load_config(tmp_path / "absent.toml")

@@ -1,0 +1,93 @@
+"""With the real model, which is downloaded once."""
+
+import importlib.util
+from pathlib import Path
+
+import pytest
+
+from prsearch import semantic
+from prsearch.config import Config
+from prsearch.config.semantic import SemanticConfig
+from prsearch.errors import PrsearchError
+from prsearch.semantic import updating
+from tests.search.shelf import index_of, pull
+from tests.tools import missing
+
+ON = SemanticConfig(enabled=True)
+PULLS = [
+    pull(1, "Free buffers when a session ends", body="RAM usage kept growing.", author="bo"),
+    pull(2, "Translate menus into French", author="cy"),
+    pull(3, "Upgrade our compiler", author="cy"),
+]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def model():
+    if not importlib.util.find_spec("onnxruntime"):
+        missing("the semantic extra")
+    from prsearch.semantic.embedder import Embedder
+
+    try:
+        Embedder(ON.model, download=True)
+    except PrsearchError:
+        missing(ON.model)
+
+
+def embed(folder, settings=ON, progress=lambda *_: None):
+    return semantic.keep_up(Config(index=folder, semantic=settings), progress)
+
+
+def closest(index, text, **options):
+    results = index.similar(text, limit=1, **options)
+    return results.mode, [hit.pull.number for hit in results.hits]
+
+
+def test_finds_what_shares_no_word(tmp_path):
+    index = index_of(tmp_path, *PULLS, semantic=ON)
+    assert closest(index, "memory leak") == ("lexical", [])
+    assert "prsearch index" in index.similar("memory leak").notices[0]
+    assert embed(tmp_path) == 3
+    assert closest(index, "memory leak") == ("hybrid", [1])
+    assert closest(index, "language localisation") == ("hybrid", [2])
+    assert closest(index, "memory leak", query="author:cy -menus") == ("hybrid", [3])
+
+
+def test_embeds_only_what_is_new(tmp_path):
+    index = index_of(tmp_path, *PULLS, semantic=ON)
+    embed(tmp_path)
+    closest(index, "anything")
+    index_of(tmp_path, *PULLS, pull(4, "Dark colour scheme"), revision="later")
+    assert (embed(tmp_path), embed(tmp_path)) == (1, 0)
+    assert closest(index, "night mode") == ("hybrid", [4])
+
+
+def test_resumes_and_answers_meanwhile(tmp_path, monkeypatch):
+    def interrupt(stage, done, total):
+        if done:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(updating, "_SORTED_AT_ONCE", 2)
+    index = index_of(tmp_path, *PULLS, semantic=ON)
+    with pytest.raises(KeyboardInterrupt):
+        embed(tmp_path, progress=interrupt)
+    results = index.similar("compiler")
+    assert (results.mode, results.hits[0].pull.number) == ("hybrid", 3)
+    assert "not embedded yet" in results.notices[0]
+    assert embed(tmp_path) == 1
+
+
+def test_loads_a_folder_and_names_one_that_is_no_model(tmp_path):
+    from huggingface_hub import try_to_load_from_cache
+
+    index_of(tmp_path, *PULLS)
+    folder = Path(try_to_load_from_cache(ON.model, "tokenizer.json")).parent
+    assert embed(tmp_path, SemanticConfig(enabled=True, model=str(folder))) == 3
+    with pytest.raises(PrsearchError, match="cannot be loaded"):
+        embed(tmp_path, SemanticConfig(enabled=True, model=str(tmp_path)))
+
+
+def test_is_off_unless_asked_for(tmp_path):
+    index = index_of(tmp_path, *PULLS)
+    assert embed(tmp_path, SemanticConfig()) == 0
+    assert closest(index, "compiler") == ("lexical", [3])
+    assert not list(tmp_path.glob("vectors*"))
