@@ -14,6 +14,7 @@ from prsearch.query.editing import chosen, narrow, replace
 MAX_BARS = 72
 MAX_TICKS = 18
 
+_FEW_BARS = 24  # for a few matches, which would show no shape in more
 _LEAST_SCALE = 4  # so that a lone match does not look like a peak
 _WHOLE_MONTHS = re.compile(r"[0-9]{4}(-[0-9]{2})?(\.\.[0-9]{4}(-[0-9]{2})?)?")
 
@@ -43,7 +44,8 @@ def chart(query: str, months: Sequence[Count]) -> Chart | None:
         return None
     first, end = min(counts) // 12 * 12, max(counts) // 12 * 12 + 12
     years = (end - first) // 12
-    step = next(n for n in (1, 3, 12 * math.ceil(years / MAX_BARS)) if years * 12 <= n * MAX_BARS)
+    room = min(max(sum(counts.values()), _FEW_BARS), MAX_BARS)
+    step = next((n for n in (1, 3) if years * 12 <= n * room), 12 * math.ceil(years / MAX_BARS))
     # A finer date in the query has to stay, or a click would find more than its bar shows.
     coarse = all(
         _WHOLE_MONTHS.fullmatch(value) and not negated for value, negated in chosen(query, "date")

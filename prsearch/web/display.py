@@ -70,9 +70,9 @@ def name(pull: PullRequest) -> str:
 
 
 def other_labels(pull: PullRequest) -> list[str]:
-    """The labels that do more than repeat an area, as "module: vulkan" does."""
-    areas = {area_key(area) for area in pull.areas}
-    return [label for label in pull.labels if area_key(re.split("[:/]", label)[-1]) not in areas]
+    """The labels that do more than repeat the state or an area, as "module: vulkan" does."""
+    shown = {outcome(pull), *map(area_key, pull.areas)}
+    return [label for label in pull.labels if area_key(re.split("[:/]", label)[-1]) not in shown]
 
 
 def counted(count: int, singular: str, plural: str = "") -> str:

@@ -96,7 +96,7 @@ def test_folders_open_level_by_level_and_lead_back_up(kiln_client):
     ],
 )
 def test_the_chart_takes_the_finest_unit_that_fits(first, last, unit, dates):
-    drawn = chart("leak date:2000..2030", [Count(first, 1), Count(last, 1)])
+    drawn = chart("leak date:2000..2030", [Count(first, 50), Count(last, 50)])
     assert (drawn.unit, drawn.bars[0].query) == (unit, f"leak date:{dates}")
     assert drawn.bars[0].width >= round(100 / MAX_BARS, 2)
 
