@@ -122,12 +122,19 @@ def test_a_taken_port_gets_a_message():
             pass
 
 
-def test_an_unshared_name_is_refused_before_anything_listens(tmp_path):
-    (tmp_path / "config.toml").write_text('index = "x"\n[server]\nallowed_hosts = ["prs.example"]')
+@pytest.mark.parametrize(
+    ("table", "named"),
+    [
+        ('[server]\nallowed_hosts = ["prs.example"]', "PRSEARCH_TOKEN"),
+        ('[sync]\nrepos = ["no owner"]', "no owner"),  # the refresher finds this as it starts
+    ],
+)
+def test_a_configuration_that_cannot_be_served_ends_it_at_once(tmp_path, table, named):
+    (tmp_path / "config.toml").write_text(f'index = "x"\n{table}')
     command = [*SERVE, "--port", "0"]
     ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
     assert ended.returncode == 2
-    assert "PRSEARCH_TOKEN" in ended.stderr
+    assert named in ended.stderr
 
 
 def test_the_wsgi_module_serves_the_configuration_it_is_given(tmp_path, kiln):
