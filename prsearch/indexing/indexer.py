@@ -141,7 +141,7 @@ class Indexer:
         return found
 
     def _find(self, text: str) -> Source:
-        from prsearch.indexing.payloads import forget_repository
+        from prsearch.indexing.sync.payloads import forget_repository
 
         sources = self.store.sources()
         found = find_source(sources, text)
@@ -174,7 +174,7 @@ class Indexer:
                         "they come back if the source still has them"
                     )
         if any(source.kind == "forge" for source in sources):
-            from prsearch.indexing.payloads import reread_payloads
+            from prsearch.indexing.sync.payloads import reread_payloads
 
             reread_payloads(self.store)
 

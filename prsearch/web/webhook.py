@@ -15,7 +15,7 @@ from msgspec import Meta, Struct
 
 from prsearch.errors import ConfigError
 from prsearch.forges.address import parse_address
-from prsearch.indexing.inbox import Inbox
+from prsearch.indexing.sync.inbox import Inbox
 from prsearch.web.context import current_config
 
 MAX_DELIVERY_BYTES = 5_000_000

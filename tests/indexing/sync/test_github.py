@@ -6,7 +6,8 @@ import pytest
 
 from prsearch.config.sync import HostConfig
 from prsearch.forges.errors import ForgeError
-from prsearch.indexing import Indexer, payloads
+from prsearch.indexing import Indexer
+from prsearch.indexing.sync import payloads
 from prsearch.store import Store
 from tests.forges.github.server import TOKEN, Quota
 from tests.indexing.sync.folder import Folder

@@ -20,7 +20,7 @@ from prsearch.forges.errors import (
 )
 from prsearch.forges.forge import Feed, Forge, Listing, Sighting
 from prsearch.forges.payloads import Payload, with_comments
-from prsearch.indexing.payloads import put_record
+from prsearch.indexing.sync.payloads import put_record
 from prsearch.store import WritableStore
 from prsearch.store.mirror import Cursor, Mirror
 

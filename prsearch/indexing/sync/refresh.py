@@ -13,9 +13,9 @@ from prsearch.config import Config
 from prsearch.errors import BusyError, PrsearchError
 from prsearch.forges.address import Address, parse_address
 from prsearch.indexing import Indexer
-from prsearch.indexing.inbox import Inbox
-from prsearch.indexing.repositories import known_addresses
-from prsearch.indexing.sync import Surroundings, Sync, sole_syncer
+from prsearch.indexing.sync.inbox import Inbox
+from prsearch.indexing.sync.repositories import known_addresses
+from prsearch.indexing.sync.syncer import Surroundings, Sync, sole_syncer
 from prsearch.store import Store
 from prsearch.text.terminal import printable
 

@@ -19,9 +19,9 @@ from prsearch.forges.connect import connect
 from prsearch.forges.errors import ForgeError, expecting_api
 from prsearch.forges.forge import Forge
 from prsearch.indexing import Indexer, Progress
-from prsearch.indexing.inbox import Inbox
-from prsearch.indexing.passes import Passes
-from prsearch.indexing.repositories import (
+from prsearch.indexing.sync.inbox import Inbox
+from prsearch.indexing.sync.passes import Passes
+from prsearch.indexing.sync.repositories import (
     enrol,
     from_the_top,
     known_addresses,
