@@ -46,9 +46,8 @@ def pull() -> dict[str, Any]:
 
 @blueprint.get("/api/complete")
 def completions() -> dict[str, Any]:
-    query = parameters.query()
-    cursor = min(parameters.number("cursor", len(query), 0, parameters.MAX_OFFSET), len(query))
-    return {"completions": msgspec.to_builtins(complete(current_index(), query, cursor))}
+    offers = complete(current_index(), parameters.query(), parameters.cursor())
+    return {"completions": msgspec.to_builtins(offers)}
 
 
 @blueprint.get("/api/openapi.json")

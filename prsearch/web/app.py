@@ -46,6 +46,7 @@ def create_app(config: Config | None = None, *, sample: Config | None = None) ->
     for module in (results, pull, signin, feeds, api, downloads, github_api, webhook):
         app.register_blueprint(module.blueprint)
 
-    wsgi = mount(app.wsgi_app, config.server.url) if config.server.url else app.wsgi_app
-    app.wsgi_app = Throttle(wsgi)  # type: ignore[method-assign]
+    throttled = Throttle(app)
+    wsgi = mount(throttled, config.server.url) if config.server.url else throttled
+    app.wsgi_app = wsgi  # type: ignore[method-assign, assignment]
     return app

@@ -25,7 +25,7 @@ def export() -> Response:
         "prsearch.downloads", threading.BoundedSemaphore(MAX_DOWNLOADS)
     )
     if not places.acquire(blocking=False):
-        abort(503, f"{MAX_DOWNLOADS} downloads are running; try again when one has ended")
+        abort(503, f"{MAX_DOWNLOADS} downloads are running. Try again when one has ended.")
     name = "release-notes" if kind == "markdown" else "pull-requests"
     filename = f"{name}.{FORMATS[kind].extension}"
     response = Response(_chunks(parts), mimetype=FORMATS[kind].media_type)

@@ -11,7 +11,7 @@ from prsearch.errors import NoIndexError, NotFoundError, PrsearchError, QueryErr
 
 def install(app: Flask) -> None:
     app.register_error_handler(PrsearchError, _explain)
-    app.register_error_handler(HTTPException, _explain_http)
+    app.register_error_handler(HTTPException, explain_http)
 
 
 def _explain(error: PrsearchError) -> ResponseReturnValue:
@@ -25,7 +25,7 @@ def _explain(error: PrsearchError) -> ResponseReturnValue:
     return _page(template, status, str(error))
 
 
-def _explain_http(error: HTTPException) -> ResponseReturnValue:
+def explain_http(error: HTTPException) -> ResponseReturnValue:
     status = error.code or 500
     if _is_for_a_program():
         # GitHub's clients read `message`.
@@ -46,7 +46,7 @@ def _page(template: str, status: int, message: str | None) -> Response:
 
 
 def _is_for_a_program() -> bool:
-    return request.path.startswith(("/api/", "/healthz")) or request.blueprint in (
-        "webhook",
-        "feeds",
-    )
+    if request.blueprint == "downloads":  # the page links to them
+        return request.accept_mimetypes.best != "text/html"
+    in_the_api = request.path.startswith(("/api/", "/healthz"))
+    return in_the_api or request.blueprint in ("webhook", "feeds")

@@ -1,12 +1,15 @@
 """Bounds on the work that requests can cause."""
 
-import json
 import threading
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+from wsgiref.types import StartResponse, WSGIEnvironment
 
+from flask import Flask
+from werkzeug.exceptions import ServiceUnavailable
 from werkzeug.wrappers import Response
+
+from prsearch.web import failures, headers
 
 MAX_BODY_BYTES = 5 * 2**20
 MAX_REQUEST_SECONDS = 30
@@ -22,15 +25,16 @@ class Throttle:
     Once a streamed answer has begun, it may take as long as it needs.
     """
 
-    def __init__(self, app: WSGIApplication) -> None:
+    def __init__(self, app: Flask) -> None:
         self._app = app
+        self._unlimited = app.wsgi_app
         self._places = threading.BoundedSemaphore(MAX_IN_FLIGHT)
         self._workers = ThreadPoolExecutor(WORKERS, thread_name_prefix="request")
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         if not self._places.acquire(blocking=False):
-            refusal = _refusal(f"the server is busy with {MAX_IN_FLIGHT} requests; try again")
-            return refusal(environ, start_response)
+            busy = f"The server is busy with {MAX_IN_FLIGHT} requests. Try again."
+            return self._refusal(environ, busy)(environ, start_response)
         work = self._workers.submit(self._answer, environ)
         try:
             answer = work.result(MAX_REQUEST_SECONDS)
@@ -39,16 +43,18 @@ class Throttle:
                 self._places.release()
             else:  # a download has a place of its own until it is closed
                 work.add_done_callback(lambda late: late.result().close())
-            answer = _refusal(f"no answer in {MAX_REQUEST_SECONDS} seconds; narrow the query")
+            slow = f"There was no answer in {MAX_REQUEST_SECONDS} seconds. Narrow the query."
+            answer = self._refusal(environ, slow)
         return answer(environ, start_response)
 
     def _answer(self, environ: WSGIEnvironment) -> Response:
         try:
-            return Response.from_app(self._app, environ)
+            return Response.from_app(self._unlimited, environ)
         finally:
             self._places.release()
 
-
-def _refusal(message: str) -> Response:
-    headers = {"Retry-After": "5", "X-Content-Type-Options": "nosniff"}
-    return Response(json.dumps({"error": message}), 503, headers, mimetype="application/json")
+    def _refusal(self, environ: WSGIEnvironment, message: str) -> Response:
+        """No access check has run, so it must say nothing of the index."""
+        with self._app.request_context(dict(environ)):
+            answer = failures.explain_http(ServiceUnavailable(message, retry_after=5))
+            return headers.protect(self._app.make_response(answer))

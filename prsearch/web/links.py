@@ -1,8 +1,9 @@
 """Addresses of the app's pages. The query is the whole state, so most links are an edited query."""
 
 import re
+from urllib.parse import urlencode
 
-from flask import url_for
+from flask import request, url_for
 
 from prsearch.model import PullRequest
 from prsearch.query.editing import narrow
@@ -11,12 +12,10 @@ _PLAIN_ID = re.compile(r"(?:\w[\w.:-]*/)+\w[\w.-]*#[0-9]+", re.ASCII)
 
 
 def search_page(query: str, *, page: int = 1, typing: bool = False) -> str:
-    return url_for(
-        "results.page",
-        q=query or None,
-        typing=1 if typing else None,
-        page=page if page > 1 else None,
-    )
+    """A page holds hundreds of these, and `url_for` would take a fifth of its time."""
+    given = {"q": query, "typing": int(typing), "page": page if page > 1 else 0}
+    parameters = urlencode({key: value for key, value in given.items() if value}, safe=":/,*@()")
+    return f"{request.script_root}/?{parameters}".removesuffix("?")
 
 
 def narrowed_page(query: str, qualifier: str, value: str) -> str:

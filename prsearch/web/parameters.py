@@ -13,6 +13,11 @@ def query() -> str:
     return request.args.get("q", "")
 
 
+def cursor() -> int:
+    """Where the cursor stands in the query: by default, at its end."""
+    return number("cursor", len(query()), 0, MAX_OFFSET)
+
+
 def flag(name: str) -> bool:
     return choice(name, ("true", "false", "1", "0")) in ("true", "1")
 

@@ -1,6 +1,7 @@
 """The search page. With no query, it is the home page."""
 
 import math
+from contextlib import suppress
 
 from flask import Blueprint, redirect, render_template
 from flask.typing import ResponseReturnValue
@@ -11,6 +12,7 @@ from prsearch.query.editing import chosen, remove, replace
 from prsearch.query.tree import Sort
 from prsearch.search import Index
 from prsearch.search.advice import advise
+from prsearch.search.completion import complete
 from prsearch.search.explore import months, settled
 from prsearch.search.results import Alternative
 from prsearch.web import facets, links, parameters
@@ -36,12 +38,14 @@ def page() -> ResponseReturnValue:
     typed, typing = parameters.query(), parameters.flag("typing")
     number = parameters.number("page", 1, 1, parameters.MAX_OFFSET // PAGE_SIZE)
     index = current_index()
+    completed = _completed(index, typed, parameters.cursor()) if typing else None
+    meant = completed or typed
     try:
         results = index.search(
-            typed, limit=PAGE_SIZE, offset=(number - 1) * PAGE_SIZE, typing=typing
+            meant, limit=PAGE_SIZE, offset=(number - 1) * PAGE_SIZE, typing=typing
         )
         # Links add to the end of the query, where a half-typed word would stop being a prefix.
-        query = settled(index, typed) if typing else typed
+        query = settled(index, meant).strip() if typing else typed
     except QueryError as error:
         # Half-way through an edit a query is often wrong, and that is no failed request.
         return render_template("bad_query.html", error=error), 200 if typing else 400
@@ -61,6 +65,7 @@ def page() -> ResponseReturnValue:
     return render_template(
         "results.html",
         query=query,
+        completed=completed,
         results=results,
         examples=examples(index, results) if is_home else None,
         groups=facets.groups(index, query, results),
@@ -77,6 +82,22 @@ def syntax() -> str:
     names = dict.fromkeys(field.group for field in QUALIFIERS)
     groups = {name: [field for field in QUALIFIERS if field.group == name] for name in names}
     return render_template("syntax.html", groups=groups)
+
+
+def _completed(index: Index, typed: str, cursor: int) -> str | None:
+    """A half-typed value finds nothing, so its first completion stands in for it."""
+    with suppress(QueryError):
+        values = [offer for offer in complete(index, typed, cursor) if not offer.help]
+        if values and not _finds(index, typed) and _finds(index, values[0].query):
+            return values[0].query
+    return None
+
+
+def _finds(index: Index, typed: str) -> bool:
+    try:
+        return index.count(typed, typing=True) > 0
+    except QueryError:
+        return False
 
 
 def _as_beginning(index: Index, query: str) -> list[Alternative]:

@@ -137,6 +137,7 @@ def test_completion_by_mouse_in_mid_query(visit):
     for _ in " leak":
         box.press("ArrowLeft")
     box.press("b")
+    expect(page.locator(".note code")).to_have_text("-🐛🐛 author:bo leak")
     page.get_by_role("option", name="author:bo").click()
     box.press_sequentially("x ")
     expect(box).to_have_value("-🐛🐛 author:bo x leak")

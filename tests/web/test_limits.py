@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from prsearch.web import limits
-from tests.web.site import TOKEN, app_for
+from tests.web.site import TOKEN, app_for, soup, words
 
 
 @pytest.fixture
@@ -31,7 +31,11 @@ def test_a_request_past_those_in_flight_is_refused_until_one_ends(stalling):
         first = pool.submit(stalling.test_client().get, "/api/stall")
         stalling.began.wait()
         refused = stalling.test_client().get("/api/search")
+        page = stalling.test_client().get("/?q=leak")
         stalling.let_go.set()
+    assert (page.status_code, "Content-Security-Policy" in page.headers) == (503, True)
+    assert "busy" in words(soup(page).main)
+    assert soup(page).select_one("#q")["value"] == "leak"
     assert (refused.status_code, "Retry-After" in refused.headers) == (503, True)
     assert "busy" in refused.json["error"]
     assert first.result().text == "done"
@@ -56,7 +60,10 @@ def test_downloads_are_counted_until_they_are_closed(kiln):
     with app_for(kiln) as app:
         client = app.test_client()
         running = [client.get("/api/export") for _ in range(limits.MAX_DOWNLOADS)]
-        assert client.get("/api/export").status_code == 503
+        refused = client.get("/api/export")
+        assert (refused.status_code, refused.is_json) == (503, True)
+        clicked = client.get("/api/export", headers={"Accept": "text/html,*/*;q=0.8"})
+        assert "downloads are running" in words(soup(clicked).main)
         assert client.get("/api/search").status_code == 200
         for download in running:
             download.close()

@@ -45,7 +45,7 @@ def test_bot_comments_are_folded_where_they_were_written(kiln_client):
 
 def test_the_timeline_has_its_evidence(kiln_client):
     page = view(kiln_client, "/pull/1")
-    assert texts(page, ".timeline strong") == ["Landed", "Reverted", "Landed"]
+    assert texts(page, ".timeline strong") == ["Landed", "Reverted", "Relanded"]
     assert texts(page, ".timeline blockquote") == ["It broke the nightly build"]
     assert [link["href"] for link in page.select(".timeline a")] == [
         "https://github.com/acme/kiln/commit/" + "a1b2c3d" * 5,

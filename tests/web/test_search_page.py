@@ -33,6 +33,33 @@ def test_a_state_has_a_word_and_an_icon(kiln_client, number, word):
     assert page.select(f"symbol{page.select_one('.hit > .state use')['href']}")
 
 
+@pytest.mark.parametrize(
+    ("typed", "cursor", "meant"),
+    [
+        ("area:vul", 8, "area:vulkan"),
+        ("leak author:a", 13, "leak author:amy"),
+        ('label:"wont f', 13, 'label:"wont fix"'),
+        ("path:src/gp", 11, "path:src/gpu/"),
+        ("author:b leak", 8, "author:bo leak"),
+        ("is:merg leak", 7, "is:merged leak"),
+    ],
+)
+def test_a_half_typed_value_shows_its_first_completion(kiln_client, typed, cursor, meant):
+    page = view(kiln_client, q=typed, typing=1, cursor=cursor)
+    assert texts(page, ".note code") == [meant]
+    assert total(page) == total(view(kiln_client, q=meant)) > 0
+    assert page.select_one("#q")["value"] == typed
+
+
+@pytest.mark.parametrize(
+    ("typed", "typing", "found"),
+    [("area:vul", 0, 0), ("area:vul ", 1, 0), ("leak area:vul", 1, 0), ("author:cy", 1, 1)],
+)
+def test_a_finished_or_hopeless_value_is_taken_as_it_is(kiln_client, typed, typing, found):
+    page = view(kiln_client, q=typed, typing=typing)
+    assert (total(page), texts(page, ".note")) == (found, [])
+
+
 def test_an_inferred_author_is_marked(kiln_client):
     assert texts(view(kiln_client, q="number:2"), ".inferred") == ["(inferred)"]
 

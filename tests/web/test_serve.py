@@ -69,6 +69,18 @@ def test_a_named_folder_never_shows_the_sample(tmp_path, options, config):
     assert "prsearch index" in response.json()["error"]
 
 
+def test_it_says_at_the_start_why_embeddings_are_off(tmp_path):
+    (tmp_path / "config.toml").write_text('index = "x"\n[semantic]\nenabled = true')
+    without_the_extra = (
+        "import sys; sys.modules['onnxruntime'] = None; from prsearch.cli import main; main()"
+    )
+    command = [sys.executable, "-c", without_the_extra, "serve", "--port", "0"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as server:
+        first = server.stderr.readline()
+        server.terminate()
+    assert "prsearch[semantic]" in first
+
+
 def test_a_source_or_an_index_rules_the_sample_out(tmp_path, kiln):
     assert is_untouched(Config(index=tmp_path))
     assert not is_untouched(Config(index=kiln))

@@ -4,6 +4,9 @@ import { Latest } from "./latest.js";
 
 const PAUSE_MS = 40;
 
+// The server counts code points, and the box counts UTF-16 units.
+export const cursorOf = (box) => [...box.value.slice(0, box.selectionStart)].length;
+
 export function offerCompletions(box, list) {
   const latest = new Latest();
   let offers = [];
@@ -45,10 +48,8 @@ export function offerCompletions(box, list) {
   // Resolves to true once the list is for the text in the box.
   async function ask() {
     const q = box.value;
-    const before = q.slice(0, box.selectionStart);
-    if (!/\S$/.test(before)) return close();
-    // The server counts code points, and the box counts UTF-16 units.
-    const parameters = new URLSearchParams({ q, cursor: [...before].length });
+    if (!/\S$/.test(q.slice(0, box.selectionStart))) return close();
+    const parameters = new URLSearchParams({ q, cursor: cursorOf(box) });
     const answer = await latest.fetch(`${list.dataset.source}?${parameters}`).catch(close);
     if (!answer) return;
     const { completions } = answer.response.ok ? JSON.parse(answer.text) : { completions: [] };

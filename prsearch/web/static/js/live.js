@@ -1,8 +1,9 @@
 // Results as you type. They are the server's own page for the new address, so a reload agrees.
 
+import { cursorOf } from "./completion.js";
 import { Latest } from "./latest.js";
 
-const PAUSE_MS = 120;
+const PAUSE_MS = 70;
 
 export function searchAsYouType(box) {
   const latest = new Latest();
@@ -47,6 +48,7 @@ export function searchAsYouType(box) {
     if (box.value.trim()) {
       url.searchParams.set("q", box.value);
       if (typing) url.searchParams.set("typing", "1");
+      if (typing && box.selectionStart < box.value.length) url.searchParams.set("cursor", cursorOf(box));
     }
     const page = await load(url);
     if (!page) return;
