@@ -23,6 +23,7 @@ _LONGEST_QUICK_LINE = 4 * MB
 _GAP = re.compile(r"[\s,\ufeff\x1e\x1a\0]*")  # marks and separators are left where files are joined
 _REMARKS = ("//", "#", "```")  # lines that people leave around JSON
 _NEXT_LINE = re.compile(r"\n")
+_FIRST_KEY = re.compile(r'\{ ?"\w{1,60}"')
 _COLON = re.compile(r"\s*:\s*")
 _ANOTHER_LINE = re.compile(r'\s*?\n(?:\{ ?"|\[\{)')
 _decode_strictly = msgspec.json.Decoder().decode
@@ -56,6 +57,7 @@ class Scanner:
         self._line = 1
         self._counted = 0  # the offset that `_line` is the line of
         self._indent = 0  # of the latest item of an array, which is where the next one is sought
+        self._opening = ""  # how the items of the outermost array begin, for one on a single line
 
     def __iter__(self) -> Iterator[Found | Problem]:
         adrift = False  # inside something whose start was given up, so its remains are no news
@@ -63,7 +65,7 @@ class Scanner:
             try:
                 if first in "{[":
                     if not adrift:
-                        self._indent = 0
+                        self._indent, self._opening = 0, ""
                     yield from self._line_of_json() or self._value((), 0)
                 elif self._text.startswith(_REMARKS, self._at):
                     self._skip_to(_NEXT_LINE)
@@ -75,7 +77,7 @@ class Scanner:
                 if self._failure and self._at_last_line():
                     break  # the failure says it better
                 yield error.problem
-                adrift = adrift or self._indent > 0
+                adrift = adrift or self._indent > 0 or bool(self._opening)
                 self._resume()
         if self._failure:
             raise self._failure
@@ -110,10 +112,14 @@ class Scanner:
             raise _BrokenError(_TOO_DEEP, line)
         if first == "[":
             self._at += 1
+            outer = self._opening
             while self._next_character() != "]":
                 self._note_indent()
+                if not outer and (key := _FIRST_KEY.match(self._text, self._at)):
+                    self._opening = key[0]
                 yield from self._value(wrappers, depth + 1)
             self._at += 1
+            self._opening = outer
         elif first == "{":
             try:
                 value, self._at = _decode_leniently(self._text, self._at)
@@ -130,8 +136,8 @@ class Scanner:
         """Fill `kept` with what a pull request could need, and search the other members."""
         room = MAX_RECORD_CHARACTERS
         self._at += 1
-        while self._next_character() != "}":
-            key, _ = self._whole(room)
+        while (first := self._next_character()) != "}":
+            key = None if first == "{" else self._whole(room)[0]  # "{" may begin the next item
             colon = _COLON.match(self._text, self._at)
             if not isinstance(key, str) or not colon:
                 cause = "broken JSON: expecting a name and a colon"
@@ -176,8 +182,11 @@ class Scanner:
             self._indent = len(indent) + 1
 
     def _resume(self) -> None:
-        """Move to the next line that could start a sibling of what was broken."""
-        self._skip_to(re.compile(rf"\n[ \t]{{0,{max(0, self._indent - 1)}}}(?=[{{\[])"))
+        """Move to the next place that could start a sibling of what was broken."""
+        place = rf"\n[ \t]{{0,{max(0, self._indent - 1)}}}(?=[{{\[])"
+        if self._opening and not self._indent:
+            place += f"|(?:(?<=,)|(?<=, ))(?={re.escape(self._opening)})"
+        self._skip_to(re.compile(place))
 
     def _skip_to(self, place: re.Pattern[str]) -> None:
         while not (found := place.search(self._text, self._at)):

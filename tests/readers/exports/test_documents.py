@@ -73,6 +73,15 @@ def test_a_broken_record_in_an_indented_list_costs_only_itself(tmp_path, documen
     assert [problem.split(":")[0] for problem in problems(items)] == [f"input, line {line}"]
 
 
+@pytest.mark.parametrize("frame", ["[%s]", '{"tags": [{"a": 1}], "items": [%s], "more": false}'])
+@pytest.mark.parametrize("comma", [",", ", "])
+@pytest.mark.parametrize("broken", [TWO.replace(": 2,", ": 2 2,"), TWO[:-1], "oops"])
+def test_a_broken_record_in_a_list_on_one_line_costs_only_itself(tmp_path, frame, comma, broken):
+    items = read(tmp_path, frame % comma.join([ONE, broken, THREE, broken, ONE]))
+    assert numbers(items) == [1, 3, 1]
+    assert problems(items)[0].startswith("input, line 1: broken JSON")
+
+
 @pytest.mark.parametrize("layout", ["array", "indented", "search", "graphql", "lines"])
 def test_a_file_that_is_cut_short_keeps_what_came_before(tmp_path, layout):
     items = read(tmp_path, LAYOUTS[layout][:-90])
