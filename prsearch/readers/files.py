@@ -70,11 +70,10 @@ def read_file(path: Path, *, source: str, repo: str | None, named: bool) -> Iter
     """
     try:
         with path.open("rb", buffering=0) as file:
-            size = os.fstat(file.fileno()).st_size if file.seekable() else limits.MAX_FILE_BYTES
-            if size > limits.MAX_FILE_BYTES:
+            if os.fstat(file.fileno()).st_size > limits.MAX_FILE_BYTES:
                 raise InputError(f"it is over the limit of {limits.MAX_FILE_BYTES // MB:,} MB")
             chunks = iter(lambda: file.read(CHUNK_BYTES), b"")
-            items = _Reading(repo, size).read(chunks, source, 0, file if file.seekable() else None)
+            items = _Reading(repo, file).read(chunks, source, 0)
             yield from _require_known(items, source) if named else items
     except (OSError, InputError) as error:
         yield Problem(source=source, cause=_cause(error))
@@ -96,15 +95,14 @@ def _require_known(items: Iterator[Item], source: str) -> Iterator[Item]:
 class _Reading:
     """One file on disk, with all that is packed inside it."""
 
-    def __init__(self, repo: str | None, size: int) -> None:
+    def __init__(self, repo: str | None, file: IO[bytes]) -> None:
         self._repo = repo
-        in_proportion = max(limits.UNPACKED_AT_ANY_RATIO, size * limits.MAX_UNPACK_RATIO)
-        self._allowance = min(in_proportion, limits.MAX_FILE_BYTES)
+        self._file = file if file.seekable() else None
         self._unpacked = [0] * (limits.MAX_ARCHIVE_DEPTH + 1)  # by depth, so no byte counts twice
+        self._reached = 0
+        self._exhausted = False
 
-    def read(
-        self, chunks: Iterable[bytes], source: str, depth: int, file: IO[bytes] | None = None
-    ) -> Iterator[Item]:
+    def read(self, chunks: Iterable[bytes], source: str, depth: int) -> Iterator[Item]:
         stream = Stream(self._metered(chunks, depth))
         head = stream.peek(_HEAD_BYTES)
         try:
@@ -116,23 +114,28 @@ class _Reading:
                 with contextlib.closing(compression.decompress(stream)) as content:
                     yield from self.read(content, source, depth + 1)
             else:
-                yield from self._read_archive(archives.members(stream, file), source, depth + 1)
+                members = archives.members(stream, None if depth else self._file)
+                yield from self._read_archive(members, source, depth + 1)
         except (OSError, InputError, *compression.DAMAGE, *archives.DAMAGE) as error:
             yield Problem(source=source, cause=_cause(error))
 
     def _metered(self, chunks: Iterable[bytes], depth: int) -> Iterator[bytes]:
         for chunk in chunks:
             self._unpacked[depth] += len(chunk)
-            if self._exhausted:
+            if self._unpacked[depth] > (allowance := self._allowance()):
+                self._exhausted = True
                 raise InputError(
-                    f"it unpacks to more than {self._allowance // MB:,} MB, the limit for an"
-                    " archive of its size; unpack it first"
+                    f"it unpacks to more than {allowance // MB:,} MB, out of all proportion to its"
+                    " size; unpack it first"
                 )
             yield chunk
 
-    @property
-    def _exhausted(self) -> bool:
-        return max(self._unpacked) > self._allowance
+    def _allowance(self) -> int:
+        """It grows with what has been read of the file, so a bomb is refused at its start."""
+        # A zip's members are read from the file itself, in any order.
+        self._reached = max(self._reached, self._file.tell() if self._file else self._unpacked[0])
+        in_proportion = self._reached * limits.MAX_UNPACK_RATIO
+        return min(max(limits.UNPACKED_AT_ANY_RATIO, in_proportion), limits.MAX_FILE_BYTES)
 
     def _read_archive(
         self, members: Iterator[archives.Member], source: str, depth: int

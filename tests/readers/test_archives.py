@@ -138,3 +138,12 @@ def test_unpacking_is_limited_over_all_members(tmp_path, monkeypatch):
     assert numbers(items) == [1, 2, 3]
     assert len(problems(items)) == 1
     assert "unpacks to more than 2 MB" in problems(items)[0]
+
+
+def test_what_follows_a_bomb_does_not_raise_its_allowance(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_AT_ANY_RATIO", limits.MB)
+    monkeypatch.setattr(limits, "MAX_UNPACK_RATIO", 10)
+    bomb = gzip.compress(pulls(1) + b" " * 10 * limits.MB + pulls(2))
+    items = read(tmp_path, bomb + gzip.compress(b" " * 2 * limits.MB, compresslevel=0))
+    assert "unpacks to more than 1 MB" in problems(items)[0]
+    assert 2 not in numbers(items)
