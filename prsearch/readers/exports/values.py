@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
 from unicodedata import normalize
+
+from prsearch.readers.dates import parse_date
 
 MAX_NUMBER = 2**31 - 1
 _MAX_URL_CHARACTERS = 2000
@@ -21,10 +22,6 @@ _ADDRESS = re.compile(
     re.I,
 )
 _API_PREFIX = re.compile(r"(?:api/v\d/)?repos/(?=[^/]+/[^/]+$)")
-_EPOCH = re.compile(r"(?:/Date\()?(\d{9,13}(?:\.\d+)?)(?:[+-]\d{4})?(?:\)/)?")
-_YEAR_FIRST = re.compile(r"(\d{4})[/.-](\d\d?)[/.-](\d\d?)")
-_SPELLED_DATES = ("%b %d, %Y", "%B %d, %Y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y")
-_SPELLED_TIMES = ("", " %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p", ", %I:%M %p")
 
 
 def text(value: object) -> str | None:
@@ -86,38 +83,15 @@ def repository(value: Any) -> str | None:
 
 def time(value: Any) -> datetime | None:
     """A time in UTC. A date such as 01/02/2024 could mean two days, and stays unknown."""
-    if value is None or type(value) is bool:
+    if type(value) not in (str, int, float):
         return None
     try:
-        try:
-            moment = datetime.fromisoformat(value)
-        except (TypeError, ValueError):
-            moment = _unusual_time(str(value).strip())
-        if moment.tzinfo is not UTC:
-            moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    except (ValueError, OverflowError, OSError):
-        return None
-    return moment if 1970 < moment.year < 3000 else None  # Go writes year 1 for "never"
-
-
-def _unusual_time(spelled: str) -> datetime:
-    if not 8 <= len(spelled) <= 64:
-        raise ValueError(spelled)
-    if epoch := _EPOCH.fullmatch(spelled):
-        seconds = float(epoch[1])
-        return datetime.fromtimestamp(seconds / 1000 if seconds > 1e11 else seconds, UTC)
-    if date := _YEAR_FIRST.match(spelled):
-        clock = spelled[date.end() :].upper().removesuffix("UTC").removesuffix("GMT")
-        clock = clock.removeprefix("T").replace(" ", "")
-        day = f"{date[1]}-{date[2]:0>2}-{date[3]:0>2}"
-        return datetime.fromisoformat(f"{day}T{clock}" if clock else day)
-    for day in _SPELLED_DATES:
-        for clock in _SPELLED_TIMES:
-            try:
-                return datetime.strptime(spelled, day + clock).replace(tzinfo=UTC)
-            except ValueError:
-                continue
-    return parsedate_to_datetime(spelled)
+        moment: datetime | None = datetime.fromisoformat(value)  # nearly all are, and in UTC
+    except (TypeError, ValueError):
+        moment = None
+    if not moment or moment.tzinfo is not UTC:
+        moment = parse_date(str(value))
+    return moment if moment and 1970 < moment.year < 3000 else None  # Go's "never" is in year 1
 
 
 def person(value: Any) -> tuple[str | None, bool]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from bs4 import Tag
 
-from prsearch.readers.pages.dates import parse_stamp
+from prsearch.readers.dates import parse_date
 from prsearch.readers.pages.findings import Findings
 from prsearch.readers.pages.html.parsing import text_of, time_in
 from prsearch.readers.pages.identity import LOGIN
@@ -76,7 +76,7 @@ def _read_embedded(pull: dict[str, Any], found: Findings) -> None:
     found.take_author(text(pull.get("author")))
     found.take_state(text(pull.get("state")) or "")
     found.take_branches(text(pull.get("baseBranch")), text(pull.get("headBranch")))
-    found.created = parse_stamp(pull.get("createdTime"))
-    found.closed = parse_stamp(pull.get("closedTime"))
-    found.merged = parse_stamp(pull.get("mergedTime"))
+    found.created = parse_date(text(pull.get("createdTime")) or "")
+    found.closed = parse_date(text(pull.get("closedTime")) or "")
+    found.merged = parse_date(text(pull.get("mergedTime")) or "")
     found.merged_by = text(pull.get("mergedBy"))

@@ -8,7 +8,8 @@ from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
 from lxml import etree
 
 from prsearch.errors import InputError
-from prsearch.readers.pages.dates import parse_shown, parse_stamp
+from prsearch.readers.dates import parse_date
+from prsearch.readers.pages.dates import parse_shown
 
 MAX_TAGS = 500_000
 MAX_DEPTH = 256  # real pages reach about 50
@@ -66,4 +67,4 @@ def enclosing(tag: Tag, *classes: str) -> Tag | None:
 def time_in(tag: Tag) -> datetime | None:
     """The first time shown inside an element."""
     shown = tag.find(["relative-time", "time", "time-ago", "local-time"])
-    return parse_stamp(attribute(shown, "datetime")) or parse_shown(text_of(shown))
+    return parse_date(attribute(shown, "datetime")) or parse_shown(text_of(shown))
