@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Callable
+from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 import click
 
 from prsearch.config.loading import load_config
+from prsearch.text.terminal import printable
 
 _SPACED_VALUE = re.compile(
     r'(-?(?:label|milestone|area|path|title|body|comment):)((?![^"]* -?[\w-]+:\S)[^" ]+ [^"]+)',
@@ -58,10 +60,21 @@ class QueryCommand(click.Command):
             if argument == "--":
                 words += remaining
             elif argument.partition("=")[0] in takes_value:
-                options += [argument, *islice(remaining, takes_value.get(argument, 0))]
+                value = list(islice(remaining, takes_value.get(argument, 0)))
+                if takes_value.get(argument) and not value:
+                    raise click.UsageError(f"Option '{argument}' requires an argument.", ctx)
+                options += [argument, *value]
             else:
                 words.append(argument)
+                _note_near_miss(argument, list(takes_value))
         return super().parse_args(ctx, [*options, "--", *words] if words else options)
+
+
+def _note_near_miss(argument: str, options: list[str]) -> None:
+    for option in get_close_matches(argument, options, 1, 0.85) if argument[:2] == "--" else ():
+        click.echo(
+            f"{printable(argument)} was searched as a word. Did you mean {option}?", err=True
+        )
 
 
 def _join_query(_ctx: click.Context, _param: click.Parameter, arguments: tuple[str, ...]) -> str:

@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 
 from prsearch import fields
-from prsearch.query.syntax import Group, Negation, Part, Qualifier, parse, quote
-
-_PROBE = "id"  # a word that stays a part of its own unless a quote or bracket is open
+from prsearch.query.syntax import Group, Negation, Part, Qualifier, Value, closers, parse, quote
 
 
 def narrow(query: str, name: str, value: str) -> str:
@@ -13,9 +11,13 @@ def narrow(query: str, name: str, value: str) -> str:
     field = _field(name)
     if (value, False) in chosen(query, name) and len(chosen(query, name)) == 1:
         return query
-    # A second value of such a field would mean OR, and widen the search.
-    if isinstance(field, fields.KeywordField) and field.single:
-        query = _without(query, field, None, keep_negated=True)
+    # Beside this value, the others of a list or of a one-valued field would still mean OR.
+    is_single = isinstance(field, fields.KeywordField) and field.single
+    for part, qualifier in reversed(list(_qualifiers(query, field))):
+        if part is qualifier and (
+            is_single or _others(qualifier, field, value) != qualifier.values
+        ):
+            query = cut(query, part)
     return _append(remove(query, name, value), f"{field.name}:{quote(value)}")
 
 
@@ -29,7 +31,15 @@ def replace(query: str, name: str, value: str) -> str:
 
 def remove(query: str, name: str, value: str | None = None) -> str:
     """Without this qualifier, or this value of it, where it holds for the whole query."""
-    return _without(query, _field(name), value, keep_negated=False)
+    field = _field(name)
+    for part, qualifier in reversed(list(_qualifiers(query, field))):
+        kept = () if value is None else _others(qualifier, field, value)
+        if not kept:
+            query = cut(query, part)
+        elif kept != qualifier.values:
+            start = query[part.span[0] : qualifier.values[0].span[0]]
+            query = cut(query, part, start + ",".join(query[slice(*v.span)] for v in kept))
+    return query
 
 
 def chosen(query: str, name: str) -> list[tuple[str, bool]]:
@@ -50,10 +60,8 @@ def required_parts(query: str) -> tuple[Part, ...]:
 def cut(query: str, part: Part, replacement: str = "") -> str:
     before, after = query[: part.span[0]].rstrip(), query[part.span[1] :].lstrip()
     if not replacement:
-        is_last = not after
         before, after = (
-            before.removesuffix(" AND") if is_last else before,
-            after.removeprefix("AND "),
+            (before, after.removeprefix("AND ")) if after else (before.removesuffix(" AND"), "")
         )
     return " ".join(filter(None, [before, replacement, after]))
 
@@ -85,46 +93,14 @@ def _all_parts(group: Group) -> Iterator[Part]:
             yield from _all_parts(part) if isinstance(part, Group) else [part]
 
 
-def _without(query: str, field: fields.Field, value: str | None, *, keep_negated: bool) -> str:
+def _others(qualifier: Qualifier, field: fields.Field, value: str) -> tuple[Value, ...]:
     key = field.key if isinstance(field, fields.KeywordField) else fields.plain_key
-    for part, qualifier in reversed(list(_qualifiers(query, field))):
-        kept = [v for v in qualifier.values if value is not None and key(v.text) != key(value)]
-        if (kept and len(kept) == len(qualifier.values)) or (
-            keep_negated and part is not qualifier
-        ):
-            continue
-        name = query[part.span[0] : qualifier.span[0]] + qualifier.name
-        values = ",".join(query[slice(*v.span)] for v in kept)
-        query = cut(query, part, values and f"{name}:{values}")
-    return query
+    return tuple(other for other in qualifier.values if key(other.text) != key(value))
 
 
 def _append(query: str, term: str) -> str:
-    query = _finished(query)
-    if len(parse(query).alternatives) > 1:
-        query = f"({query})"
-    return f"{query} {term}".lstrip()
-
-
-def _finished(query: str) -> str:
-    """The query with its open quotes and brackets closed and dangling operators dropped."""
-    root = parse(query)
-    parts = [part for alternative in root.alternatives for part in alternative]
-    if not parts:
-        return ""
-    text = query[parts[0].span[0] : parts[-1].span[1]]
-    for closing in ("", '"', ' "'):
-        closed = text + closing
-        for _ in range(text.count("(") + 1):
-            wrapped = parse(f"({closed}) {_PROBE}").alternatives
-            if len(wrapped) == 1 and wrapped[0][-1].span[0] == len(closed) + len("() "):
-                return closed if len(wrapped[0]) == 2 else _without_strays(closed)
-            closed += ")"
-    return _without_strays(text)
-
-
-def _without_strays(query: str) -> str:
-    """Rewritten from its parts, so that no stray bracket can close one that we add."""
-    return " OR ".join(
-        " ".join(query[slice(*part.span)] for part in parts) for parts in parse(query).alternatives
-    )
+    """Written from its parts, the query loses its stray brackets and dangling operators."""
+    alternatives = parse(query).alternatives
+    query = " OR ".join(" ".join(query[slice(*p.span)] for p in parts) for parts in alternatives)
+    query += closers(query)
+    return f"({query}) {term}" if len(alternatives) > 1 else f"{query} {term}".lstrip()

@@ -49,6 +49,8 @@ def condition(field: Field, value: str, today: date) -> Node:
         return Nothing()
     if field.name == "path":
         return _path(field.key(value))
+    if field.name == "repo" and prefix and "/" not in key:
+        return any_of([Keyword("repo", key, prefix), references.in_repository(key + "*")])
     if field.name == "repo" and not prefix:
         return references.in_repository(_AROUND_A_REPOSITORY.sub("", key) if "://" in key else key)
     if field.name == "references" and not prefix:

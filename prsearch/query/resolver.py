@@ -117,20 +117,18 @@ class _Resolver:
         if node is None or text.quoted:
             return node
         self._notice_near_miss(text.text)
-        name = text.text.strip(".,;:<>[]()")
-        # In "32 bit", 32 is only a word.
-        if (name.isdigit() and len(name) < 7 and len(self._texts) > 1) or self._fields == ():
-            return node
-        named = references.named_by(name)
+        named = references.named_by(text.text.strip(".,;:?!<>[]()"))
         return any_of([tree.Pin(named), node]) if named else node
 
     def _notice_near_miss(self, text: str) -> None:
         if like := _LIKE_A_QUALIFIER.match(text):
-            names = [field.name for field in fields.QUALIFIERS] + list(fields.ALIASES)
+            value = text[like.end(1) + 1 :]
+            fitting = [f for f in fields.QUALIFIERS if not f.choices or value in f.choices]
+            names = [field.name for field in fitting] + list(fields.ALIASES)
             for name in difflib.get_close_matches(like[1].lower(), names, n=1, cutoff=0.72):
                 self._notices.append(
                     f"{like[1]}: is not a qualifier, so it was searched as text. "
-                    f"Did you mean {name}{text[like.end(1) :]}?"
+                    f"Did you mean {name}:{value}?"
                 )
 
     def _qualifier(self, qualifier: Qualifier, negated: bool) -> Node | None:

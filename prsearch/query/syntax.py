@@ -60,11 +60,13 @@ _QUOTES = '"“”„＂'
 _SPACE = re.compile(r"\s*")
 _PHRASE = re.compile(rf"[{_QUOTES}]([^{_QUOTES}]*)([{_QUOTES}]\*?)?")
 _NAME = re.compile(r"([A-Za-z][A-Za-z-]*)[:：](?!:)")
-_VALUE = re.compile(rf'"((?:\\.|[^"”])*+)["”]?(\*)?|[“„＂]([^{_QUOTES}]*).?(\*)?|([^\s,)]+)', re.S)
+_VALUE = re.compile(
+    rf'"((?:\\.|[^"”])*+)["”]?(\*)?|[“„＂]([^{_QUOTES}]*)[{_QUOTES}]?(\*)?|([^\s,)]+)', re.S
+)
 _WORD_END = re.compile(r"[\s()]|\Z")
 _OPERATOR = re.compile(r"(AND|OR|NOT)(?![^\s()\"“])")
 # A dash negates, but not in --flag, in -> or in a number such as the -1 of a pasted error.
-_DASH = re.compile(r"-(?=[\w(#@\"“])(?![0-9.]+(?![^\s),]))")
+_DASH = re.compile(r"-(?=[^\s)>=-])(?![0-9.]+(?![^\s),]))")
 
 
 @lru_cache(maxsize=64)  # a page of results edits one query into hundreds of links
@@ -75,6 +77,13 @@ def parse(query: str) -> Group:
             "To search by a long text, use `similar`."
         )
     return _Parser(query).group(depth=0)
+
+
+def closers(query: str) -> str:
+    """The quote and brackets that the query leaves open."""
+    parser = _Parser(query)
+    parser.group(depth=0)
+    return parser.closers
 
 
 def leaves(part: Part, negated: bool = False) -> Iterator[tuple[Text | Qualifier, bool]]:
@@ -102,9 +111,11 @@ class _Parser:
         self._query = query.encode(errors="replace").decode()
         self._at = 0
         self._open_calls = 0  # brackets opened inside a word, as in f(a, b)
+        self._scope = ""  # the qualifier before a bracket, as in label:(a OR b)
+        self.closers = ""
 
     def group(self, depth: int) -> Group:
-        start = self._at - bool(depth)
+        start = self._at
         alternatives: list[list[Part]] = [[]]
         while self._take(_SPACE) and self._at < len(self._query):
             if self._query[self._at] == ")":
@@ -117,6 +128,8 @@ class _Parser:
                 alternatives += [[]] if operator[1] == "OR" else []
             elif part := self._part(depth):
                 alternatives[-1].append(part)
+        else:
+            self.closers += ")" * (self._open_calls + bool(depth))
         return Group((start, self._at), tuple(tuple(parts) for parts in alternatives if parts))
 
     def _part(self, depth: int) -> Part | None:
@@ -135,20 +148,33 @@ class _Parser:
             part = self._part(depth + 1)
             return Negation((start, self._at), part) if part else None
         if self._query[start] == "(":
-            self._at += 1
-            open_calls, self._open_calls = self._open_calls, 0
-            group = self.group(depth + 1)
-            self._open_calls = open_calls
-            return group
-        if phrase := self._take(_PHRASE):
-            text = phrase[1] + ("*" if phrase[0].endswith("*") else "")
-            return Text(phrase.span(), text, quoted=True, unclosed=not phrase[2])
+            return self._bracketed(start, depth, self._scope)
         name = self._peek(_NAME)
-        if name and (fields.qualifier(name[1]) or name[1].lower() in UNSUPPORTED):
+        if name and (fields.qualifier(name[1]) or self._is_unsupported(name)):
             self._at = name.end()
+            if self._query.startswith("(", self._at):
+                return self._bracketed(start, depth, name[1].lower())
             values = tuple(self._values())
             return Qualifier((start, self._at), name[1].lower(), values)
+        if self._scope:
+            values = tuple(self._values())
+            return Qualifier((start, self._at), self._scope, values)
+        if phrase := self._take(_PHRASE):
+            self.closers += "" if phrase[2] else '"'
+            text = phrase[1] + ("*" if phrase[0].endswith("*") else "")
+            return Text(phrase.span(), text, quoted=True, unclosed=not phrase[2])
         return self._word()
+
+    def _is_unsupported(self, name: re.Match[str]) -> bool:
+        """With no value it is a word, as in a pasted "status: 404"."""
+        return name[1].lower() in UNSUPPORTED and bool(_VALUE.match(self._query, name.end()))
+
+    def _bracketed(self, start: int, depth: int, scope: str) -> Group:
+        outer = self._open_calls, self._scope
+        self._at, self._open_calls, self._scope = self._at + 1, 0, scope
+        alternatives = self.group(depth + 1).alternatives
+        self._open_calls, self._scope = outer
+        return Group((start, self._at), alternatives)
 
     def _values(self) -> Iterator[Value]:
         while True:
@@ -156,6 +182,8 @@ class _Parser:
                 escaped, star, curly, curly_star, bare = value.groups("")
                 text = re.sub(r'\\(["”\\])', r"\1", escaped) + star + curly + curly_star + bare
                 self._open_calls += bare.count("(")
+                if _VALUE.fullmatch(value[0] + ' "'):
+                    self.closers += ' "' if value[0].endswith("\\") else '"'
                 if text.strip():
                     yield Value(value.span(), text)
             if not self._query.startswith(",", self._at):

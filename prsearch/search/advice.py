@@ -12,6 +12,7 @@ from prsearch.query.tree import Everything
 from prsearch.search.explore import counts
 from prsearch.search.index import Index
 from prsearch.search.results import Advice, Alternative, Hit
+from prsearch.text.folding import stem
 from prsearch.text.tokenizer import is_unspaced, query_terms
 
 MOST_PARTS = 12  # each costs a search
@@ -54,7 +55,10 @@ def _respellings(index: Index, part: syntax.Part) -> list[str]:
         terms, snapshot = query_terms(part.text), index.snapshot()
         is_word = len(terms) == 1 and len(terms[0]) > 2 and not is_unspaced(terms[0])
         if is_word and not terms[0].isdigit() and snapshot.frequencies(terms)[0] <= _RARE:
-            return snapshot.spellings(terms[0])[:5]
+            by_stem: dict[str, str] = {}  # inflections would all find the same
+            for word in snapshot.spellings(terms[0]):
+                by_stem.setdefault(stem(word), word)
+            return list(by_stem.values())[:5]
     if isinstance(part, syntax.Qualifier) and len(part.values) == 1:
         field = fields.qualifier(part.name)
         if isinstance(field, fields.KeywordField) and not field.choices and field.name != "path":

@@ -84,6 +84,7 @@ class Index:
 
     def get(self, ref: str) -> PullRequest:
         """The pull request named by an id, `123`, `owner/name#123`, a URL or a commit."""
+        ref = ref.encode(errors="replace").decode()  # a terminal can hand over lone surrogates
         node = any_of([Keyword("id", fields.plain_key(ref)), references.named_by(ref) or Nothing()])
         request = Request(node, NEWEST_FIRST, limit=_CANDIDATES_NAMED)
         matches = self.snapshot().search(request)

@@ -13,6 +13,7 @@ from prsearch.text.marking import Mark, Marker, Pattern, spans_of
 PASSAGE_LENGTH = 220
 _LEAD = 50  # characters shown before the first match
 _MARKS_PER_WORD = 4  # a text is judged by its first few
+_MOST_TRIES = 50  # texts to mark for one hit; once one has a match, only five more
 _BLANKS = re.compile(r"\s+")
 _MARKDOWN = re.compile(
     r"""```\w*$ | ^\ *(?:\#{1,6}|>+|[*-]\ \[[ x]\])\   # fences, headings, quotes, check boxes
@@ -42,6 +43,7 @@ class Excerpter:
             field.name: shared(tuple(word for word in words if field.name in word.fields))
             for field in TEXT_FIELDS
         }
+        self._most_patterns = max(len(marker.patterns) for marker in self._markers.values())
 
     def snippets(self, pull: PullRequest) -> tuple[Snippet, ...]:
         """The title if it matches, then the best passage of any other text."""
@@ -52,13 +54,17 @@ class Excerpter:
 
     def _best_passage(self, pull: PullRequest) -> Snippet | None:
         """The first one with the most of the query's words."""
-        best, most = None, 0
+        best, most, tries = None, 0, _MOST_TRIES
         for field, position, text in self._texts(pull):
             marker = self._markers[field]
             if most < len(marker.patterns) and most < marker.promise(text):
-                count, start = _densest(marker.marks(text, most=_MARKS_PER_WORD))
+                enough = _MARKS_PER_WORD if len(marker.patterns) > 1 else 1
+                count, start = _densest(marker.marks(text, most=enough))
                 if count > most:
                     best, most = (field, position, text, start), count
+                tries -= 1 if best is None else _MOST_TRIES // 5
+            if tries <= 0 or most == self._most_patterns:
+                break
         if best is None:
             return None
         field, position, text, start = best

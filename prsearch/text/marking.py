@@ -1,7 +1,8 @@
 """Find where a query's terms stand in a text, as the index would match them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from os.path import commonprefix
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from prsearch.text.tokenizer import Token, tokens
 
 Span = tuple[int, int]
 
+MOST_PATTERNS = 24  # a longer query still matches in full, but the rest of it is not marked
 _LONGEST_WORD = 120  # how far to look for the ends of the word around a needle
 
 
@@ -29,7 +31,7 @@ class Pattern(NamedTuple):
         root = stem(self.terms[-1])
         # A stem's last letter may be its own: "entri" for entry, "make" for making.
         shared = commonprefix([root, self.terms[-1]])  # noqa: RUF071 - these are words, not paths
-        return shared[:-1] if len(shared) > 3 and shared[-1] in "ei" else shared
+        return shared[:-1] if len(shared) > 2 and shared[-1] in "ei" else shared
 
 
 class Mark(NamedTuple):
@@ -40,13 +42,13 @@ class Mark(NamedTuple):
 
 class Marker:
     def __init__(self, patterns: Sequence[Pattern]) -> None:
-        self.patterns = list(dict.fromkeys(patterns))
+        self.patterns = list(dict.fromkeys(patterns))[:MOST_PATTERNS]
         self._needles = [pattern.needle for pattern in self.patterns]
         self._stems = [stem(pattern.terms[-1]) for pattern in self.patterns]
 
     def promise(self, text: str) -> int:
         """At most how many of the patterns are in the text. Far quicker than `marks`."""
-        folded = _searchable(text)
+        folded = _searchable(text).replace("_", "")
         return sum(needle in folded for needle in self._needles)
 
     def marks(self, text: str, *, most: int | None = None) -> list[Mark]:
@@ -61,21 +63,23 @@ class Marker:
     def _marks_of(self, number: int, text: str, folded: str) -> Iterator[Mark]:
         pattern, needle = self.patterns[number], self._needles[number]
         width = len(pattern.terms)
+        find = _finder(needle, folded)
         at = reached = 0
-        while needle and (found := folded.find(needle, at)) >= 0:
+        while (found := find(at)) >= 0:
+            # The window holds any match whose needle is up to `width` words on, so skip those.
             start, end = _around(text, found, words=2 * width - 1)
-            at = found + 1 if width > 1 else max(end, found + 1)
-            if width > 1 and not all(term in folded[start:end] for term in pattern.terms):
+            at = max(found + 1, _around(text, found, words=width)[1] - len(needle) + 1)
+            window = folded[start:end].replace("_", "")
+            if width > 1 and not all(term in window for term in pattern.terms):
                 continue
             nearby = list(tokens(text[start:end]))
             for first in range(len(nearby) - width + 1):
                 run = nearby[first : first + width]
                 if start + run[0].start >= reached and (term := self._fit(number, run)):
-                    left, right = start + run[0].start, start + run[-1].end
-                    if width == 1 and (part := folded.find(term, left, right)) >= 0:
-                        left, right = part, part + len(term)  # the Tile of SparseTileLoader
-                    reached = right
-                    yield Mark(left, right, number)
+                    left, reached = start + run[0].start, start + run[-1].end
+                    if width == 1:
+                        left, reached = _span_of(term, folded, left, reached)
+                    yield Mark(left, reached, number)
 
     def _fit(self, number: int, run: list[Token]) -> str | None:
         """The last token's term by which the run fits the pattern."""
@@ -102,6 +106,26 @@ def spans_of(marks: Sequence[Mark]) -> list[Span]:
         else:
             spans.append((start, end))
     return spans
+
+
+def _finder(needle: str, folded: str) -> Callable[[int], int]:
+    """Finds the needle from a place on, also where underscores divide it, as in data_loader."""
+    if "_" not in folded or folded.replace("_", "").count(needle) == folded.count(needle):
+        return partial(folded.find, needle)
+    divided = _divided(needle)
+    return lambda at: match.start() if (match := divided.search(folded, at)) else -1
+
+
+def _divided(term: str) -> re.Pattern[str]:
+    return re.compile("_*+".join(map(re.escape, term)))
+
+
+def _span_of(term: str, folded: str, start: int, end: int) -> Span:
+    """Where a token's term stands: in a part of it, such as Tile in TileView, or running on."""
+    if (part := folded.find(term, start, end)) >= 0:
+        return part, part + len(term)
+    running_on = _divided(term).match(folded, start)
+    return running_on.span() if running_on else (start, end)
 
 
 def _around(text: str, at: int, words: int) -> Span:

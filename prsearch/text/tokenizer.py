@@ -40,6 +40,10 @@ def query_terms(text: str) -> tuple[str, ...]:
     return tuple(token.terms[0] for token in tokens(text))
 
 
+def camel_parts(word: str) -> tuple[str, ...]:
+    return tuple(_camel_parts(word, word.translate(_SHAPES), 0, len(word)))
+
+
 def chunks(text: str) -> list[bytes]:
     """Cut a text, at C speed, into UTF-8 pieces that no token crosses.
 
@@ -73,6 +77,7 @@ def is_unspaced(term: str) -> bool:
 
 _CHUNK = re.compile(r"[^\x00-\x22\x24-\x2a\x2c-\x2f\x3a-\x40\x5b-\x5e\x60\x7b-\x7f]+")
 _PLAIN = re.compile(r"#?([A-Z]?[a-z0-9]+|[A-Z][A-Z0-9]*)")
+_NUMBERED = re.compile(r"([a-z]+)[0-9]+[a-z]?")
 _BLANK_SEPARATORS = bytes(byte if _CHUNK.match(chr(byte)) else ord(" ") for byte in range(256))
 
 # The patterns below read a text's shape, in which each character stands for its class:
@@ -133,13 +138,19 @@ def _words(chunk: str, shape: str, start: int, end: int) -> Iterator[Token]:
         yield Token(left, right, tuple(dict.fromkeys(terms)))
 
 
+def _camel_parts(chunk: str, shape: str, start: int, end: int) -> list[str]:
+    return [_term(chunk[slice(*part.span())]) for part in _CAMEL_PART.finditer(shape, start, end)]
+
+
 def _camel_runs(chunk: str, shape: str, start: int, end: int) -> list[str]:
-    parts = [_term(chunk[slice(*part.span())]) for part in _CAMEL_PART.finditer(shape, start, end)]
+    parts = runs = _camel_parts(chunk, shape, start, end)
     is_encoded_data = len(parts) > 5 and end - start < 3 * len(parts)
     if len(parts) <= MAX_JOINED_PARTS and not is_encoded_data:
-        parts = [run for place in range(len(parts)) for run in _runs_from(parts, place)]
+        runs = [run for place in range(len(parts)) for run in _runs_from(parts, place)]
+        # BatchNorm2d is a BatchNorm.
+        runs += [bare[1] for run in runs if run not in parts and (bare := _NUMBERED.fullmatch(run))]
     # A lone letter is no name: C must not find CWallet.
-    return [part for part in parts if len(part) > 1]
+    return [run for run in runs if len(run) > 1]
 
 
 def _runs_from(parts: list[str], first: int) -> list[str]:

@@ -15,8 +15,8 @@ WEIGHTS = {"title": 5.0, "body": 1.1, "comments": 0.4}
 
 class Fts5Index:
     SCHEMA = """
-        CREATE TABLE pulls (key INTEGER PRIMARY KEY, id, author, outcome, date);
-        CREATE TABLE labels (key, label, PRIMARY KEY (key, label)) WITHOUT ROWID;
+        CREATE TABLE pulls (key INTEGER PRIMARY KEY, id, author TEXT, outcome TEXT, date INTEGER);
+        CREATE TABLE labels (key INTEGER, label TEXT, PRIMARY KEY (key, label)) WITHOUT ROWID;
         CREATE VIRTUAL TABLE texts USING fts5(title, body, comments, tokenize='porter unicode61');
     """
     INDEXES = """

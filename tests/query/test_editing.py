@@ -25,6 +25,7 @@ def test_narrow(query, edited):
 
 def test_exclude_remove_and_replace():
     assert exclude("leak OR crash", "label", "good first") == '(leak OR crash) -label:"good first"'
+    assert narrow("label:a,B leak", "label", "b") == "leak label:b"
     assert remove("label:a,B leak", "label", "b") == "label:a leak"
     assert replace("sort:created a OR b", "sort", "merged") == "(a OR b) sort:merged"
     assert narrow("", "state", "closed") == "outcome:closed"

@@ -108,7 +108,20 @@ def test_months_folders_and_links(index):
 
 PIECES = [
     *["kiln", "shader", "sha", "fix(a", "b)", "pool", "OR", "AND", "NOT", "(", ")", '"', "-", "*"],
-    *["author:ines", "author:", "area:v*", "is:me", "label:", "sort:created", ",", "\\", "窑", "#"],
+    *[
+        "author:ines",
+        "author:",
+        "area:v*",
+        'label:"a',
+        "area:(",
+        "is:me",
+        "label:",
+        "sort:created",
+        ",",
+        "\\",
+        "窑",
+        "#",
+    ],
 ]
 queries = st.lists(st.tuples(st.sampled_from(PIECES), st.sampled_from([" ", " ", ""]))).map(
     lambda pairs: "".join(piece + gap for piece, gap in pairs)

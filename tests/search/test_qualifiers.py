@@ -74,6 +74,10 @@ def index(tmp_path_factory):
         ("is:open is:closed", [1, 2, 3, 4]),
         ("is:closed is:unmerged", [4]),
         ("state:merged state:open", [1, 2, 3]),
+        ("is:open state:closed", [1, 2, 3, 4]),
+        ("is:closed state:merged", [3]),
+        ("author:(ines OR tidy)", [2, 3]),
+        ("repo:pre*", [4]),
         ("is:merged -is:reverted", []),
         ("draft:false type:pr", [1, 3, 4, 5]),
         ("repo:glaze", [1, 2, 3, 5]),
@@ -128,6 +132,7 @@ def test_each_qualifiers_example_is_understood(index, field):
     ("query", "total", "notice"),
     [
         ("auhtor:ines", 0, "Did you mean author:ines?"),
+        ("reviewer:ines", 0, "Did you mean reviewed-by:ines?"),
         ("one status:success", 1, "status:success was left out"),
         ("-is:locked sort:reactions", 5, "was left out"),
         ("is:issue", 0, "Only pull requests"),

@@ -16,6 +16,7 @@ TITLES = {
     11: "Fixed crashing imports with --no-fire (exit -1)",
     12: "It’s not supported",
     13: "한국어 번역을 추가",
+    14: "[WIP] Fuse nn.HeatSoak2d, status: 404",
 }
 
 
@@ -40,6 +41,14 @@ def index(tmp_path_factory):
         ("clay::BodyView", [5]),
         ("ops.blend()", [5]),
         ("(ops.blend())", [5]),
+        ("OpsBlend", [5]),
+        ("clay::body_view", [5]),
+        ("HeatSoak", [14]),
+        ("nn.heat_soak_2d", [14]),
+        ("fuse -[WIP]", []),
+        ("status: 404", [14]),
+        ("status: guard", []),
+        ("title:(guard OR fuse)", [1, 14]),
         ("c++", [6]),
         ("C#", [7]),
         ("c", [8]),
@@ -127,6 +136,6 @@ def test_a_name_puts_its_pull_request_first(tmp_path, name):
     assert index.get(name) == named
 
 
-def test_a_number_among_words_is_only_a_word(tmp_path):
-    index = index_of(tmp_path, pull(32, "Flip a bit"), pull(33, "Build for 32 bit"))
-    assert found(index, "32 bit") == [33]
+def test_other_words_still_filter_a_named_pull_request(tmp_path):
+    index = index_of(tmp_path, pull(32, "Pack tiles"), pull(33, "Tiles for 32 bit"))
+    assert (ranked(index, "32 tiles"), ranked(index, "32 bit")) == ([32, 33], [33])

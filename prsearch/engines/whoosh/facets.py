@@ -30,11 +30,12 @@ class FacetTable:
         keys = [term.partition(KEY_END)[0] for term in self._terms]
         firsts = [n for n, key in enumerate(keys) if n == 0 or key != keys[n - 1]]
         self._keys = [keys[first] for first in firsts]
-        self._first_terms = np.array([*firsts, len(keys)])
+        self._first_terms = [*firsts, len(keys)]
         self._key_of_term = np.repeat(np.arange(len(firsts)), np.diff(self._first_terms))
 
     def count(self, mask: Array, facet: Facet) -> list[Count]:
-        by_term = np.bincount(self._values[mask[self._docs]], minlength=len(self._terms))
+        matching = self._values.compress(mask.take(self._docs))  # quicker than [] for both
+        by_term = np.bincount(matching, minlength=len(self._terms))
         by_key = by_term
         if len(self._keys) < len(self._terms):
             by_key = np.bincount(self._key_of_term, by_term).astype(np.intp)
@@ -51,6 +52,6 @@ class FacetTable:
         ]
 
     def _commonest_spelling(self, key: int, by_term: Array) -> str:
-        first, end = self._first_terms[key : key + 2].tolist()
+        first, end = self._first_terms[key : key + 2]
         term = first if end == first + 1 else first + int(by_term[first:end].argmax())
         return self._terms[term].partition(KEY_END)[2] or self._keys[key]
