@@ -96,7 +96,7 @@ class Areas:
         for name in map(area_key, self._names(title, labels)):
             if name in rules.aliases:
                 areas.append(rules.aliases[name])
-            elif not (name in rules.own_names or name in self._no_area or _NO_NAME.fullmatch(name)):
+            if not (name in rules.own_names or name in self._no_area or _NO_NAME.fullmatch(name)):
                 areas.append(name)
         areas += rules.areas(title, labels, record.files or ())
         return tuple(area for area in dict.fromkeys(areas) if area not in self._unwanted)

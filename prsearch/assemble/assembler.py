@@ -10,13 +10,13 @@ from prsearch.assemble.areas import Areas
 from prsearch.assemble.conversation import oldest_first
 from prsearch.assemble.identity import belonging, record_id
 from prsearch.assemble.merge import merge
-from prsearch.assemble.outcome import OutcomeRules
+from prsearch.assemble.outcome import OutcomeRules, forge_state
 from prsearch.assemble.people import distinct, people
 from prsearch.assemble.texts import Texts, clean_texts
 from prsearch.cleaning import Cleaner, facts
 from prsearch.cleaning.pointers import Pointers
 from prsearch.config import Config
-from prsearch.model import PullRequest, Record, State
+from prsearch.model import PullRequest, Record
 
 # Raise this when a change of the code, and not of the rule files, changes what is assembled.
 ASSEMBLY_VERSION = 1
@@ -66,7 +66,7 @@ class Assembler:
             body=texts.body,
             author=merged.author or None,
             state=outcome.state,
-            forge_state=_forge_state(merged),
+            forge_state=forge_state(merged),
             draft=bool(merged.draft) and outcome.state != "merged",
             reverted=outcome.reverted,
             relanded=outcome.relanded,
@@ -132,12 +132,6 @@ def _url(record: Record) -> str | None:
     elif any(name in record.host for name in ("gitea", "forgejo", "codeberg")):
         kind = "pulls"
     return f"https://{record.host}/{record.repo}/{kind}/{record.number}"
-
-
-def _forge_state(record: Record) -> State:
-    if record.draft and record.state in (None, "open"):
-        return "draft"
-    return record.state or "unknown"
 
 
 def _changed_files(record: Record) -> int | None:

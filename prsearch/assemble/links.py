@@ -28,13 +28,13 @@ def names(record: Record) -> frozenset[str]:
 
 
 def undoes(record: Record) -> frozenset[str]:
-    """The keys of what this record reverts or relands."""
+    """The keys of what this record reverts or restores."""
     scope = _scope(record)
     return frozenset(_key(scope, claim.target) for claim in claims_of(record))
 
 
 def claims_of(record: Record) -> list[Claim]:
-    """What the record says that it reverts or relands in its own repository."""
+    """What the record says that it reverts or restores in its own repository."""
     found = claims(record.title or "", record.body or "", record.head or "")
     found += _branch_claims(record)
     return [claim for claim in found if _can_be_followed(claim.target, record)]

@@ -46,7 +46,7 @@ class OutcomeRules:
         records = in_fixed_order(records) if len(records) > 1 else records
         accounts = accounts_of(records)
         if not accounts:
-            return Outcome(_forge_state(merged))
+            return Outcome(forge_state(merged))
         if undoers:
             # A reland under the same number reverts its own revert, and is no other change.
             others = [record for record in undoers if record.number != merged.number]
@@ -71,7 +71,7 @@ def _outcome(merged: Record, records: Sequence[Record], timeline: list[Step]) ->
     events = tuple(step.event for step in timeline)
     steps = [step for step in timeline if step.event.kind in ("landed", "reverted")]
     if not steps:
-        return Outcome(_forge_state(merged), timeline=events)
+        return Outcome(forge_state(merged), timeline=events)
     if len(timeline) == 1 and steps[0].witness <= Witness.COMMIT and merged.state != "open":
         only = events[0]
         if only.kind == "landed":  # nearly every pull request that landed
@@ -112,7 +112,7 @@ def _state(
     """What landed is merged, unless it was open again afterwards."""
     if merged.state == "open":
         is_stale = landing is not None and _landed_since_seen_open(records, landing, reverted)
-        return "merged" if is_stale else _forge_state(merged)
+        return "merged" if is_stale else forge_state(merged)
     in_doubt = reverted or landing is None or landing.witness == Witness.HINT
     if in_doubt and merged.state == "closed":
         since_landing = timeline[timeline.index(landing) :] if landing else timeline
@@ -137,7 +137,8 @@ def _landed_since_seen_open(records: Sequence[Record], landing: Step, reverted: 
     return not reverted
 
 
-def _forge_state(merged: Record) -> State:
+def forge_state(merged: Record) -> State:
+    """The state as the forge shows it, whatever really landed."""
     if merged.draft and merged.state in ("open", None):
         return "draft"
     return merged.state or "unknown"

@@ -121,7 +121,7 @@ def _effect(
         _within_reach(landing.event, events[0]) for landing in landings
     ):
         return []
-    relands = claims[0].action == "relands"  # the title, if it says anything
+    restores = claims[0].action == "restores"  # the title, if it says anything
     events = [_explained(events[0], change.records), *events[1:]]
     # A revert that names a commit comes after it, even in a log that has only authors' dates.
     commits = [claim.target.value for claim in claims if claim.target.kind == "commit"]
@@ -133,10 +133,10 @@ def _effect(
     for event in events:
         effect = replace(
             event,
-            kind="landed" if (event.kind == "landed") == relands else "reverted",
+            kind="landed" if (event.kind == "landed") == restores else "reverted",
             through=event.through or (change.id if event.kind == "landed" else None),
         )
-        indirect = relands or effect.kind == "landed"
+        indirect = restores or effect.kind == "landed"
         steps.append(Step(effect, Witness.OTHER_PULL, indirect))
     return steps
 

@@ -1,4 +1,4 @@
-"""What a title and its description say that they revert, or land again."""
+"""What a title and its description say that they revert, or restore by reverting a revert."""
 
 import re
 from collections.abc import Iterator
@@ -20,7 +20,8 @@ class Target(NamedTuple):
 
 
 class Claim(NamedTuple):
-    action: Literal["reverts", "relands"]
+    # To try a change anew ("Reland of #1") does not undo its revert, so `claims` leaves that out.
+    action: Literal["reverts", "restores", "retries"]
     target: Target
 
 
@@ -28,6 +29,8 @@ _HINTS = ("revert", "back", "reland", "re-land", "re land", "reappl", "re-appl",
 _REVERT = r"(?:revert(?:s|ed|ing)?|back(?:s|ed|ing)?[ ]?out|roll(?:s|ed|ing)?[ ]?back)"
 _BY_MACHINE = r"(?:Automated[ ](?:g4[ ])?)?"
 _RELAND = r"(?:re[- ]?land(?:s|ed|ing)?|re-?appl(?:y|ies|ied|ying)|un-?revert(?:s|ed|ing)?)"
+# git calls the revert of a revert `Reapply "Title"`.
+_RESTORE = r'(?:reapply(?= ")|un-?revert(?:s|ed|ing)?)'
 _PULL_URL = r"https?://[^/\s]++/(?P<url_repo>[\w./-]{1,200}?)/(?:pulls?|issues|-/merge_requests)/"
 _REFERENCE = re.compile(
     rf"""(?:the\ )?(?:(?:commits?|changeset|PRs?|pull\ requests?|merge\ request|diffs?):?\ )?\[?
@@ -42,7 +45,8 @@ _AND = re.compile(r",?\s++(?:and|&)\s++|,\s*+|\s++")
 # What may stand before the verb: "[tag] ", "wallet: ", Symfony's "bug #1 ".
 _LEAD = rf"(?:\[[^\]]*+\]\s*+|(?!{_REVERT}\b|{_RELAND}\b)[\w.()/, -]{{1,40}}+:\ |\w++\ \#\d++\ )"
 _TITLE = re.compile(
-    rf"{_LEAD}{{0,8}}(?:(?P<revert>{_BY_MACHINE}{_REVERT})|{_RELAND})\b(?: of\b)?[:\s]*+",
+    rf"{_LEAD}{{0,8}}(?:(?P<revert>{_BY_MACHINE}{_REVERT})|(?P<restore>{_RESTORE})|{_RELAND})\b"
+    r"(?: of\b)?[:\s]*+",
     re.IGNORECASE,
 )
 _QUOTED = re.compile(r'["“](?:(.*)["”]|(.*))')
@@ -82,8 +86,9 @@ def claims(title: str, body: str = "", head: str = "") -> list[Claim]:
     actions: dict[Target, Claim] = {}
     for claim in found:
         actions.setdefault(claim.target, claim)
-    exact = {claim.action for claim in actions.values() if claim.target.kind != "title"}
-    return [c for c in actions.values() if c.target.kind != "title" or c.action not in exact]
+    found = [claim for claim in actions.values() if claim.action != "retries"]
+    exact = {claim.action for claim in found if claim.target.kind != "title"}
+    return [claim for claim in found if claim.target.kind != "title" or claim.action not in exact]
 
 
 def _has_hint(text: str) -> bool:
@@ -97,13 +102,15 @@ def _title_claims(title: str) -> Iterator[Claim]:
         return
     targets, inner_title = _object(title, outer.end())
     if not outer["revert"]:
-        # `Reland "Revert ..."` brings back a revert, which is the change that it names.
-        yield from (Claim("relands", target) for target in targets if target.kind != "title")
+        exact = (target for target in targets if target.kind != "title")
+        yield from (
+            Claim("restores" if outer["restore"] else "retries", target) for target in exact
+        )
         return
     yield from (Claim("reverts", target) for target in targets)
     inner = _TITLE.match(inner_title)
     if inner and inner["revert"]:
-        yield from (Claim("relands", target) for target in _object(inner_title, inner.end())[0])
+        yield from (Claim("restores", target) for target in _object(inner_title, inner.end())[0])
 
 
 def _object(title: str, start: int) -> tuple[list[Target], str]:
@@ -123,7 +130,7 @@ def _body_claims(body: str) -> Iterator[Claim]:
     text = own_words(body)
     for statement in _STATEMENT.finditer(text):
         for target in _references(text, statement.end()):
-            yield Claim("reverts" if statement["revert"] else "relands", target)
+            yield Claim("reverts" if statement["revert"] else "retries", target)
 
 
 def _references(text: str, position: int) -> Iterator[Target]:

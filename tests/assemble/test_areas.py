@@ -76,7 +76,7 @@ def test_rules_from_the_configuration():
     assert areas(files=("data/big.pool",), rules=rules) == ["tile-pool"]
     assert areas(files=("src/pooling/a.cc",), rules=rules) == []
     assert areas(labels=("memory use",), rules=rules) == ["tile-pool"]
-    assert areas("[tp][old stuff] Shrink", rules=rules) == ["tile-pool"]
+    assert areas("[tp][old stuff] Shrink", rules=rules) == ["tile-pool", "tp"]
     assert areas(labels=("team: gfx",), rules=rules) == ["gfx"]
 
 

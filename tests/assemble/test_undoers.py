@@ -110,7 +110,9 @@ def test_a_revert_of_what_never_landed_changes_nothing():
         ("Again", f"This reverts commit {sha(2)}."),
         ('Back out "Revert D123456: Fan"', "Original Phabricator Diff: D123456"),
         ('Reapply "Fan (#1)"', f"This reverts commit {sha(2)}."),
-        ("[reland] Fan", f"This is a reland of {URL}/1, with a fix."),
+        ('Reapply "Fan (#1)"', ""),
+        ("Unrevert #1", ""),
+        ("[reland] Fan", f"Reland of #1.\n\nThis reverts commit {sha(2)}."),
     ],
 )
 def test_ways_to_land_again(title, body):
@@ -124,6 +126,19 @@ def test_ways_to_land_again(title, body):
     assert (result.merged, result.merge_commit) == (day(3), sha(1))
     assert result.timeline[-1].through == "github.com/acme/kiln#3"
     assert outcome(*history, commit(4, 4, "Revert #3")).reverted
+
+
+@pytest.mark.parametrize(
+    ("title", "body"),
+    [
+        ("Reland #1", ""),
+        ("Reapply D123456: Fan", "Original Phabricator Diff: D123456"),
+        ("[reland] Fan", f"This is a reland of {URL}/1, with a fix."),
+    ],
+)
+def test_a_new_attempt_under_another_number_leaves_it_reverted(title, body):
+    result = outcome(FAN, commit(2, None, "Revert D123456: Fan"), commit(3, 3, title, body))
+    assert (story(result), result.reverted, result.relanded) == ("landed reverted", True, False)
 
 
 def test_each_link_of_a_chain_of_reverts_has_its_own_outcome():
