@@ -18,6 +18,12 @@ _OPENING = re.compile(
     """
 )
 
+_LEADS_TO_QUOTE = re.compile(r"""(?<!\S)["“'‘]\Z|\b(?:says?|said|saying):? \Z""")
+_LEADS_TO_NAME = re.compile(
+    _LEADS_TO_QUOTE.pattern + r"|\b(?:[Tt]h(?:e|is|at)|an?|its|about|why) \Z"
+)
+_LONGEST_LEAD = 10
+
 
 class Code:
     """The offsets of a text that lie in a fenced block, an indented block or a code span.
@@ -56,4 +62,8 @@ class Code:
 
 
 def is_quoted(text: str, offset: int) -> bool:
-    return text.startswith(">", text.rfind("\n", 0, offset) + 1)
+    """Whether the words there are in a quotation, or are a name that a sentence speaks of."""
+    if text.startswith(">", text.rfind("\n", 0, offset) + 1):
+        return True
+    lead = _LEADS_TO_QUOTE if text[offset].islower() else _LEADS_TO_NAME
+    return lead.search(text, max(0, offset - _LONGEST_LEAD), offset) is not None

@@ -49,6 +49,8 @@ def test_an_ordinary_comment_is_not_copied():
         "Codecov Report\n@@ Coverage Diff @@",
         "All committers have signed the CLA.",
         "Actionable comments posted: 2",
+        "Please sign. Posted by the CLA Assistant Lite bot.",
+        "The Codecov Report is in.\nCoverage remained the same at 80%.",
         "✅ Deploy Preview for tiles ready!",
         "This pull request has been automatically marked as stale.",
         "@amy merged this pull request in 12ab34c.",
@@ -60,7 +62,14 @@ def test_bot_output_is_told_by_its_words_only_where_the_author_is_lost(output):
 
 
 @pytest.mark.parametrize(
-    "text", ["> Codecov Report\n\nThis is wrong.", "Grep for `Codecov Report`"]
+    "text",
+    [
+        "> Codecov Report\n\nThis is wrong.",
+        "Grep for `Codecov Report`",
+        "The Codecov Report is stale: the pool is covered.",
+        'I got "has been automatically locked" and cannot answer there.',
+        "It says Quality Gate failed, but for a file that I did not touch.",
+    ],
 )
 def test_whoever_quotes_a_bot_is_a_person(text):
     assert kept(text, author=None) == [text]

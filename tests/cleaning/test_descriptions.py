@@ -36,6 +36,13 @@ def cleaned(text, place="body"):
         "### Type of change\n\n- [ ] Bug fix (non-breaking change)\n- [x] New feature",
         "## Screenshots (if any)\n\n## Related issues\nFixes #ISSUE_NUMBER",
         "| Q | A\n| --- | ---\n| Branch? | 7.2\n| Bug fix? | no <!-- why -->\n| Issues | Fix #...",
+        "| Q\xa0 | A\n    | --- | ---\n    | Bug fix?\xa0\xa0| no\n    | License | MIT",
+        "Q | A\n--- | ---\nBug fix? | yes\nFixed tickets | -",
+        "Symfony2 tests pass: yes",
+        "## Use of AI\n\n`a marker`)",
+        "## git log\n\ncommit\n\n12ab34cAuthor: Amy K\n\nDate: Mon May 3 09:00:00 2021 +0000",
+        "](https://review.invalid/intern/diff/1234567/)",
+        "overriding_review_checks_is_audited\nOncall Short Name: tiles",
         "- My code follows the style guidelines of this project\n- My changes generate no new x",
         "Stack from [ghstack](https://tool.invalid) (oldest at\nbottom):\n* __->__ #8",
         "Reviewed-By: Amy K\nSee merge request acme/tiles!7",
@@ -52,9 +59,14 @@ def test_noise_after_a_description_is_removed(noise, newline):
     assert cleaned(text) == "Pack tiles tighter."
 
 
+def test_a_divider_goes_with_the_form_above_it():
+    assert cleaned("| Q | A\n| --- | ---\n| Bug fix? | no\n\n---\n\nPack tiles.") == "Pack tiles."
+
+
 @pytest.mark.parametrize(
     "text",
     [
+        "Call it late (after\n`drain`)",
         "Return `Vec<Tile>` or Vec<T>, and mind a < b.",
         "```xml\n<!-- the pool's size -->\n<pool/>\n```",
         "~~~\nfbshipit-source-id: 12ab34\n~~~",
