@@ -4,6 +4,7 @@ import difflib
 import os
 import re
 import tomllib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,9 @@ from prsearch.config import Config
 from prsearch.errors import ConfigError
 
 DEFAULT_FILE = Path("config.toml")
-_UNKNOWN_KEY = re.compile(r"Object contains unknown field `(.*?)`(?: - at `\$\.(.*)`)?")
+# Text pasted from a web page has no-break spaces, which only a value may hold.
+_UP_TO_A_VALUE = re.compile(r"^[\w. \t\xa0-]*+=[ \t\xa0]*", re.MULTILINE)
+_UNKNOWN_KEY = re.compile(r"Object contains unknown field `([^`]*)")
 
 
 def load_config(file: Path | None = None, index: Path | None = None) -> Config:
@@ -58,20 +61,27 @@ def _with_model_folder(config: Config, file: Path) -> Config:
 def _decode(data: bytes) -> str:
     """TOML is UTF-8, but Notepad and PowerShell add a byte order mark or write UTF-16."""
     text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return _UP_TO_A_VALUE.sub(lambda start: start[0].replace("\xa0", " "), text)
 
 
 def _explain(message: str) -> str:
-    unknown = _UNKNOWN_KEY.fullmatch(message)
-    if not unknown:
-        return message.replace("`$.", "`")
-    key, table = unknown.groups()
-    close = difflib.get_close_matches(key.lower(), _keys(msgspec.inspect.type_info(Config)), n=1)
-    hint = f"; did you mean `{close[0]}`?" if close and close[0] != key else ""
-    return f"unknown key `{table + '.' if table else ''}{key}`{hint}"
+    """msgspec's complaint in the file's own terms, with what would be right."""
+    keys = dict(_keys(msgspec.inspect.type_info(Config)))
+    fault, _, place = message.removesuffix("`").partition(" - at `$.")
+    if unknown := _UNKNOWN_KEY.match(fault):
+        key, names = unknown[1], {path.rpartition(".")[2] for path in keys}
+        close = difflib.get_close_matches(key.lower(), names, n=1)
+        hint = f"; did you mean `{close[0]}`?" if close and close[0] != key else ""
+        return f"unknown key `{place + '.' if place else ''}{key}`{hint}"
+    if choices := getattr(keys.get(re.sub(r"\[\d+\]", "", place)), "values", None):
+        return f"`{place}` must be one of {', '.join(choices)}"
+    return message.replace("`$.", "`")
 
 
-def _keys(kind: Any) -> list[str]:
-    """The names of all keys in a table and in the tables below it."""
-    fields = getattr(getattr(kind, "item_type", kind), "fields", ())
-    return [key for field in fields for key in (field.encode_name, *_keys(field.type))]
+def _keys(kind: Any, table: str = "") -> Iterator[tuple[str, Any]]:
+    """The dotted name and the type of each key in a table, and in the tables below it."""
+    for field in getattr(kind, "fields", ()):
+        inner = getattr(field.type, "item_type", field.type)
+        yield table + field.encode_name, inner
+        yield from _keys(inner, f"{table}{field.encode_name}.")

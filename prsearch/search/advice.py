@@ -57,7 +57,8 @@ def _respellings(index: Index, part: syntax.Part) -> list[str]:
         if is_word and not terms[0].isdigit() and snapshot.frequencies(terms)[0] <= _RARE:
             by_stem: dict[str, str] = {}  # inflections would all find the same
             for word in snapshot.spellings(terms[0]):
-                by_stem.setdefault(stem(word), word)
+                if distance.OSA.distance(word, terms[0]) <= _slips(terms[0]):
+                    by_stem.setdefault(stem(word), word)
             return list(by_stem.values())[:5]
     if isinstance(part, syntax.Qualifier) and len(part.values) == 1:
         field = fields.qualifier(part.name)
@@ -67,6 +68,11 @@ def _respellings(index: Index, part: syntax.Part) -> list[str]:
     return []
 
 
+def _slips(typed: str) -> int:
+    """Two edits make a short word into quite another."""
+    return 1 if len(typed) <= 5 else 2
+
+
 def _near_values(index: Index, field: fields.KeywordField, typed: str) -> list[str]:
     """Values a slip away, then the commonest that hold what was typed."""
     common = counts(index, Everything(), Facet(field.name, _KNOWN_VALUES))
@@ -74,8 +80,7 @@ def _near_values(index: Index, field: fields.KeywordField, typed: str) -> list[s
     key = field.key(typed)
     if key in known or key.isdigit():
         return []
-    edits = 1 if len(key) < 5 else 2
-    near = process.extract(key, list(known), scorer=distance.OSA.distance, score_cutoff=edits)
+    near = process.extract(key, list(known), scorer=distance.OSA.distance, score_cutoff=_slips(key))
     holding = [other for other in known if key in other][:5]
     return [known[other] for other in dict.fromkeys([*(other for other, _, _ in near), *holding])]
 

@@ -30,7 +30,7 @@ def test_it_reads_the_same_however_it_was_saved(tmp_path, encoding, line_end):
     ("data", "cause"),
     [
         ('[engine]\nnmae = "whoosh"', "unknown key `engine.nmae`; did you mean `name`?"),
-        ('[engine]\nname = "solr"', "engine.name"),
+        ('[engine]\nname = "solr"', "`engine.name` must be one of opensearch, whoosh"),
         ("index = 3", "path in quotes"),
         ("me = amy", "line 1"),
         (TEXT.encode("cp1252"), "line 1 is not UTF-8"),
@@ -43,6 +43,10 @@ def test_a_fault_names_the_file_and_the_cause(tmp_path, data, cause):
         load_config(saved(tmp_path, data))
     assert str(refusal.value).startswith(str(tmp_path / "config.toml"))
     assert cause in str(refusal.value)
+
+
+def test_no_break_spaces_around_a_key_are_spaces(tmp_path):
+    assert load_config(saved(tmp_path, 'me\xa0=\xa0"a\xa0b"')).me == "a\xa0b"
 
 
 def test_a_named_file_must_exist(tmp_path):
