@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from prsearch.assemble.identity import title_key
+from prsearch.assemble.links import same_commit
 from prsearch.assemble.markers import MAX_EVIDENCE, Markers, Sighting
 from prsearch.assemble.timeline import Step, Witness
 from prsearch.model import DEFAULT_HOST, Event, Record
@@ -25,7 +27,12 @@ def own_accounts(
         undated += [(seen, record) for seen in labels]
         accounts.append(_landing(record))
         if record.events and not _only_closed_by_merge(record):
-            accounts.append([_stated(e, record, closing_commits) for e in record.events])
+            accounts.append(
+                [
+                    _stated(event, closing_commits and _closes_by_landing(event, record, markers))
+                    for event in record.events
+                ]
+            )
         if sightings := list(markers.in_comments(record)):
             has_landed = any(seen.marker.event == "landed" for seen in labels)
             accounts.append(_conversation(sightings, record, has_landed))
@@ -67,18 +74,37 @@ def _commit_url(record: Record, sha: str | None) -> str | None:
     return f"https://{record.host}/{record.repo}/commit/{sha}" if known else None
 
 
-def _stated(event: Event, record: Record, closing_commits: bool) -> Step:
+def _stated(event: Event, is_landing: bool) -> Step:
     if event.kind == "closed" and event.commit:
         # A reader gives the closing commit's message, if it has it.
-        subject = event.evidence.partition("\n")[0].strip()
-        other = _SQUASHED.search(subject)
-        is_other = other and other[1] != str(record.number)
-        replaced = is_other and not re.search(rf"resolved: \S*/{record.number}\b", event.evidence)
-        evidence = subject[:MAX_EVIDENCE] or f"Closed by commit {event.commit[:7]}"
+        evidence = _subject(event)[:MAX_EVIDENCE] or f"Closed by commit {event.commit[:7]}"
         event = replace(event, evidence=evidence)
-        if closing_commits and not replaced:
-            return Step(replace(event, kind="landed"), Witness.HINT)
+    if is_landing:
+        return Step(replace(event, kind="landed"), Witness.HINT)
     return Step(event, Witness.OTHER_PULL if event.through else Witness.FORGE)
+
+
+def _closes_by_landing(event: Event, record: Record, markers: Markers) -> bool:
+    """A maintainer's "Closes #1" is as often on a change that replaces #1 as on #1 itself."""
+    if event.kind != "closed" or not event.commit:
+        return False
+    if re.search(rf"resolved: \S*/{record.number}\b", event.evidence):
+        return True
+    if squashed := _SQUASHED.search(_subject(event)):
+        return squashed[1] == str(record.number)
+    if not event.actor or event.actor == record.author or markers.is_bot(event.actor):
+        return True
+    return (
+        (bool(record.title) and title_key(_subject(event)) == title_key(record.title))
+        or any(same_commit(own.sha, event.commit) for own in record.commits or () if own.sha)
+        or bool(record.approved_by)
+        or any(comment.verdict == "approved" for comment in record.comments or ())
+        or any(seen.marker.event == "landed" for seen in markers.undated(record))
+    )
+
+
+def _subject(event: Event) -> str:
+    return event.evidence.partition("\n")[0].strip()
 
 
 def _conversation(sightings: list[Sighting], record: Record, has_landed: bool) -> list[Step]:

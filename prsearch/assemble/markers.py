@@ -3,13 +3,13 @@
 import re
 import tomllib
 from collections.abc import Callable, Iterator
-from fnmatch import fnmatchcase
 from functools import cache
 from importlib import resources
 from typing import NamedTuple
 
 import msgspec
 
+from prsearch.cleaning.names import applies_to
 from prsearch.config.outcome import Marker, OutcomeConfig
 from prsearch.errors import ConfigError
 from prsearch.model import Comment, Record
@@ -73,12 +73,12 @@ class Markers:
     def __init__(
         self, markers: tuple[Marker, ...], repo: str | None, is_bot: Callable[[str], bool]
     ) -> None:
-        rules = [_compile(marker) for marker in markers if _applies(marker, repo)]
+        rules = [_compile(marker) for marker in markers if applies_to(marker.repos, repo)]
         self._labels = {r.phrase: r.marker for r in rules if r.marker.place == "label"}
         self._titles = [r for r in rules if r.marker.place == "title"]
         self._commits = [r for r in rules if r.marker.place == "commit"]
         self._comments = [r for r in rules if r.marker.place == "comment"]
-        self._is_bot = is_bot
+        self.is_bot = is_bot
         self._by_author: dict[str, list[_Rule]] = {}
 
     def undated(self, record: Record) -> list[Sighting]:
@@ -112,7 +112,7 @@ class Markers:
                 yield seen
 
     def _rules_for(self, author: str) -> list[_Rule]:
-        if author and self._is_bot(author):
+        if author and self.is_bot(author):
             return self._comments
         return [
             rule
@@ -134,8 +134,3 @@ def _first_sighting(rules: list[_Rule], comment: Comment) -> Sighting | None:
 def _compile(marker: Marker) -> _Rule:
     pattern = re.compile(marker.pattern or re.escape(marker.phrase), re.IGNORECASE | re.MULTILINE)
     return _Rule(marker, marker.phrase.lower(), pattern)
-
-
-def _applies(marker: Marker, repo: str | None) -> bool:
-    name = (repo or "").lower()
-    return not marker.repos or any(fnmatchcase(name, glob.lower()) for glob in marker.repos)

@@ -123,6 +123,25 @@ def test_the_commit_that_closed_it(message, config, state):
     assert result.state == state and "@" not in result.timeline[0].evidence
 
 
+@pytest.mark.parametrize(
+    ("actor", "message", "fields", "state"),
+    [
+        ("raj", "", {}, "closed"),
+        ("raj", "Cool the lid with water\n\nCloses #1", {}, "closed"),
+        ("raj", "Fan\n\nCloses #1", {}, "merged"),
+        ("raj", "", {"commits": (Commit(sha=sha(3)[:7]),)}, "merged"),
+        ("raj", "", {"approved_by": ("kim",)}, "merged"),
+        ("raj", "", {"labels": ("Merged",)}, "merged"),
+        ("raj", "", {"author": "raj"}, "merged"),
+        ("bot", "", {}, "merged"),
+    ],
+)
+def test_a_maintainers_closing_commit_needs_a_second_sign(actor, message, fields, state):
+    closed = Event(kind="closed", time=day(3), actor=actor, commit=sha(3), evidence=message)
+    result = outcome(pull(events=(closed,), **fields))
+    assert (result.state, result.timeline[0].commit) == (state, sha(3))
+
+
 def test_an_exported_commit_that_a_page_refers_to():
     def state(number, trailer):
         message = f"Fan Pull Request resolved: acme#{number} {trailer}: 12ab"

@@ -133,3 +133,10 @@ def test_what_is_removed_is_reported_by_rule():
         ("html-comment", "<!-- a -->", "body"),
         ("trailer", "Pulled By: eve", "body"),
     ]
+
+
+def test_gits_list_of_conflicts_is_removed_but_not_a_persons_note():
+    listed = "Pack tiles\n\nConflicts:\n\tsrc/pool.cc\n\tsrc/tile.h"
+    assert cleaned(listed, "commit") == "Pack tiles"
+    note = "Pack tiles\n\nConflicts:\n  only the pool had any"
+    assert cleaned(note, "commit") == note
