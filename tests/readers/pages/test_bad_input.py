@@ -10,7 +10,8 @@ from prsearch.errors import InputError
 from prsearch.model import Record, Skipped
 from prsearch.readers.pages import read_page
 from prsearch.readers.pages.html.parsing import MAX_DEPTH, MAX_TAGS
-from prsearch.readers.pages.text.page import MAX_TEXT_LINES
+from prsearch.readers.pages.text.lines import MAX_TEXT_LINES
+from prsearch.readers.pages.text.page import MAX_TEXT_CHARACTERS
 from tests.readers.pages.samples import (
     SUGGESTIONS,
     URL,
@@ -68,7 +69,8 @@ def test_a_description_may_quote_an_html_document():
         pytest.param(f"Conversation\n{SUGGESTIONS}", "number", id="no number"),
         pytest.param(html_page("<div>" * 100 * MAX_DEPTH), "nested", id="deep"),
         pytest.param(html_page("<br>" * MAX_TAGS), "tags", id="wide"),
-        pytest.param(WINDOW_TITLE + "\n" * MAX_TEXT_LINES + "\n\nx", "lines", id="long"),
+        pytest.param(WINDOW_TITLE + "\nx" * MAX_TEXT_LINES, "lines", id="long"),
+        pytest.param(WINDOW_TITLE + "\n" + "x" * MAX_TEXT_CHARACTERS, "characters", id="large"),
     ],
 )
 def test_a_broken_or_huge_page_is_refused_with_its_cause(page, cause):
@@ -94,3 +96,10 @@ def test_a_damaged_page_is_read_or_refused(page, random):
     with contextlib.suppress(InputError):
         result = read_page("\n".join(lines)[: random.randrange(2 * len(page))])
         assert not isinstance(result, Record) or result.number is not None
+
+
+def test_a_very_long_numbered_list_keeps_its_items():
+    items = "".join(f"<li>step{number}</li>" for number in range(600))
+    page = html_page(html_comment("tomasz", "issuecomment-2", f"<ol>{items}</ol>"))
+    [body] = bodies(read_page(page))
+    assert body.splitlines() == [f"- step{number}" for number in range(600)]

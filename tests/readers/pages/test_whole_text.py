@@ -158,3 +158,23 @@ def test_a_page_that_was_wrapped_is_read_like_one_that_was_not():
     record = read_page("\n\n".join(textwrap.fill(line, 78) for line in lines))
     assert record == read_page("\n\n".join(lines))
     assert (record.body, record.created) == (lines[3], march(4))
+
+
+def test_headings_may_be_underlined(record):
+    page = WHOLE_PAGE.replace("## Conversation", "Conversation\n------------")
+    assert read_page(page) == record
+    page = page.replace("Thick walls", "Why\n===\n\nThick walls")
+    assert read_page(page).body == f"Why\n===\n\n{record.body}"
+
+
+def test_a_page_whose_lines_were_run_together():
+    record = read_page(
+        f"{WINDOW_TITLE} Skip to content Pricing Cool the kiln slowly #412 Merged tomasz merged 1"
+        " commit into main from slow-cool Mar 6, 2025 Conversation 2 Commits 1 Files changed"
+        " Conversation Copy link Contributor mirela commented Mar 4, 2025 Odile commented that"
+        " walls crack. Sorry, something went wrong. Copy link Member tomasz"
+        " commented Mar 5, 2025 Thanks! tomasz merged commit 4be11a0 into main Mar 6, 2025"
+        f" Reviewers No reviews Labels glaze Milestone No milestone 2 participants {SUGGESTIONS}"
+    )
+    assert (record.state, record.merge_commit, record.labels) == ("merged", "4be11a0", ("glaze",))
+    assert (record.body, bodies(record)) == ("Odile commented that walls crack.", ["Thanks!"])

@@ -14,6 +14,7 @@ _CONTROLS = {"script", "style", "svg", "button", "template", "form", "clipboard-
 _CONTROL_CLASSES = ("email-hidden-toggle", "sr-only", "data-footnote-backref", "anchor")
 # GitHub made these links out of plain text.
 _AUTOLINKS = ("user-mention", "team-mention", "issue-link", "commit-link")
+_LONGEST_NUMBERED_LIST = 500  # markdownify counts from the top for each item
 _LANGUAGE = re.compile(r"highlight-(?:source|text)-(\w+)")
 
 
@@ -55,6 +56,8 @@ class _Converter(MarkdownConverter):
             return _fenced(node.get_text(), language[1] if language else attribute(node, "lang"))
         if has_class(node, "email-quoted-reply"):
             node.name = "blockquote"
+        if node.name == "ol" and len(node.contents) > _LONGEST_NUMBERED_LIST:
+            node.name = "ul"
         convert: Callable[..., str] = super().process_tag  # type: ignore[misc]
         return convert(node, parent_tags)
 

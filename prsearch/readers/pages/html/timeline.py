@@ -33,7 +33,10 @@ class Timeline:
         self._found = found
         self._reviews: dict[str, int] = {}  # where in `comments` a review's text belongs
         self._seen: set[tuple[str | None, datetime | None, str]] = set()
+        # By the id of an element, so that none is searched once for each thing in it.
         self._paths: dict[int, str | None] = {}
+        self._headings: dict[int, tuple[str | None, bool, datetime | None, str]] = {}
+        self._commit_rows: set[int] = set()
 
     def read(self, root: Tag) -> None:
         for element in root.find_all(True):
@@ -50,8 +53,9 @@ class Timeline:
             return
         found = self._found
         text = to_markdown(body, found.url or f"https://{found.host}/")
-        author, bot = _author(box)
-        created, anchor = time_in(box), _anchor(box)
+        if id(box) not in self._headings:
+            self._headings[id(box)] = (*_author(box), time_in(box), _anchor(box))
+        author, bot, created, anchor = self._headings[id(box)]
         if anchor.startswith("issue-") and found.body is None:
             found.take_description(text)
             found.take_author(author, bot=bot)
@@ -106,8 +110,9 @@ class Timeline:
 
     def _read_commit(self, subject: Tag) -> None:
         row = enclosing(subject, *_COMMIT_ROWS)
-        if not row:
+        if not row or id(row) in self._commit_rows:
             return
+        self._commit_rows.add(id(row))
         message, rest = text_of(subject), row.find("pre")
         more = rest.get_text().strip() if rest else ""
         if message.endswith("…") and more.startswith("…"):
@@ -159,7 +164,8 @@ def _anchor(box: Tag) -> str:
 def _is_folded_copy(body: Tag) -> bool:
     """Pages of about 2018 hold each comment twice, ready to be shown minimized."""
     folded = enclosing(body, "minimized-comment")
-    return bool(folded and folded.find_next_sibling(class_="unminimized-comment"))
+    shown = folded.find_next_siblings(limit=3) if folded else ()
+    return any(isinstance(tag, Tag) and has_class(tag, "unminimized-comment") for tag in shown)
 
 
 def _is_commit_subject(code: Tag) -> bool:

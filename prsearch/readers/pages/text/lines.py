@@ -6,7 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from prsearch.errors import InputError
 from prsearch.readers.pages.text.rules import Rule, glued_words
+
+MAX_TEXT_LINES = 30_000  # that have words; each is tried against every rule
 
 _TARGET = r"\((?:<[^<>\n]{1,500}>|\{\{ \w{1,40} \}\}|[^()\s]|\([^()\s]{0,200}\)){0,4000}+\)"
 _LABEL = r"\[((?:[^\[\]]|\[[^\[\]]{0,100}\]){0,500}+)\]"
@@ -16,6 +19,7 @@ _LINK_TITLE = re.compile(
     r'(\]\([^\s()]{1,2000}+) "(?:(?:[^"\\]|\\.){0,20000}+|(?:(?!\]\().){0,20000}?)"\)', re.DOTALL
 )
 _MARKS = re.compile(r"^(?:#{1,6} |#{2,6}$|[*+-] |\*\*)+|\*\*$|`|\\$")
+_UNDERLINE = re.compile(r"-{2,}|={2,}")
 _BOLD = re.compile(r"\*\*([^*]{1,300})\*\*")
 _BADGED = re.compile(r"^([\w-]{1,39})(?:\sbot|\[bot\])(?!\w)", re.MULTILINE)
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
@@ -51,7 +55,12 @@ class Lines:
             words = plain(raw) if raw.strip() else ""
             if not words and raw.lstrip().startswith("```"):
                 words = "```"
-            if words:
+            if _UNDERLINE.fullmatch(raw) and not skipped and self._may_be_underlined():
+                heading = self._lines.pop()
+                self._lines.append(heading._replace(raw=f"{heading.raw}\n{raw}"))
+            elif words:
+                if len(self._lines) == MAX_TEXT_LINES:
+                    raise InputError(f"its text has more than {MAX_TEXT_LINES:,} lines")
                 self._lines.append(Line(raw, words, "".join(skipped)))
                 skipped = []
             else:
@@ -59,6 +68,11 @@ class Lines:
         self.text = "\n".join(line.plain for line in self._lines)
         self.badged = frozenset(_BADGED.findall(self.text))  # logins seen with a bot's badge
         self._offsets = [0, *accumulate(len(line.plain) + 1 for line in self._lines)]
+
+    def _may_be_underlined(self) -> bool:
+        """Whether the last line can be a heading, as opposed to a cell's end or a code fence."""
+        above = self._lines[-1].raw.rstrip() if self._lines else "|"
+        return "\n" not in above and not above.endswith(("|", "```"))
 
     def __len__(self) -> int:
         return len(self._lines)

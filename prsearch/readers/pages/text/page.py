@@ -14,6 +14,7 @@ from prsearch.readers.pages.identity import (
     parse_window_title,
 )
 from prsearch.readers.pages.text.conversation import read_conversation
+from prsearch.readers.pages.text.flattening import is_flattened, unflattened
 from prsearch.readers.pages.text.front_matter import FrontMatter, split_front_matter
 from prsearch.readers.pages.text.header import Heading, find_heading, read_header
 from prsearch.readers.pages.text.layout import HEADER_LINES, find_layout, landmarks
@@ -21,10 +22,10 @@ from prsearch.readers.pages.text.lines import Lines
 from prsearch.readers.pages.text.sidebar import read_sidebar
 from prsearch.readers.pages.text.wrapping import unwrapped
 
-MAX_TEXT_LINES = 100_000
-MAX_TEXT_CHARACTERS = 8_000_000
+MAX_TEXT_CHARACTERS = 4_000_000
 
 _OPENING = 200_000  # characters in which a page shows what it is
+_OPENING_LINES = 20_000
 _WORTH_READING = re.compile(
     r"Conversation|Comments|commits?\s*into|GitHub|Request #|/pull/|issue|uggestion|Filter by"
 )
@@ -35,9 +36,12 @@ def read_text(page: str, repo: str | None) -> Record | Skipped | None:
     if not _WORTH_READING.search(page[:_OPENING]):
         return None
     front, page = split_front_matter(page)
-    page = unwrapped(page)
+    is_too_long = len(page) > MAX_TEXT_CHARACTERS
+    page = page[:MAX_TEXT_CHARACTERS]
+    page = unflattened(page) if is_flattened(page[:_OPENING]) else unwrapped(page)
     found = Findings()
-    opening = Lines(page[:_OPENING])
+    start = "\n".join(page[:_OPENING].split("\n")[:_OPENING_LINES])
+    opening = Lines(start)
     if skipped := _identify(front, opening, found):
         return skipped
     is_named = found.title is not None or (
@@ -50,14 +54,11 @@ def read_text(page: str, repo: str | None) -> Record | Skipped | None:
     if not is_named and not _has_landmark(opening, heading, found):
         return _other_page(opening, heading)
 
-    if len(page) > MAX_TEXT_CHARACTERS or page.count("\n") > MAX_TEXT_LINES:
-        raise InputError(
-            f"a page saved as text may have at most {MAX_TEXT_LINES:,} lines"
-            f" and {MAX_TEXT_CHARACTERS:,} characters"
-        )
+    if is_too_long:
+        raise InputError(f"its text has more than {MAX_TEXT_CHARACTERS:,} characters")
     if found.number is None:
         raise InputError("the page does not give its pull request's number")
-    lines = opening if len(page) <= _OPENING else Lines(page)
+    lines = opening if start == page else Lines(page)
     if not found.repo:
         _infer_repo(page, found)
     _read_parts(lines, title_end, front, found)

@@ -93,9 +93,8 @@ class Timeline:
         elif kind in ("labels", "cut_labels"):
             added, removed = label_changes(self._lines, hit)
             if added or found.labels:
-                found.labels = [
-                    name for name in (found.labels or []) + added if name not in removed
-                ]
+                names = dict.fromkeys((found.labels or []) + added)
+                found.labels = [name for name in names if name not in removed]
                 found.inferred.add("labels")
 
     def _read_turn(self, passage: Passage) -> None:
