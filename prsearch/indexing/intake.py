@@ -187,9 +187,14 @@ class Intake:
                 self._store.drop(file)
                 self._changed.add(source.id)
         error = _summary(source, len(failed))
-        renewed = source.id in self._changed or source.error or not source.refreshed
-        refreshed = datetime.now(UTC) if renewed and not error else source.refreshed
+        renewed = source.id in self._changed or source.error != error or not source.refreshed
+        all_failed = failed and failed == present
+        refreshed = datetime.now(UTC) if renewed and not all_failed else source.refreshed
         self._store.sources.update(source, refreshed=refreshed, error=error)
+        if all_failed and not any(map(self._store.records.any_from, files)):
+            self._report.notices.append(
+                f"{source.name} gave nothing; each run tries it until `prsearch remove` forgets it"
+            )
 
 
 def _contents(path: Path, skip: Path) -> tuple[Kind, list[Path]]:

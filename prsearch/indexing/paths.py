@@ -21,6 +21,8 @@ def locate(path: Path) -> Path:
 
 def obstacle(path: Path) -> str | None:
     """Why nothing can be read at this path, if so."""
+    if {"http:", "https:"}.intersection(path.parts) and not path.exists():
+        return "it is a web address; save the page, or mirror the project with `prsearch sync`"
     try:
         mode = path.stat().st_mode
     except (FileNotFoundError, NotADirectoryError):

@@ -179,3 +179,30 @@ def test_fetched_records_wait_for_a_later_publish_and_are_removed_by_name(projec
         "the token has expired",
     )
     assert changes(project.remove(FORGE)) == (0, 0, 1)
+
+
+def test_a_web_address_is_told_from_a_missing_file(project):
+    [problem] = project.index("https://forge.example/tidewater/kelp").problems
+    assert "`prsearch sync`" in problem.cause
+
+
+def test_a_file_named_by_mistake_says_how_to_be_rid_of_it(project):
+    project.write("a.jsonl", lines(pull(1)))
+    project.write("shopping.txt", "oars, rope")
+    project.index("a.jsonl", "shopping.txt")
+
+    [notice] = project.index().notices
+    assert notice.startswith("shopping.txt")
+    assert "`prsearch remove`" in notice
+
+
+def test_one_broken_file_does_not_make_its_folder_stale(project):
+    project.write("in/a.jsonl", lines(pull(1)))
+    project.write("in/b.jsonl", lines(pull(2))[:-30])
+    project.index("in")
+
+    [source] = project.info().sources
+    assert source.error
+    assert source.refreshed
+    project.index()
+    assert project.info().sources == (source,)
