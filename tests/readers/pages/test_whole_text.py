@@ -178,3 +178,33 @@ def test_a_page_whose_lines_were_run_together():
     )
     assert (record.state, record.merge_commit, record.labels) == ("merged", "4be11a0", ("glaze",))
     assert (record.body, bodies(record)) == ("Odile commented that walls crack.", ["Thanks!"])
+
+
+def test_a_crawler_that_prunes_the_names_above_comments():
+    def turn(day, cell):
+        heading = f"### \ncommented [Mar {day}, 2025]({URL}#issuecomment-{day})"
+        return f"{heading}\nCopy link  Copy Markdown \nContributor  \n{cell}  \n| --- |  \n"
+
+    record = read_page(
+        f"{WINDOW_TITLE}\n## Conversation\n"
+        + turn(4, "| \n## Why\nThick walls crack.\n |")
+        + "mirela added 1 commit March 4, 2025 11:07\nLoading\nLoading status checks…\n"
+        + "mirela mentioned this pull request Mar 4, 2025\nDry the shelves #415\nMerged \n"
+        + turn(5, "|  Thanks!  |")
+        + turn(6, "| \n> Thanks!\nAny time.  |")
+        + SUGGESTIONS
+    )
+    assert (record.body, record.created) == ("## Why\nThick walls crack.", march(4))
+    assert [(c.author, c.created, c.body) for c in record.comments] == [
+        (None, march(5), "Thanks!"),
+        (None, march(6), "> Thanks!\nAny time."),
+    ]
+
+
+def test_an_event_on_the_last_line_of_a_comments_frame():
+    event = "[sorter](/apps/sorter) Bot added the [glaze](/a/b/labels/glaze) label Mar 4, 2025"
+    record = read_page(
+        f"{WINDOW_TITLE}\nConversation\nmirela commented Mar 4, 2025\nWalls crack.\n"
+        f"Sorry, something went wrong.\nAll reactions {event}\n{SUGGESTIONS}"
+    )
+    assert (record.body, record.labels, record.comments) == ("Walls crack.", ("glaze",), None)

@@ -10,6 +10,7 @@ _AUTOLINK = re.compile(
     r"\[`?(@[\w/-]{1,80}|[\w./-]{0,140}#\d{1,9}|[0-9a-f]{7,40})`?\]\([^\s()]{1,500}\)"
 )
 _WRAPPING_TABLE = re.compile(r"\| +\|\n\| ?-+ ?\|\n\|(.*)\|$", re.MULTILINE)
+_RULED_CELL = re.compile(r"\|(.*)\|\n\| ?-{3,} ?\|", re.DOTALL)
 _FLAT_TRAILER = re.compile(rf" (?=(?:{trailer_keys()}): |\[ghstack-poisoned\])", re.IGNORECASE)
 _BREAK_BEFORE_CODE = re.compile(r"(?<=[\w,(])\n\n(?=`[^`\n]+`$)", re.MULTILINE)
 _BREAK_AFTER_CODE = re.compile(r"(?<=[^`]`)\n\n(?=([a-z(])|[,.;:)])")
@@ -22,6 +23,8 @@ def written(lines: list[Line]) -> str:
     text = re.sub(r"\n{3,}", "\n\n", textwrap.dedent(text)).strip()
     if cell := _WRAPPING_TABLE.match(text):
         text = cell[1].replace("<br>", "\n").strip() + text[cell.end() :]
+    elif cell := _RULED_CELL.fullmatch(text):
+        text = cell[1].strip()
     # All that some converters leave of that table.
     text = text.removesuffix("\n---").removesuffix("|  |").rstrip()
     return _AUTOLINK.sub(r"\1", text).replace("\\_", "_")

@@ -119,7 +119,7 @@ class Timeline:
     def _is_description(self, author: str | None) -> bool:
         found = self._found
         is_first = found.body is None and not found.comments and not found.commits
-        return is_first and not self._is_extract and found.author in (None, author)
+        return is_first and not self._is_extract and (not author or found.author in (None, author))
 
     def _add_review_comment(self, comment: Comment, *, is_summary: bool) -> None:
         """The first words below a review are the reviewer's."""
