@@ -12,7 +12,8 @@ class _Codecs(threading.local):
     """Zstandard's contexts are costly to make, and cannot be shared between threads."""
 
     def __init__(self) -> None:
-        self.compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
+        # Unpacking ten hits is a quarter of a search, and a negative level does it quicker.
+        self.compressor = zstandard.ZstdCompressor(level=-1, write_checksum=True)
         self.decompressor = zstandard.ZstdDecompressor()
 
 

@@ -3,7 +3,7 @@
 import mmap
 import os
 import zlib
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -15,6 +15,7 @@ Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 Named: TypeAlias = Iterator[tuple[str, Array]]
 
 _FOOTER_SIZE = 8
+_HEAD = 8  # bytes
 _Entry = tuple[str, int, int, int]  # type, offset, length, checksum
 
 
@@ -46,9 +47,6 @@ class ArrayFile:
         dtype, offset, length, _ = self._table[name]
         return np.frombuffer(self._map, dtype, length, offset)
 
-    def __contains__(self, name: str) -> bool:
-        return name in self._table
-
     def is_intact(self) -> bool:
         return all(zlib.crc32(self[name].data) == entry[3] for name, entry in self._table.items())
 
@@ -77,11 +75,14 @@ class Lexicon:
         text = np.frombuffer("\n".join([*terms, ""]).encode(), np.uint8)
         yield f"{name}.text", text
         yield f"{name}.lines", np.append(0, np.flatnonzero(text == 10) + 1).astype(np.uint32)
+        heads = np.array([term.encode() for term in terms], f"S{_HEAD}")
+        yield f"{name}.heads", heads.view(">u8").astype(np.uint64)
 
     def __init__(self, file: ArrayFile, name: str) -> None:
         # A memoryview is several times quicker than an array at giving one item.
         self._text = file[f"{name}.text"].data
         self._lines = file[f"{name}.lines"].data
+        self._heads = file[f"{name}.heads"].data
 
     def __len__(self) -> int:
         return len(self._lines) - 1
@@ -92,12 +93,17 @@ class Lexicon:
     def find(self, term: str) -> range:
         """The term's number, as a range that is empty if it is not here."""
         wanted = term.encode()
-        first = bisect_left(self, wanted)
+        first = self._place(wanted)
         return range(first, first + (first < len(self) and self[first] == wanted))
 
     def beginning(self, prefix: str) -> range:
-        first = bisect_left(self, prefix.encode())
-        return range(first, bisect_left(self, prefix.encode() + b"\xff", first))
+        return range(self._place(prefix.encode()), self._place(prefix.encode() + b"\xff"))
+
+    def _place(self, term: bytes) -> int:
+        """The first bytes of the terms, as numbers, do most of the search at C speed."""
+        head = int.from_bytes(term[:_HEAD].ljust(_HEAD, b"\0"))
+        low = bisect_left(self._heads, head)
+        return bisect_left(self, term, low, bisect_right(self._heads, head, low))
 
     def strings(self, numbers: range | None = None) -> list[str]:
         numbers = range(len(self)) if numbers is None else numbers

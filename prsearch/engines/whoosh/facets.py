@@ -35,23 +35,19 @@ class FacetTable:
 
     def count(self, mask: Array, facet: Facet) -> list[Count]:
         matching = self._values.compress(mask.take(self._docs))  # quicker than [] for both
-        by_term = np.bincount(matching, minlength=len(self._terms))
-        by_key = by_term
+        by_key = by_term = np.bincount(matching, minlength=len(self._terms))
         if len(self._keys) < len(self._terms):
             by_key = np.bincount(self._key_of_term, by_term).astype(np.intp)
         first = bisect_left(self._keys, facet.prefix)
-        last = bisect_left(self._keys, facet.prefix + "\U0010ffff")
-        present = np.flatnonzero(by_key[first:last] > 0) + first
-        order = present - by_key[present] * len(self._keys)  # by falling count, then by key
-        if len(order) > facet.limit:
-            order = np.partition(order, facet.limit)[: facet.limit]
-        top = np.sort(order) % max(len(self._keys), 1)
-        return [
-            Count(self._commonest_spelling(key, by_term), count)
-            for key, count in zip(top.tolist(), by_key[top].tolist(), strict=True)
-        ]
+        counts = by_key[first : bisect_left(self._keys, facet.prefix + "\U0010ffff", first)]
+        (present,) = (counts > 0).nonzero()
+        # One number orders by falling count and then by key, and gives both back.
+        order = present - counts.take(present) * len(counts)
+        order.sort()
+        top = (divmod(number, len(counts)) for number in order[: facet.limit].tolist())
+        return [Count(self._commonest_spelling(first + key, by_term), -n) for n, key in top]
 
     def _commonest_spelling(self, key: int, by_term: Array) -> str:
-        first, end = self._first_terms[key : key + 2]
+        first, end = self._first_terms[key], self._first_terms[key + 1]
         term = first if end == first + 1 else first + int(by_term[first:end].argmax())
         return self._terms[term].partition(KEY_END)[2] or self._keys[key]

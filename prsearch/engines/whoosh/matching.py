@@ -69,25 +69,26 @@ class Matcher:
 
     def _text(self, node: tree.Word | tree.Phrase) -> Found:
         view = self._view
-        slot_lists, frequency_lists = [], []
-        for first, segment in view.segments:
-            for slots, frequencies in _postings(segment, node):
-                slot_lists.append(np.add(slots, first * SLOTS_PER_DOC, dtype=np.intp))
-                frequency_lists.append(frequencies)
-        slots, frequencies = joined(slot_lists, np.intp), joined(frequency_lists, np.float32)
+        lists = [
+            (first, *each) for first, segment in view.segments for each in _postings(segment, node)
+        ]
+        slots = joined((slots + first * SLOTS_PER_DOC for first, slots, _ in lists), np.intp)
+        frequencies = joined((frequencies for _, _, frequencies in lists), np.float32)
         if node.fields != ALL_TEXT:
             wanted = np.array([name in node.fields for name in ALL_TEXT])[slots % SLOTS_PER_DOC]
             slots, frequencies = slots[wanted], frequencies[wanted]
         docs = slots // SLOTS_PER_DOC
-        mask = np.zeros(view.size, bool)
-        mask[docs] = True
         if not self._scored or not len(docs):
+            mask = np.zeros(view.size, bool)
+            mask[docs] = True
             return Found(mask)
 
-        scores = np.bincount(docs, frequencies * view.slot_weights[slots], view.size)
-        matches = np.flatnonzero(mask & view.live)
+        frequencies *= view.slot_weights.take(slots)
+        scores = np.bincount(docs, frequencies, view.size)
+        mask = scores > 0
+        (matches,) = mask.nonzero()
         rarity = math.log(1 + (view.live_count - len(matches) + 0.5) / (len(matches) + 0.5))
-        weighted = scores[matches]
+        weighted = scores.take(matches)
         scores[matches] = rarity * weighted / (weighted + SATURATION)
         return Found(mask, scores)
 

@@ -116,7 +116,7 @@ class WhooshSnapshot:
         """The first matches in order, each as its sort key, its segment and its number there."""
         if not count:
             return []
-        docs = np.flatnonzero(found.mask)
+        (docs,) = found.mask.nonzero()
         keys = self._sort_keys(docs, found, sort)
         if len(docs) > count:
             contending = np.flatnonzero(keys <= np.partition(keys, count - 1)[count - 1])
