@@ -82,7 +82,6 @@ class Record(Value, frozen=True, kw_only=True):
     title: str | None = None
     body: str | None = None
     author: str | None = None
-    author_is_bot: bool = False
     state: Literal["open", "merged", "closed"] | None = None  # as the forge shows it
     draft: bool | None = None
     created: datetime | None = None

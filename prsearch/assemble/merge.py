@@ -9,7 +9,7 @@ from msgspec.structs import astuple, replace
 from prsearch.assemble.conversation import LONG_AGO, merge_comments
 from prsearch.model import Commit, Record
 
-_NOT_FACTS = {"kind", "source", "host", "author_is_bot", "inferred", "weak_number", "dropped"}
+_NOT_FACTS = {"kind", "source", "host", "inferred", "weak_number", "dropped"}
 _FACTS = [(i, name) for i, name in enumerate(Record.__struct_fields__) if name not in _NOT_FACTS]
 # Of these, a later record can truly say "none". Any other empty value erases nothing.
 _MAY_BE_EMPTY = {

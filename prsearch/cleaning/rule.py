@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from prsearch.cleaning.markdown import Code, is_quoted
 from prsearch.config.cleaning import CleaningRule, Place
@@ -14,8 +15,13 @@ _COMMON_LAST = "[]#@*!zqjxDPRFMSCATI:/-k'()_vbywg,.pfmucdlhrsnioate\n "
 class Rule:
     def __init__(self, spec: CleaningRule) -> None:
         self.spec = spec
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        """Compiled on first use: a small update needs few of the rules."""
+        spec = self.spec
         literals = [*map(re.escape, spec.phrases), *(rf"\A{re.escape(s)}" for s in spec.starts)]
-        self._pattern = re.compile(spec.pattern or "|".join(literals), re.MULTILINE)
+        return re.compile(spec.pattern or "|".join(literals), re.MULTILINE)
 
     def holds_in(self, place: Place) -> bool:
         places = ("unsigned", "comment", "body") if place == "unsigned" else (place,)

@@ -102,7 +102,7 @@ def _read(
         for fact in [fact for fact, value in facts.items() if value == []]:
             del facts[fact]
     stated_repo = values.repository(get("repo")) or values.repository(get("own_repo"))
-    author, author_is_bot = values.person(get("migrated_author") or get("author"))
+    author, _ = values.person(get("migrated_author") or get("author"))
     conversation = Conversation(facts)
     people, teams = _names(get("review_requested")), _names(get("teams_requested"))
     return Record(
@@ -114,7 +114,6 @@ def _read(
         title=values.name(get("title")),
         body=values.text(get("body", get("plain_body"))),
         author=author,
-        author_is_bot=author_is_bot,
         draft=values.word(get("state")) == "draft" or values.flag(get("draft")),
         created=values.time(get("created")),
         updated=values.time(get("updated")),

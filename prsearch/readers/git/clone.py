@@ -9,9 +9,9 @@ from typing import NamedTuple
 import msgspec
 
 from prsearch.model import Problem, Record, Skipped
+from prsearch.readers.dates import parse_date
 from prsearch.readers.git import records
 from prsearch.readers.git.command import Git
-from prsearch.readers.git.dates import parse_date
 from prsearch.readers.git.entry import MAX_FILES, Entry, message_text, person
 from prsearch.readers.git.graph import Graph, Tag
 from prsearch.readers.git.home import VOTERS, Home, of_messages

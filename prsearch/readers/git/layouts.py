@@ -5,7 +5,7 @@ import textwrap
 from typing import NamedTuple
 
 from prsearch.model import Comment, Commit
-from prsearch.readers.git.dates import parse_date
+from prsearch.readers.dates import parse_date
 
 _COMMIT_LINE = re.compile(r" *+([0-9a-f]{7,64}) (.*)")
 _SYMFONY_DISCUSSION = re.compile(r"^Discussion\n-++\n", re.MULTILINE)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from prsearch.model import Problem
-from prsearch.readers.git.dates import parse_date
+from prsearch.readers.dates import parse_date
 from prsearch.readers.git.entry import MAX_FILES, Entry, Person, message_text, person
 from prsearch.readers.git.paths import changed_paths
 

@@ -112,7 +112,6 @@ def landing_record(
         title=title,
         body=layout.body,
         author=author.login,
-        author_is_bot=(author.login or "").endswith("[bot]"),
         merged=entry.time,
         merged_by=merger.login,
         merge_commit=entry.sha,

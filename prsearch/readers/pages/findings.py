@@ -36,7 +36,6 @@ class Findings:
     title: str | None = None
     body: str | None = None
     author: str | None = None
-    author_is_bot: bool = False
     state: Literal["open", "merged", "closed"] | None = None
     draft: bool | None = None
     created: datetime | None = None
@@ -76,17 +75,12 @@ class Findings:
             self.number, self.repo = address.number, self.repo or address.repo
             self.host = address.host
 
-    def take_author(self, login: str | None, *, bot: bool = False, inferred: bool = False) -> None:
+    def take_author(self, login: str | None, *, inferred: bool = False) -> None:
         """Offer evidence for the author, best first."""
-        if not login:
-            return
-        name = login.removesuffix("[bot]")
-        if self.author is None:
-            self.author = name
+        if login and self.author is None:
+            self.author = login.removesuffix("[bot]")
             if inferred:
                 self.inferred.add("author")
-        if name == self.author and (bot or name != login):
-            self.author_is_bot = True
 
     def take_state(self, word: str) -> None:
         """Take the word on the header's badge."""
@@ -139,7 +133,6 @@ class Findings:
             title=self.title,
             body=self.body,
             author=self.author,
-            author_is_bot=self.author_is_bot,
             state=self.state,
             draft=self.draft,
             created=self.created,

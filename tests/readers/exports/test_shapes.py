@@ -93,7 +93,7 @@ def test_gh_lists():
             commits=[{"oid": SHA, "messageHeadline": "Cool slo…", "messageBody": "…wly\n\nWhy"}],
         )
     )
-    assert (record.state, record.author_is_bot, record.review) == ("open", True, "required")
+    assert (record.state, record.review) == ("open", "required")
     assert (record.milestone, record.files) == ("v2", ("src/a b.c",))
     assert record.review_requested == ("bo", "acme/potters")
     assert record.commits == (Commit(sha=SHA, message="Cool slowly\n\nWhy"),)

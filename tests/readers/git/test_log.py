@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from prsearch.model import Problem, Skipped
+from prsearch.readers.dates import parse_date
 from prsearch.readers.git import looks_like_log, read_log
 from prsearch.readers.git import printed as printing
-from prsearch.readers.git.dates import parse_date
 from tests.readers.git.repository import (
     HOUR,
     START,

@@ -58,7 +58,7 @@ class Timeline:
         author, bot, created, anchor = self._headings[id(box)]
         if anchor.startswith("issue-") and found.body is None:
             found.take_description(text)
-            found.take_author(author, bot=bot)
+            found.take_author(author)
             found.created = found.created or created
             return
         if anchor in self._reviews:

@@ -26,8 +26,8 @@ def read_conversation(lines: Lines, layout: Layout, found: Findings) -> None:
 def _read_trailing_description(lines: Lines, start: int, end: int, found: Findings) -> None:
     start = _after_trimmings(lines, start, end)
     if start < end and (heading := lines.match(rules("anywhere", "comment"), start)):
-        login, bot = account(heading.get("actor"), lines)
-        found.take_author(login, bot=bot)
+        login, _ = account(heading.get("actor"), lines)
+        found.take_author(login)
         found.created = parse_shown(heading.get("date"))
         start = _after_trimmings(lines, heading.end, end)
     kept = []

@@ -54,7 +54,7 @@ def read_header(lines: Lines, end: int, found: Findings) -> None:
     if crumbs := _CRUMBS.search(words):
         found.repo = found.repo or f"{crumbs[1]}/{crumbs[2]}"
     for byline in lines.find(rules("landmarks", "byline"), 0, end):
-        login, bot = account(byline.get("actor"), lines)
+        login, _ = account(byline.get("actor"), lines)
         # Without a conversation, the branches and date lie beyond what counts as the header.
         rest = f"{byline.match['rest']}\n{lines.words(byline.end, byline.end + 30)}".strip()
         rest = rest.partition("Conversation")[0]
@@ -63,7 +63,7 @@ def read_header(lines: Lines, end: int, found: Findings) -> None:
             found.state, found.merged_by = "merged", login
             found.merged = found.merged or parse_shown(rest)
         else:
-            found.take_author(login, bot=bot)
+            found.take_author(login)
 
 
 def _read_branches(rest: str, found: Findings) -> None:

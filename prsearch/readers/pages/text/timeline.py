@@ -108,7 +108,7 @@ class Timeline:
         comment = replace(comment, url=self._url(passage.opening))
         if passage.kind == "comment" and self._is_description(author):
             found.take_description(text)
-            found.take_author(author, bot=bot)
+            found.take_author(author)
             found.created = created
         elif passage.kind == "comment" or not (self._path or passage.kind in _IN_REVIEWS):
             self._add_comment(comment)
