@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from prsearch.semantic.neighbours import Closeness, Neighbours
 
 LANDED = 1.15  # of several attempts at one thing, the one that landed is the one to read
-EMBEDDING_WEIGHT = 1.5  # of the cosine, against the keyword score as a share of the best one
 _CANDIDATES = 25  # from each ranking
 _MARKED_WORDS = 3
 
@@ -89,11 +88,12 @@ def _nearest(snapshot: Snapshot, closeness: "Closeness", allowed: Node, count: i
 
 
 def _fused(scored: Scored, closeness: "Closeness") -> Scored:
+    """The keyword score as a share of the best one, plus the cosine."""
     best = max((score for score, _ in scored.values()), default=0) or 1
     cosines = {id_: cosine for id_ in scored if (cosine := closeness.of(id_)) is not None}
     unknown = sum(cosines.values()) / max(len(cosines), 1)  # for one that is not embedded yet
     return {
-        id_: (score / best + EMBEDDING_WEIGHT * cosines.get(id_, unknown), pull)
+        id_: (score / best + cosines.get(id_, unknown), pull)
         for id_, (score, pull) in scored.items()
     }
 

@@ -53,7 +53,8 @@ class Neighbours:
         with self._loading:
             matrix = self._current_matrix()
             embedder = self._embedder = self._embedder or Embedder(self._model, download=False)
-        return Closeness(matrix, matrix.vectors @ embedder.embed([text])[0])
+        # Not `@`, whose threads spin and so slow every other request.
+        return Closeness(matrix, np.einsum("ij,j", matrix.vectors, embedder.embed([text])[0]))
 
     def _current_matrix(self) -> Matrix:
         with open_cache(self._folder, create=False) as cache:

@@ -41,7 +41,7 @@ def engine_ratios(results):
     for name, theirs in results.items():
         if theirs is ours:
             continue
-        yield f"build, {name} / prsearch", theirs["build"] / ours["build"]
+        yield f"build, {name} / prsearch", theirs["build"][0] / ours["build"][0]
         per_kind = SLOW_PER_KIND if name == engines.SLOW else None
         for task, rank in (("count", 50), ("whole", 50), ("whole", 95)):
             if (task, "warm") in theirs:
@@ -91,7 +91,7 @@ def main():
         sources = sources or [(corpus.generate(work / "generated.jsonl", chosen.generate), "")]
         costs = commands.index_all(data, sources)
         seconds = sum(cost.seconds for cost in costs)
-        print(costs[-1].output)
+        print(costs[-1].output.strip(), f"({seconds:.0f} s)", flush=True)
         figures = [
             ("`prsearch index` from nothing, s", seconds),
             ("its peak MB, in all processes", max(cost.megabytes for cost in costs)),

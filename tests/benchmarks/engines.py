@@ -25,12 +25,16 @@ def compare(work, data, names, cluster_config, check):
     (work / "questions").write_bytes(pickle.dumps(asked))
     results = {}
     for name in names:
-        child = [sys.executable, "-m", __name__, name, work, data, cluster_config or ""]
-        build = measure(*child, "build")
+        # With nothing to compare a build with, the product's own index will do.
+        folder = work / name if names != ["prsearch"] else data
+        child = [sys.executable, "-m", __name__, name, folder, work, data, cluster_config or ""]
+        results[name] = {}
+        if folder != data:
+            build = measure(*child, "build")
+            results[name]["build"] = float(build.output), build.megabytes, megabytes_in(folder)
         measure(*child, "ask")
-        results[name] = pickle.loads((work / f"{name}.answers").read_bytes())
-        results[name] |= {"build": float(build.output), "memory": build.megabytes}
-    _print(work, asked, results)
+        results[name] |= pickle.loads((work / f"{name}.answers").read_bytes())
+    _print(asked, results)
     if check:
         _check_totals(data, asked, results)
     return results
@@ -40,11 +44,8 @@ def percentile(times, rank=50, per_kind=None):
     return float(np.percentile([t for each in times.values() for t in each[:per_kind]], rank))
 
 
-def _print(work, asked, results):
-    builds = [
-        [name, f"{r['build']:.1f}", f"{r['memory']:.0f}", f"{megabytes_in(work / name):.0f}"]
-        for name, r in results.items()
-    ]
+def _print(asked, results):
+    builds = [[name, *map(round, r["build"])] for name, r in results.items() if "build" in r]
     print_table(["engine", "build on one core, s", "peak MB", "size MB"], builds)
     for task in ("count", "whole"):
         names = [name for name in results if (task, "warm") in results[name]]
@@ -113,10 +114,10 @@ def _ask(contender, asked, per_kind):
     return answers
 
 
-def _child(name, work, data, cluster_config, step):
+def _child(name, folder, work, data, cluster_config, step):
     keep_to_one_core()
     work = Path(work)
-    contender = _contender(name, work / name, cluster_config)
+    contender = _contender(name, Path(folder), cluster_config)
     if step == "build":
         print(_build(contender, data))
     else:
