@@ -22,7 +22,8 @@ Marker = Callable[[str], Sequence[Span]]
 
 _TAGS = {
     *("p", "br", "hr", "blockquote", "pre", "code", "kbd", "details", "summary", "a", "img"),
-    *("b", "strong", "i", "em", "s", "del", "sub", "sup", "h1", "h2", "h3", "h4", "h5", "h6"),
+    *("b", "strong", "i", "em", "s", "strike", "del", "ins", "tt", "sub", "sup"),
+    *("h1", "h2", "h3", "h4", "h5", "h6"),
     *("ul", "ol", "li", "table", "thead", "tbody", "tr", "th", "td"),
 }
 _TAG_OPENING = re.compile(r"</?([a-z][a-z0-9]*(?=[\s/>]))?")

@@ -2,10 +2,12 @@
 
 import functools
 import itertools
+import re
 
-from flask import Blueprint, abort, render_template, request
+from flask import Blueprint, abort, redirect, render_template, request
+from flask.typing import ResponseReturnValue
 
-from prsearch.errors import QueryError
+from prsearch.errors import NotFoundError, QueryError
 from prsearch.model import PullRequest
 from prsearch.search.explore import Related, marker, related
 from prsearch.web import links, markdown, parameters
@@ -19,12 +21,18 @@ blueprint = Blueprint("pull", __name__)
 
 @blueprint.get("/pull")
 @blueprint.get("/pull/<path:path>")
-def page(path: str = "") -> str:
+def page(path: str = "") -> ResponseReturnValue:
     reference = links.reference_in(path) or request.args.get("id", "").strip()
     if not reference:
         abort(404, "Name a pull request, as in `/pull/123`.")
     index = current_index()
-    pull = index.get(reference)
+    try:
+        pull = index.get(reference)
+    except NotFoundError:
+        namesakes = f"number:{reference}"
+        if re.fullmatch("[0-9]{1,9}", reference) and index.count(namesakes):
+            return redirect(links.search_page(namesakes))  # one in each of several repositories
+        raise
     try:
         find_words = marker(index, parameters.query())
     except QueryError:  # the query only decorates this page

@@ -105,6 +105,24 @@ def test_a_late_answer_never_replaces_a_newer_one(visit):
     assert "q=leak" in page.url
 
 
+def test_keys_that_come_during_a_search_make_one_more_search(visit):
+    page = visit()
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)
+    searches = []
+    page.route(re.compile(r"/\?q="), lambda route: searches.append(route))
+    with page.expect_request(re.compile(r"/\?q=c&")):
+        for key in "chore":
+            page.keyboard.type(key)
+            page.clock.run_for(100)
+    with page.expect_request(re.compile(r"/\?q=chore&")):
+        searches[0].continue_()
+    expect(page).to_have_url("/?q=c&typing=1")  # there are results to see meanwhile
+    assert [route.request.url.partition("?")[2] for route in searches[1:]] == ["q=chore&typing=1"]
+    searches[1].continue_()
+    shows(page, "60 pull requests")
+
+
 def test_completion_by_keyboard(visit):
     page = visit()
     box = page.locator("#q")

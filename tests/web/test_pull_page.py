@@ -1,7 +1,7 @@
 import pytest
 
 from prsearch.web.markdown import MAX_MARKDOWN_CHARACTERS, MAX_TAGS, render
-from tests.web.site import app_for, pull, texts, view, words, write_index
+from tests.web.site import app_for, pull, soup, texts, view, words, write_index
 
 
 def html(text):
@@ -11,6 +11,13 @@ def html(text):
 @pytest.mark.parametrize("path", ["1", "acme/kiln/1", "github.com/acme/kiln/1", "a1b2c3d"])
 def test_a_pull_request_is_found_by_any_of_its_names(kiln_client, path):
     assert words(view(kiln_client, f"/pull/{path}").h1) == "Cache compiled shaders #1"
+
+
+def test_a_number_that_several_repositories_have_lists_them(tmp_path):
+    twins = [pull(7, "Ours"), pull(7, "Theirs", id="github.com/acme/oven#7", repo="acme/oven")]
+    with app_for(write_index(tmp_path, [*twins, pull(8, "After 7")])) as app:
+        page = soup(app.test_client().get("/pull/7", follow_redirects=True))
+    assert sorted(texts(page, ".hit-title")) == ["Ours", "Theirs"]
 
 
 def test_an_unknown_one_is_404(kiln_client):
@@ -86,6 +93,7 @@ def test_a_reference_leads_to_our_page_if_it_is_indexed_and_else_to_the_forge(ki
         ('<a href=" JaVaScript:x()">a</a>', "<a>a</a>"),
         ("![plot](https://a.example/p.png)", '<span class="image">Image: plot</span></a>'),
         ("- [x] done\n- [ ] not", "<li>☑ done</li>"),
+        ("<strike>old</strike> new", "<strike>old</strike> new"),
         ("3. third", '<ol start="3">'),
         ("# Big", "<h3>Big</h3>"),
         ("a|b\n-|-\n1|2", "<td>2</td>"),

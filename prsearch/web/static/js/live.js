@@ -3,7 +3,10 @@
 import { cursorOf } from "./completion.js";
 import { Latest } from "./latest.js";
 
-const PAUSE_MS = 70;
+const PAUSE_MS = 30;
+// The server finishes a search that is given up, so one for each key would slow down the last.
+// Keys that come during a search wait for its answer, but no longer than this.
+const PATIENCE_MS = 600;
 
 export function searchAsYouType(box) {
   const latest = new Latest();
@@ -13,8 +16,13 @@ export function searchAsYouType(box) {
   let timer;
   let drafting = false; // one spell of typing makes one entry in the history
 
-  function stop() {
+  function unschedule() {
     clearTimeout(timer);
+    timer = undefined;
+  }
+
+  function stop() {
+    unschedule();
     latest.cancel();
     document.body.classList.remove("loading");
   }
@@ -59,11 +67,13 @@ export function searchAsYouType(box) {
     drafting &&= typing;
     show(page);
     scrollTo(0, 0);
+    if (timer) search(true);
   }
 
   function searchSoon(event) {
-    stop();
-    if (!event.isComposing) timer = setTimeout(search, PAUSE_MS, true);
+    unschedule();
+    const pause = document.body.classList.contains("loading") ? PATIENCE_MS : PAUSE_MS;
+    if (!event.isComposing) timer = setTimeout(search, pause, true);
   }
 
   box.addEventListener("input", searchSoon);
