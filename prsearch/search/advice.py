@@ -74,15 +74,17 @@ def _slips(typed: str) -> int:
 
 
 def _near_values(index: Index, field: fields.KeywordField, typed: str) -> list[str]:
-    """Values a slip away, then the commonest that hold what was typed."""
+    """The commonest values that begin as typed, those a slip away, then those that hold it."""
     common = counts(index, Everything(), Facet(field.name, _KNOWN_VALUES))
     known = {field.key(count.value): count.value for count in common}
     key = field.key(typed)
     if key in known or key.isdigit():
         return []
     near = process.extract(key, list(known), scorer=distance.OSA.distance, score_cutoff=_slips(key))
+    beginning = [other for other in known if other.startswith(key)][:2]
     holding = [other for other in known if key in other][:5]
-    return [known[other] for other in dict.fromkeys([*(other for other, _, _ in near), *holding])]
+    likely = [*beginning, *(other for other, _, _ in near), *holding]
+    return [known[other] for other in dict.fromkeys(likely)]
 
 
 def _closest(index: Index, query: str) -> list[Hit]:

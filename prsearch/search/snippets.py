@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from unicodedata import east_asian_width
 
 from prsearch.fields import TEXT_FIELDS
 from prsearch.model import PullRequest
@@ -16,7 +17,7 @@ _MARKS_PER_WORD = 4  # a text is judged by its first few
 _MOST_TRIES = 50  # texts to mark for one hit; once one has a match, only five more
 _BLANKS = re.compile(r"\s+")
 _MARKDOWN = re.compile(
-    r"""```\w*$ | ^\ *(?:\#{1,6}|>+|[*-]\ \[[ x]\])\   # fences, headings, quotes, check boxes
+    r"""```\w*$ | ^\ *(?:\#{1,6}|>+|[*-](?:\ \[[ x]\])?)\   # fences, headings, quotes, bullets
       | !?\[([^][]*)\]\(http[^()\s]*\)               # a link, less its text
       | \*\*(\w[^*]*)\*\*                            # bold
       | \\([\#*_\[\]])                               # an escaped character
@@ -99,8 +100,10 @@ def _densest(marks: list[Mark]) -> tuple[int, int]:
 
 def _passage(text: str, at: int) -> str:
     """The text around a place, cut between words where there are any."""
-    start = max(0, min(at - _LEAD, len(text) - PASSAGE_LENGTH))
-    end = start + PASSAGE_LENGTH
+    width = 2 if east_asian_width(text[at]) == "W" else 1  # such characters take two columns
+    length = PASSAGE_LENGTH // width
+    start = max(0, min(at - _LEAD // width, len(text) - length))
+    end = start + length
     if start and (blank := _BLANKS.search(text, start - 1, at)):
         start = blank.end()
     if end < len(text):

@@ -62,6 +62,13 @@ def test_snippets_keep_to_the_fields_and_words_that_match(index):
     assert marked(title) == ["Pool"]
 
 
+def test_snippets_drop_markdown_unless_the_match_is_in_it(tmp_path):
+    body = "## Why\n* see the **big** [note](https://example.org/cones)\n```py\nfire()\n```"
+    index = index_of(tmp_path, pull(1, "Title", body=body))
+    assert index.search("fire").hits[0].snippets[0].text == "Why see the big note fire()"
+    assert marked(index.search("cones").hits[0].snippets[0]) == ["cones"]
+
+
 def test_completes_names_and_values_with_counts(index):
     assert [c.label for c in complete(index, "kiln au")] == ["author:"]
     assert [(c.query, c.count) for c in complete(index, "area:v")] == [
