@@ -6,7 +6,7 @@ from datetime import date
 import click
 
 from prsearch.cli.options import with_config
-from prsearch.cli.progress import showing_progress
+from prsearch.cli.progress import embed, showing_progress
 from prsearch.config import Config
 from prsearch.errors import PrsearchError
 from prsearch.forges.address import parse_address
@@ -54,6 +54,7 @@ def sync(config: Config, repos: tuple[str, ...], since: date | None, full: bool)
             else:
                 done = f"{report.fetched:,} fetched, in {report.requests:,} requests"
                 click.echo(printable(f"{report.source} is current: {done}"))
+    embed(config)
     if failed:
         raise SystemExit(1)
 

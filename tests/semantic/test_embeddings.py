@@ -1,14 +1,20 @@
 """With the real model, which is downloaded once."""
 
 import importlib.util
+import json
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
+import prsearch
 from prsearch import semantic
+from prsearch.cli import main
 from prsearch.config import Config
+from prsearch.config.loading import load_config
 from prsearch.config.semantic import SemanticConfig
 from prsearch.errors import PrsearchError
+from prsearch.indexing.sync.refresh import Refresher
 from prsearch.semantic import updating
 from tests.search.shelf import index_of, pull
 from tests.tools import missing
@@ -74,6 +80,20 @@ def test_resumes_and_answers_meanwhile(tmp_path, monkeypatch):
     assert (results.mode, results.hits[0].pull.number) == ("hybrid", 3)
     assert "not embedded yet" in results.notices[0]
     assert embed(tmp_path) == 1
+
+
+def test_the_command_and_the_servers_refresh_both_embed(tmp_path):
+    config = tmp_path / "config.toml"
+    config.write_text("[semantic]\nenabled = true\n[sync]\ninterval_minutes = 1\n")
+    export = tmp_path / "pulls.json"
+    export.write_text(json.dumps([{"number": 1, "title": "Upgrade our compiler"}]))
+    done = CliRunner().invoke(main, ["index", str(export), "--config", str(config)])
+    assert done.stdout.endswith("Embedded 1 text.\n")
+
+    export.write_text(json.dumps([{"number": 2, "title": "Translate menus into French"}]))
+    Refresher(load_config(config)).tick()
+    with prsearch.open_index(config=config) as index:
+        assert closest(index, "language localisation") == ("hybrid", [2])
 
 
 def test_loads_a_folder_and_names_one_that_is_no_model(tmp_path):

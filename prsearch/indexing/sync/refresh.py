@@ -9,10 +9,11 @@ from contextlib import contextmanager, suppress
 
 from filelock import FileLock, Timeout
 
+from prsearch import semantic
 from prsearch.config import Config
 from prsearch.errors import BusyError, PrsearchError
 from prsearch.forges.address import Address, parse_address
-from prsearch.indexing import Indexer
+from prsearch.indexing import Indexer, Progress
 from prsearch.indexing.sync.inbox import Inbox
 from prsearch.indexing.sync.repositories import known_addresses
 from prsearch.indexing.sync.syncer import Surroundings, Sync, sole_syncer
@@ -24,13 +25,14 @@ RECHECKS_A_TURN = 25  # no list tells of a deleted comment or a renamed label
 RETRY_SECONDS = 60
 _TICK_SECONDS = 0.5
 _STOP_SECONDS = 5  # after that the thread dies with the process, which a sync survives
-_LOCAL = ""  # files and clones, among the keys of repositories
+EMBED_SECONDS = 30  # how often to look for pull requests that have no vector
+_LOCAL, _VECTORS = "files", "embeddings"  # turns, beside those of the repositories
 
 log = logging.getLogger(__name__)
 
 
 class _TurnOverError(Exception):
-    """Leaves a sync, which goes on from its cursor at its next turn."""
+    """Leaves a long job, which goes on from where it was at its next turn."""
 
 
 class Refresher:
@@ -85,6 +87,9 @@ class Refresher:
             elif self._has_mail(address):
                 with self._turn(self._inbox_due, address.key, 0), sole_syncer(self._config):
                     self._sync(address).run_inbox()
+        if self._clock() >= self._due.get(_VECTORS, 0):
+            with self._turn(self._due, _VECTORS, EMBED_SECONDS):
+                semantic.keep_up(self._config, self._timekeeper())
 
     def _addresses(self) -> list[Address]:
         try:
@@ -109,9 +114,9 @@ class Refresher:
         except (_TurnOverError, BusyError):
             rest = 0
         except (PrsearchError, OSError) as error:
-            log.warning("Refreshing %s failed: %s", key or "files", printable(str(error)))
+            log.warning("Refreshing %s failed: %s", key, printable(str(error)))
         except Exception:
-            log.exception("Refreshing %s failed", key or "files")
+            log.exception("Refreshing %s failed", key)
         schedule[key] = self._clock() + rest
 
     def _refresh_local(self) -> None:
@@ -125,15 +130,9 @@ class Refresher:
             for problem in indexer.index([]).problems:
                 log.warning("%s", printable(str(problem)))
 
-    def _sync(self, address: Address) -> Sync:
+    def _timekeeper(self) -> Progress:
+        """Ends a turn at the first step past its time."""
         began: float | None = None  # at the first step, so that a slow start cannot use up a turn
-
-        def sleep(seconds: float) -> None:
-            if seconds > TURN_SECONDS:  # the other hosts need not wait for this one
-                self._paused_until[address.host] = self._clock() + seconds
-                raise _TurnOverError
-            if self._stopping.wait(seconds):
-                raise _TurnOverError
 
         def progress(stage: str, done: int, total: int | None) -> None:
             nonlocal began
@@ -141,7 +140,17 @@ class Refresher:
             if self._stopping.is_set() or (done and self._clock() > began + TURN_SECONDS):
                 raise _TurnOverError
 
+        return progress
+
+    def _sync(self, address: Address) -> Sync:
+        def sleep(seconds: float) -> None:
+            if seconds > TURN_SECONDS:  # the other hosts need not wait for this one
+                self._paused_until[address.host] = self._clock() + seconds
+                raise _TurnOverError
+            if self._stopping.wait(seconds):
+                raise _TurnOverError
+
         def tell(message: str) -> None:
             log.info("%s: %s", address.source, printable(message))
 
-        return Sync(self._config, address, Surroundings(progress, tell, sleep))
+        return Sync(self._config, address, Surroundings(self._timekeeper(), tell, sleep))
