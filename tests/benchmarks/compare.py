@@ -32,6 +32,7 @@ def options():
     add("--no-check", dest="check", action="store_false", help="skip the brute-force count")
     add("--fts5-script", action="store_true", help="time fts5.py on the first source")
     add("--commands", action="store_true", help="also time updates, start-up and serving")
+    add("--keep", type=Path, metavar="NEW_FOLDER", help="work here, and keep the indexes")
     return parser.parse_args()
 
 
@@ -85,7 +86,8 @@ def similar_ratio(data, queries):
 def main():
     chosen = options()
     with tempfile.TemporaryDirectory() as scratch:
-        work = Path(scratch)
+        work = chosen.keep or Path(scratch)
+        work.mkdir(exist_ok=not chosen.keep)
         data = work / "data"
         sources = [source.partition("=")[::2] for source in chosen.sources]
         sources = sources or [(corpus.generate(work / "generated.jsonl", chosen.generate), "")]
