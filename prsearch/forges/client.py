@@ -86,7 +86,11 @@ class Client:
         }
         try:
             self._api = httpx.URL(api)
-            self._http = httpx.Client(headers=headers, timeout=TIMEOUT, transport=transport)
+            # Without TLS, a proxy named in the environment would read the token.
+            may_use_proxy = self._api.scheme == "https" or not token
+            self._http = httpx.Client(
+                headers=headers, timeout=TIMEOUT, transport=transport, trust_env=may_use_proxy
+            )
         except (httpx.InvalidURL, ValueError, ImportError, OSError) as error:
             raise ForgeError(
                 f"cannot connect to {api} ({type(error).__name__}); check that address, "
@@ -188,8 +192,13 @@ class Client:
     def _wait_to_retry(self, error: Exception, seconds: int | None, can_shrink: bool) -> None:
         if isinstance(error, httpx.ReadTimeout):
             error = TooSlowError(f"{self.host} did not answer in time")
+        elif isinstance(error, httpx.RemoteProtocolError | httpx.ReadError) and can_shrink:
+            error = ServerError(f"{self.host} broke off its reply")  # a smaller batch may do
         elif isinstance(error, httpx.RequestError):
-            error = ForgeError(f"cannot reach {self.host}: {self.quote(str(error))}")
+            cause = self.quote(str(error))
+            error = ForgeError(
+                f"cannot reach {self.host}: {cause}; check the network and its address"
+            )
         if seconds is None or (can_shrink and isinstance(error, TooSlowError)):
             raise error from None
         self.wait(seconds, str(error))
@@ -213,6 +222,8 @@ def _decode(content: bytearray) -> Any:
     """Half an emoji or a stray byte in one comment must not cost the whole page."""
     try:
         loose = json.loads(content.decode(errors="replace"))
+        if loose is None:
+            return []  # how Gitea writes some empty lists
         return json.loads(json.dumps(loose, ensure_ascii=False).encode(errors="replace"))
     except (ValueError, RecursionError):
         return None

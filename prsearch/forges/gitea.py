@@ -42,7 +42,7 @@ class Gitea(RestForge):
             if review.get("comments_count")
             for comment in self._unpaged(f"/pulls/{number}/reviews/{review['id']}/comments")
         ]
-        timeline = self._unpaged(f"/issues/{number}/timeline")
+        timeline = self._timeline(number)
         return {
             "comments": self._unpaged(f"/issues/{number}/comments"),
             "reviews": reviews,
@@ -52,6 +52,15 @@ class Gitea(RestForge):
 
     def every(self, path: str) -> list[Payload]:
         return [item for page in self._pages(path, {}) for item in slim(page)]
+
+    def _timeline(self, pull: int) -> Iterator[Payload]:
+        """Its `X-Total-Count` is only the page's own length, so an empty page is the only end."""
+        before = None
+        for number in itertools.count(1):
+            page = self._page(f"/issues/{pull}/timeline", {}, number).body
+            if not page or page == before:
+                return
+            yield from slim(before := page)
 
     def _unpaged(self, path: str) -> list[Payload]:
         return list(slim(self.client.get(self.url(path)).body))

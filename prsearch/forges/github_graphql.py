@@ -20,6 +20,8 @@ _SMALL_PAGE = 20
 _INLINE = "reviewComments"
 _TOO_LARGE = ("MAX_NODE_LIMIT_EXCEEDED", "RESOURCE_LIMITS_EXCEEDED")
 _DENIED = ("FORBIDDEN", "INSUFFICIENT_SCOPES")
+# A token that may read a pull request may still not see a team or a commit. Asking again is no use.
+_PRIVATE_PARTS = frozenset({"requestedReviewer", "mergeCommit", "closer"})
 
 
 class _Answer(NamedTuple):
@@ -91,7 +93,7 @@ class GitHubGraphQL(GitHubRest):
                 cause = self._explain(error)
                 if error.get("type") == "NOT_FOUND" and len(error["path"]) == 2:
                     raise MissingError(cause)
-            if node and not (diff and error):
+            if node and not error:
                 if not diff:
                     notices.append(f"#{number} is indexed without its changed files: {cause}")
                 return node
@@ -166,6 +168,8 @@ class GitHubGraphQL(GitHubRest):
             kind, path = error.get("type"), error.get("path") or []
             if kind in _TOO_LARGE:
                 raise TooSlowError(self._explain(error))
+            if kind in _DENIED and not _PRIVATE_PARTS.isdisjoint(path):
+                continue
             if len(path) > 1:
                 errors.setdefault(path[1], error)
             elif kind == "NOT_FOUND":

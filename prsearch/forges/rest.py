@@ -17,7 +17,7 @@ class RestForge(Forge):
             except MissingError:
                 self.describe()  # a token that lost its access must not empty the index
                 fetched.gone.append(number)
-            except ServerError as error:
+            except (ServerError, RefusedError) as error:
                 fetched.failed[number] = str(error)
         return fetched
 

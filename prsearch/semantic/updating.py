@@ -1,8 +1,11 @@
 """Embed what the keyword index holds. It runs after a commit, and resumes where it stopped."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
+from itertools import count
+from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from prsearch.config import Config
 from prsearch.engines.protocol import Snapshot
@@ -13,14 +16,13 @@ from prsearch.semantic.vectors import digest, gist, open_cache
 _SORTED_AT_ONCE = 256
 _EMBEDDED_AT_ONCE = 16
 
+Progress = Callable[[str, int, int | None], None]
 
-def update_vectors(
-    config: Config, snapshot: Snapshot, progress: Callable[[str, int, int | None], None]
-) -> int:
+
+def update_vectors(config: Config, snapshot: Snapshot, progress: Progress) -> int:
     """Returns how many texts were embedded."""
     model, commit = config.semantic.model, f"{snapshot.info.revision} {snapshot.info.committed}"
-    # A lock of its own, so that keywords can be indexed meanwhile.
-    with FileLock(config.index / "vectors.lock"), open_cache(config.index, create=True) as cache:
+    with _locked(config.index, progress), open_cache(config.index, create=True) as cache:
         if (cache.state("model"), cache.state("commit")) == (model, commit):
             return 0
         known, pulls, wanted = cache.digests(), {}, {}
@@ -44,3 +46,13 @@ def update_vectors(
                     cache.add(some, embedder.embed([wanted[key] for key in some]))
         cache.finish(commit)
         return len(wanted)
+
+
+def _locked(folder: Path, progress: Progress) -> AbstractContextManager[object]:
+    """A lock of its own, so that keywords can be indexed meanwhile."""
+    seconds = count(1)
+    while True:
+        try:
+            return FileLock(folder / "vectors.lock").acquire(timeout=1)
+        except Timeout:
+            progress("Seconds spent waiting for another process to embed:", next(seconds), None)
