@@ -23,6 +23,7 @@ from prsearch.engines.opensearch.failures import (
 )
 
 CONNECT_SECONDS = 3
+SLOW_WRITE_SECONDS = 300
 _SOCKETS_PER_NODE = 32
 _REFUSED_QUERY = {"too_many_clauses", "too_many_nested_clauses"}  # these come with status 500
 
@@ -49,11 +50,10 @@ class Connection:
         data = json.dumps(body).encode() if isinstance(body, Mapping) else body
         for _ in attempts(patience):
             try:
-                return self._whole(self._send(method, path, data, parameters))
+                return self._whole(self._send(method, path, data, parameters, patience))
             except ClusterError as error:
                 failure = error
-                # After a timeout a reader has waited long enough, and a repeat adds to the load.
-                if not error.passing or ("timeout" in error.kinds and patience <= READ_PATIENCE):
+                if not error.passing:
                     break
         raise failure
 
@@ -72,14 +72,29 @@ class Connection:
             connection_class=Urllib3HttpConnection,
             max_retries=len(hosts) - 1,  # each node once
             pool_maxsize=_SOCKETS_PER_NODE,
-            timeout=urllib3.Timeout(connect=CONNECT_SECONDS, read=config.timeout_seconds),
             headers=login if user else None,
             ssl_context=_tls(config) if hosts[0]["use_ssl"] else None,
         )
 
-    def _send(self, method: str, path: str, data: bytes | None, parameters: dict[str, str]) -> Any:
+    def _send(
+        self,
+        method: str,
+        path: str,
+        data: bytes | None,
+        parameters: dict[str, str],
+        patience: float,
+    ) -> Any:
+        # A cluster goes on with a slow write, so sending it again would only add to the load.
+        seconds = self._config.timeout_seconds
+        seconds = max(seconds, SLOW_WRITE_SECONDS) if patience > READ_PATIENCE else seconds
+        timeout: Any = urllib3.Timeout(connect=CONNECT_SECONDS, read=seconds)
         try:
-            return self._transport.perform_request(method, path, dict(parameters), data)
+            return self._transport.perform_request(method, path, dict(parameters), data, timeout)
+        except exceptions.ConnectionTimeout:
+            raise ClusterError(
+                f"{self.name} did not answer within {seconds:g} seconds. "
+                "It may be overloaded; [engine] timeout_seconds allows it longer."
+            ) from None
         except exceptions.ConnectionError as error:
             raise self._unreachable(error) from None
         except exceptions.TransportError as error:
@@ -114,13 +129,6 @@ class Connection:
             return ClusterError(
                 f"Cannot make a secure connection to {self.name} ({error.error}). "
                 "Check [engine] url, ca_file and client_cert."
-            )
-        if isinstance(error, exceptions.ConnectionTimeout):
-            return ClusterError(
-                f"{self.name} did not answer within {self._config.timeout_seconds:g} seconds "
-                "([engine] timeout_seconds).",
-                passing=True,
-                kinds=("timeout",),
             )
         origin = error.info.__cause__ if isinstance(error.info, Exception) else None
         cause = getattr(origin, "strerror", None) or "no connection"

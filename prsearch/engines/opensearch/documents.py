@@ -6,7 +6,14 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from prsearch.engines.opensearch.schema import KEY_END, RECORD, SAME_POSITION, TEXT_END, as_long
+from prsearch.engines.opensearch.schema import (
+    FILLED,
+    KEY_END,
+    RECORD,
+    SAME_POSITION,
+    TEXT_END,
+    as_long,
+)
 from prsearch.engines.stored import pack
 from prsearch.fields import KEYWORD_FIELDS, NUMBER_FIELDS, TEXT_FIELDS, plain_key
 from prsearch.model import PullRequest
@@ -14,6 +21,9 @@ from prsearch.text.folding import stem
 from prsearch.text.tokenizer import analyse, chunks
 
 _LONGEST_ID = 512  # bytes, in OpenSearch
+# Where only some documents have a text field, Lucene scans their lengths anew for each term, and
+# the time to write a segment grows with the square of its size.
+_EMPTY_TEXTS = {f"{role}_{field.name}": "" for field in TEXT_FIELDS for role in ("terms", "stems")}
 
 
 class Action(NamedTuple):
@@ -27,7 +37,9 @@ def encode(pulls: Sequence[PullRequest]) -> list[Action]:
 
 
 def put(id_: str, document: dict[str, Any]) -> Action:
-    return Action(id_, _line({"index": {"_id": _document_id(id_)}}) + _line(document))
+    return Action(
+        id_, _line({"index": {"_id": _document_id(id_)}}) + _line(_EMPTY_TEXTS | document)
+    )
 
 
 def removal(id_: str) -> Action:
@@ -47,11 +59,11 @@ class _Analysed(dict[bytes, tuple[str, str]]):
 
 
 def _document(pull: PullRequest, analysed: _Analysed) -> dict[str, Any]:
-    document: dict[str, Any] = {RECORD: pack(pull)}
+    document: dict[str, Any] = {RECORD: pack(pull), FILLED: []}
     for field in TEXT_FIELDS:
         texts = [list(map(analysed.__getitem__, chunks(text))) for text in field.texts(pull)]
-        # A field without terms is left out, so that `exists` means what `has:` does.
         if stems := "".join([stems for text in texts for _, stems in text]):
+            document[FILLED].append(field.name)
             document[f"stems_{field.name}"] = stems
             document[f"terms_{field.name}"] = f"{TEXT_END} ".join(
                 "".join([terms for terms, _ in text]) for text in texts

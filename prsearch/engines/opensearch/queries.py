@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import Any, TypeAlias, assert_never
 
 from prsearch.engines.opensearch import patterns
-from prsearch.engines.opensearch.schema import ALL_STEMS, ID, as_long
+from prsearch.engines.opensearch.schema import ALL_STEMS, FILLED, ID, as_long
 from prsearch.fields import ALL_TEXT, TEXT_FIELDS, TextField
 from prsearch.query import scoring, tree
 from prsearch.text.folding import inflects, stem
@@ -48,6 +48,8 @@ def _compile(node: tree.Node, how: Scoring) -> Json:
             return {"match_none": {}}
         case tree.Word():
             return _word(node, how)
+        case tree.Phrase(("",), fields, prefix=True):
+            return _fixed({"terms": {FILLED: fields}})
         case tree.Phrase(fields=fields):
             return _best_field({name: _phrase(node, f"terms_{name}") for name in fields})
         case tree.Keyword():
@@ -98,8 +100,6 @@ def _phrase(phrase: tree.Phrase, field: str) -> Json:
     text = " ".join(phrase.terms)
     if not phrase.prefix:
         return {"match_phrase": {field: text}}
-    if not text:
-        return _fixed({"exists": {"field": field}})
     # Each shard expands a prefix to other terms, so their rarity cannot go into a fair score.
     if len(phrase.terms) == 1:
         return _fixed({"prefix": {field: text}}, 1)

@@ -20,6 +20,7 @@ FORMAT = 1
 RECORD = "record"
 ID = "key_id"
 ALL_STEMS = "stems"
+FILLED = "filled"  # the names of the text fields that have any term
 
 SAME_POSITION = "|"  # between the terms of one token
 TEXT_END = "."  # a position between two texts that no query can name
@@ -64,6 +65,7 @@ def _settings(config: EngineConfig) -> dict[str, Any]:
 def _mappings() -> dict[str, Any]:
     stems = {"type": "text", "analyzer": "whitespace", "index_options": "freqs"}
     fields: dict[str, Any] = {RECORD: {"type": "binary", "store": True}, ALL_STEMS: stems}
+    fields[FILLED] = {"type": "keyword", "doc_values": False}
     for text in TEXT_FIELDS:
         fields[f"terms_{text.name}"] = {
             "type": "text",
