@@ -7,7 +7,6 @@ from itertools import islice
 
 import msgspec
 import zstandard
-from rapidfuzz.distance import OSA
 
 from prsearch.engines.opensearch.facets import Speller, aggregations
 from prsearch.engines.opensearch.queries import Json
@@ -20,16 +19,16 @@ from prsearch.fields import ALL_TEXT
 from prsearch.model import IndexInfo, PullRequest
 from prsearch.query.tree import Everything, Node, Nothing, Sort
 from prsearch.text.folding import stem
+from prsearch.text.spelling import MOST_SPELLINGS, likeliest
 
 _ANY_ORDER = Sort("number")
-_SPELLINGS = 10
 _SUGGESTER = {
     "suggest_mode": "always",
     "max_edits": 2,
     "prefix_length": 0,
     "min_word_length": 2,
     "max_term_freq": 0.999,
-    "size": 5 * _SPELLINGS,
+    "size": 5 * MOST_SPELLINGS,
 }
 
 
@@ -80,11 +79,8 @@ class OpenSearchSnapshot:
         for entries in self._searcher.run(Nothing(), {"suggest": suggest})["suggest"].values():
             for entry in entries:
                 uses.update({option["text"]: option["freq"] for option in entry["options"]})
-        words = uses.keys() - {term, TEXT_END}
-        # A word that is one edit further has to be far commoner to be likelier.
-        return sorted(words, key=lambda w: (-uses[w] / 200 ** OSA.distance(term, w), w))[
-            :_SPELLINGS
-        ]
+        del uses[TEXT_END]
+        return likeliest(term, uses)
 
     def verify(self) -> list[str]:
         """The cluster checks its own files. Reading every record shows that no shard is lost."""

@@ -9,6 +9,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import msgspec
 from whoosh.fields import STORED, Schema
@@ -37,9 +38,32 @@ class Commit:
     info: IndexInfo
 
 
+@dataclass(frozen=True)
+class Stamp:
+    """Tells cheaply, for every search, whether a commit is still the latest."""
+
+    table: Path
+    written: int  # tells a folder that was deleted and made again
+    next_table: Path
+
+    @classmethod
+    def of(cls, folder: Path, generation: int) -> Self:
+        table = table_path(folder, generation)
+        return cls(table, table.stat().st_mtime_ns, table_path(folder, generation + 1))
+
+    def is_latest(self) -> bool:
+        try:
+            return (
+                not os.access(self.next_table, os.F_OK)
+                and self.table.stat().st_mtime_ns == self.written
+            )
+        except OSError:
+            return False
+
+
 def latest_generation(folder: Path) -> int | None:
     try:
-        names = os.listdir(folder)  # noqa: PTH208 - runs for every search, and Path is slow
+        names = [path.name for path in folder.iterdir()]
     except (FileNotFoundError, NotADirectoryError):
         return None
     return max((int(table[1]) for table in map(_TABLE.fullmatch, names) if table), default=None)

@@ -15,9 +15,11 @@ class WhooshEngine:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._opening = threading.Lock()
-        self._opened: tuple[tuple[int, int], WhooshSnapshot] | None = None
+        self._opened: tuple[commits.Stamp, WhooshSnapshot] | None = None
 
     def snapshot(self) -> WhooshSnapshot:
+        if (opened := self._opened) and opened[0].is_latest():
+            return opened[1]
         while (generation := commits.latest_generation(self._folder)) is not None:
             try:
                 return self._open(generation)
@@ -29,8 +31,7 @@ class WhooshEngine:
         raise commits.no_index(self._folder)
 
     def _open(self, generation: int) -> WhooshSnapshot:
-        # The time tells a folder that was deleted and made again from the one we have open.
-        stamp = generation, commits.table_path(self._folder, generation).stat().st_mtime_ns
+        stamp = commits.Stamp.of(self._folder, generation)
         with self._opening:
             if self._opened is None or self._opened[0] != stamp:
                 commits.refuse_newer(self._folder, generation)

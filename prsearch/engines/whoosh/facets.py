@@ -18,14 +18,19 @@ class FacetTable:
         terms_of = [each.terms.strings() for _, each in lists]
         self._terms = sorted({term for terms in terms_of for term in terms})
         rank = {term: number for number, term in enumerate(self._terms)}
-        self._docs = joined((each.places + first for first, each in lists), np.intp)
-        self._values = joined(
+        docs = joined((each.places + first for first, each in lists), np.intp)
+        values = joined(
             (
                 np.repeat(np.array([rank[term] for term in terms], np.int32), np.diff(each.offsets))
                 for (_, each), terms in zip(lists, terms_of, strict=True)
             ),
             np.int32,
         )
+        # One value of each document goes in a column, where only the matches need be read.
+        self._column = np.full(view.size, len(self._terms), np.int32)
+        self._column[docs] = values
+        further = self._column[docs] != values
+        self._further_docs, self._further_values = docs[further], values[further]
         # "Bug" and "bug" are two terms, next to each other, and one key.
         keys = [term.partition(KEY_END)[0] for term in self._terms]
         firsts = [n for n, key in enumerate(keys) if n == 0 or key != keys[n - 1]]
@@ -33,9 +38,13 @@ class FacetTable:
         self._first_terms = [*firsts, len(keys)]
         self._key_of_term = np.repeat(np.arange(len(firsts)), np.diff(self._first_terms))
 
-    def count(self, mask: Array, facet: Facet) -> list[Count]:
-        matching = self._values.compress(mask.take(self._docs))  # quicker than [] for both
-        by_key = by_term = np.bincount(matching, minlength=len(self._terms))
+    def count(self, mask: Array, docs: Array, facet: Facet) -> list[Count]:
+        """The matches come both as a mask and as a list."""
+        values = self._column.take(docs)
+        if len(self._further_docs):
+            further = self._further_values.compress(mask.take(self._further_docs))
+            values = np.concatenate([values, further])
+        by_key = by_term = np.bincount(values, minlength=len(self._terms) + 1)[:-1]
         if len(self._keys) < len(self._terms):
             by_key = np.bincount(self._key_of_term, by_term).astype(np.intp)
         first = bisect_left(self._keys, facet.prefix)

@@ -52,8 +52,8 @@ class Segment:
         self._posting_offsets = self.file["postings.offsets"]
         self._slots = self.file["postings.slots"]
         self._frequencies = self.file["postings.frequencies"]
-        self._stored_offsets = self.file["stored.offsets"]
-        self._stored = self.file["stored.bytes"]
+        self._stored_offsets = self.file["stored.offsets"].data
+        self._stored = self.file["stored.bytes"].data
         self._keywords: dict[str, Lists] = {}
 
     def keywords(self, field: str) -> Lists:
@@ -93,7 +93,7 @@ class Segment:
         return unpack(self._packed(doc))
 
     def _packed(self, doc: int) -> memoryview:
-        return self._stored[self._stored_offsets[doc] : self._stored_offsets[doc + 1]].data
+        return self._stored[self._stored_offsets[doc] : self._stored_offsets[doc + 1]]
 
     @cached_property
     def id_ranks(self) -> Array:

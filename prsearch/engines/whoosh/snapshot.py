@@ -19,7 +19,6 @@ from prsearch.model import PullRequest
 from prsearch.query.tree import Node, Sort
 
 _LAST = np.iinfo(np.int64).max
-_SPELLINGS = 10
 
 
 class WhooshSnapshot:
@@ -33,14 +32,15 @@ class WhooshSnapshot:
     def search(self, request: Request) -> Matches:
         with self._noticing_damage():
             found = self._find(request.query, scored=not request.sort.field and request.limit > 0)
+            (docs,) = found.mask.nonzero()
             wanted = request.offset + request.limit if request.limit else 0
-            page = self._first(found, request.sort, wanted)[request.offset :]
+            page = self._first(docs, found, request.sort, wanted)[request.offset :]
             return Matches(
-                total=int(np.count_nonzero(found.mask)),
+                total=len(docs),
                 pulls=[segment.pull(doc) for _, segment, doc in page],
                 scores=[0.0 if request.sort.field else -key for key, _, _ in page],
                 facets={
-                    facet.field: self._facet_table(facet.field).count(found.mask, facet)
+                    facet.field: self._facet_table(facet.field).count(found.mask, docs, facet)
                     for facet in request.facets
                 },
             )
@@ -48,7 +48,8 @@ class WhooshSnapshot:
     def scan(self, query: Node, sort: Sort) -> Iterator[PullRequest]:
         with self._noticing_damage():
             found = self._find(query, scored=not sort.field)
-            for _, segment, doc in self._first(found, sort, self._view.size):
+            (docs,) = found.mask.nonzero()
+            for _, segment, doc in self._first(docs, found, sort, len(docs)):
                 yield segment.pull(doc)
 
     def ids(self, query: Node) -> list[str]:
@@ -66,25 +67,20 @@ class WhooshSnapshot:
 
     def spellings(self, term: str) -> list[str]:
         # Imported here because few searches need it, and the command line should start fast.
-        from rapidfuzz import distance, process
+        from prsearch.text import spelling
 
-        edits: dict[str, int] = {}
         uses: Counter[str] = Counter()
         with self._noticing_damage():
             for _, segment in self._view.segments:
                 # The first letter is seldom wrong, unless it is swapped with the second.
                 for letter in set(term[:2]):
                     numbers = segment.positions.terms.beginning(letter)
-                    words = segment.positions.terms.strings(numbers)
                     counts = segment.posting_counts(numbers)
-                    for word, edit_count, place in process.extract(
-                        term, words, scorer=distance.OSA.distance, score_cutoff=2, limit=None
+                    for word, place in spelling.near(
+                        term, segment.positions.terms.strings(numbers)
                     ):
-                        edits[word] = edit_count
                         uses[word] += int(counts[place])
-        edits.pop(term, None)
-        # A word that is one edit further has to be far commoner to be likelier.
-        return sorted(edits, key=lambda word: (-uses[word] / 200 ** edits[word], word))[:_SPELLINGS]
+        return spelling.likeliest(term, uses)
 
     def verify(self) -> list[str]:
         return [
@@ -112,11 +108,12 @@ class WhooshSnapshot:
             self._facet_tables[field] = FacetTable(self._view, field)
         return self._facet_tables[field]
 
-    def _first(self, found: Found, sort: Sort, count: int) -> list[tuple[float, Segment, int]]:
+    def _first(
+        self, docs: Array, found: Found, sort: Sort, count: int
+    ) -> list[tuple[float, Segment, int]]:
         """The first matches in order, each as its sort key, its segment and its number there."""
         if not count:
             return []
-        (docs,) = found.mask.nonzero()
         keys = self._sort_keys(docs, found, sort)
         if len(docs) > count:
             contending = np.flatnonzero(keys <= np.partition(keys, count - 1)[count - 1])
@@ -141,4 +138,4 @@ class WhooshSnapshot:
         if sort.field:
             values = self._view.numbers(sort.field)[docs]
             return np.where(values == UNKNOWN, _LAST, values if sort.ascending else -values)
-        return np.zeros(len(docs)) if found.scores is None else -found.scores[docs]
+        return np.zeros(len(docs)) if found.scores is None else -found.scores.take(docs)
