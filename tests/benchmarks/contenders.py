@@ -56,6 +56,18 @@ class Prsearch:
         return self.index.search(str(question)).total
 
 
+class LabelFacet(sorting.FieldFacet):
+    """Whoosh's own facet by term vectors fails on a document that has no label."""
+
+    def categorizer(self, searcher):
+        categorizer = super().categorizer(searcher)
+        keys_for = categorizer.keys_for
+        categorizer.keys_for = lambda matcher, doc: (
+            keys_for(matcher, doc) if searcher.has_vector(doc, "label") else []
+        )
+        return categorizer
+
+
 class StockWhoosh:
     def __init__(self, folder):
         self.folder, self.searcher = folder, None
@@ -92,7 +104,8 @@ class StockWhoosh:
             query.Term(name, getattr(q, name)) for name in ("author", "label") if getattr(q, name)
         ]
         parts += [query.NumericRange("date", *q.seconds)] if q.year else []
-        facets = {n: sorting.FieldFacet(n, allow_overlap=n == "label") for n in FACETS}
+        facets = {name: sorting.FieldFacet(name) for name in FACETS}
+        facets["label"] = LabelFacet("label", allow_overlap=True)
         order = {"sortedby": "date", "reverse": True} if q.by_date else {}
         results = self.searcher.search(
             query.And(parts), limit=10, groupedby=facets, maptype=sorting.Count, **order

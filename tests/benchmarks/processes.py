@@ -31,17 +31,17 @@ def private_megabytes(process):
 def measure(*command):
     started, peak = time.perf_counter(), 0
     with psutil.Popen(
-        list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.PIPE
     ) as process:
         while True:
             try:
-                output, _ = process.communicate(timeout=0.25)
+                output, errors = process.communicate(timeout=0.25)
                 break
             except subprocess.TimeoutExpired:
                 peak = max(peak, private_megabytes(process))
     seconds = time.perf_counter() - started
     if process.returncode:
-        raise SystemExit(f"{command} exited with {process.returncode}")
+        raise SystemExit(f"{command} exited with {process.returncode}:\n{errors.decode()}")
     return Cost(seconds, peak, output.decode())
 
 
