@@ -28,7 +28,9 @@ def connect(folder: Path, *, create: bool) -> sqlite3.Connection:
     if not create and not file.exists():
         raise missing(folder)
     with explained(folder):
-        connection = sqlite3.connect(file, 30, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(
+            file, timeout=30, isolation_level=None, check_same_thread=False
+        )
         try:
             version = read_format(connection, folder)
             if not version and not create:
@@ -103,7 +105,7 @@ def locked(folder: Path, wait: float) -> Iterator[None]:
     """
     folder.mkdir(parents=True, exist_ok=True)
     with explained(folder):
-        lock = sqlite3.connect(folder / LOCK_FILE, wait, check_same_thread=False)
+        lock = sqlite3.connect(folder / LOCK_FILE, timeout=wait, check_same_thread=False)
     with closing(lock):
         try:
             lock.execute("PRAGMA journal_mode = OFF")
