@@ -63,7 +63,7 @@ def read_format(connection: sqlite3.Connection, folder: Path) -> int:
 
 def first_fault(connection: sqlite3.Connection) -> str | None:
     """What SQLite finds wrong with the file, having read all of it."""
-    query = "SELECT CAST(integrity_check AS BLOB) FROM pragma_integrity_check(1)"
+    query = "SELECT CAST(integrity_check AS BLOB) FROM pragma_integrity_check LIMIT 1"
     verdict: bytes = connection.execute(query).fetchone()[0]
     return None if verdict == b"ok" else verdict.decode(errors="replace").splitlines()[-1]
 
