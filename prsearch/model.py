@@ -4,6 +4,7 @@ Times are timezone-aware and in UTC. `Record` is saved in the store and `PullReq
 so a field may be added, with a default, but never renamed.
 """
 
+from collections.abc import Callable
 from datetime import datetime
 from typing import Literal
 
@@ -14,6 +15,8 @@ DEFAULT_HOST = "github.com"
 State = Literal["open", "draft", "merged", "closed", "unknown"]
 Verdict = Literal["approved", "changes_requested", "dismissed"]
 ReviewStatus = Literal["approved", "changes_requested", "required", "none"]
+# It is told the stage, how much of that is done, and the total if that is known.
+Progress = Callable[[str, int, int | None], None]
 
 
 def pull_id(host: str, repo: str, number: int) -> str:

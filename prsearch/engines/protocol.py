@@ -63,7 +63,7 @@ class Snapshot(Protocol):
 
 
 class Writer(Protocol):
-    """Changes that readers see all at once, on `commit`. Without one they are discarded."""
+    """Changes that readers see all at once, on `commit`, unless the engine updates in place."""
 
     @property
     def encode(self) -> Callable[[Sequence[PullRequest]], Any]:
@@ -82,6 +82,8 @@ class Writer(Protocol):
 
 
 class Engine(Protocol):
+    updates_in_place: bool  # then an update shows before its commit, and cannot be discarded
+
     def snapshot(self) -> Snapshot:
         """The latest commit; cheap if nothing changed. Raises `UnavailableError`."""
 

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 
 from prsearch.config import Config
 from prsearch.engines.protocol import Writer
-from prsearch.indexing.report import Progress
 from prsearch.indexing.workers import Workers
-from prsearch.model import Problem
+from prsearch.model import Problem, Progress
 from prsearch.store import Store
 from prsearch.store.records import Dossier
 

@@ -18,10 +18,10 @@ from prsearch.indexing.paths import (
     short_name,
 )
 from prsearch.indexing.publishing import Publication
-from prsearch.indexing.report import Progress, Report
+from prsearch.indexing.report import Report
 from prsearch.indexing.standing import damage
 from prsearch.indexing.workers import Workers
-from prsearch.model import Problem, Record
+from prsearch.model import Problem, Progress, Record
 from prsearch.store import Entry, Source, WritableStore
 from prsearch.store.database import locked
 from prsearch.store.salvage import salvage

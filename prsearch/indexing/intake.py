@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from prsearch.indexing.paths import Nesting, name_within, obstacle
-from prsearch.indexing.report import Progress, Report
+from prsearch.indexing.report import Report
 from prsearch.indexing.workers import Workers
-from prsearch.model import Problem
+from prsearch.model import Problem, Progress
 from prsearch.store import Entry, File, Source, WritableStore
 from prsearch.store.sources import Kind
 

@@ -7,10 +7,10 @@ from prsearch.config import Config
 from prsearch.engines.protocol import Engine
 from prsearch.errors import NoIndexError, UnavailableError
 from prsearch.indexing.feed import Feed
-from prsearch.indexing.report import Progress, Report
+from prsearch.indexing.report import Report
 from prsearch.indexing.standing import FOREIGN, MIXED_RULES, RULES_CHANGED
 from prsearch.indexing.workers import Workers
-from prsearch.model import IndexInfo
+from prsearch.model import IndexInfo, Progress
 from prsearch.store import Store
 
 HEAD_START_PULLS = 400  # with fewer pending, overlapping with the reading gains nothing
@@ -43,8 +43,8 @@ class Publication:
         try:
             if not self._feed and (self._rebuild or self._store.backlog.count() > HEAD_START_PULLS):
                 self._base = self._find_base()
-                # What is being read may yet be rolled back, and a cluster cannot undo a write.
-                self._postponed = bool(self._base) and self._config.engine.name != "whoosh"
+                # What is being read may yet be rolled back, so it must not show.
+                self._postponed = bool(self._base) and self._engine.updates_in_place
                 self._feed = None if self._postponed else self._open_feed()
             if self._feed:
                 self._feed.advance()

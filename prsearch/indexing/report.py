@@ -1,14 +1,10 @@
-"""What the write path tells its caller, during a run and after it."""
+"""What the write path tells its caller after a run."""
 
 from collections import Counter
-from collections.abc import Callable
 
 from msgspec import Struct, field
 
 from prsearch.model import Problem
-
-# The stage, how much of it is done, and its total if that is known.
-Progress = Callable[[str, int, int | None], None]
 
 
 class Report(Struct, kw_only=True):

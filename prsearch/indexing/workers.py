@@ -87,6 +87,5 @@ def _become_worker() -> None:
             os._exit(1)
 
     gc.set_threshold(100_000)  # a batch makes millions of short-lived objects, and no cycles
-    gc.set_threshold(100_000)  # a batch makes millions of objects, and no cycles
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=wait, daemon=True).start()

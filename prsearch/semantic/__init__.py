@@ -1,11 +1,12 @@
 """Optional embeddings, which let `similar` find a pull request that uses other words."""
 
 import importlib.util
-from collections.abc import Callable
+from contextlib import closing, suppress
 
 from prsearch.config import Config
 from prsearch.engines import open_engine
 from prsearch.errors import NoIndexError
+from prsearch.model import Progress
 
 _EXTRA = ("onnxruntime", "tokenizers", "huggingface_hub")
 
@@ -14,16 +15,15 @@ def is_on(config: Config) -> bool:
     return config.semantic.enabled and why_off(config) is None
 
 
-def keep_up(config: Config, progress: Callable[[str, int, int | None], None]) -> int:
+def keep_up(config: Config, progress: Progress) -> int:
     """If embeddings are on, embed what the index has and the cache lacks. Returns how many."""
     if not is_on(config):
         return 0
     from prsearch.semantic.updating import update_vectors  # slow to import
 
-    try:
-        return update_vectors(config, open_engine(config).snapshot(), progress)
-    except NoIndexError:
-        return 0
+    with closing(open_engine(config)) as engine, suppress(NoIndexError):
+        return update_vectors(config, engine.snapshot(), progress)
+    return 0
 
 
 def why_off(config: Config) -> str | None:
@@ -34,7 +34,7 @@ def why_off(config: Config) -> str | None:
         return "Embeddings are not offered on OpenSearch, so `similar` ranks by keywords."
     if not all(map(importlib.util.find_spec, _EXTRA)):
         return (
-            "Embeddings need the extra: pip install 'prsearch[semantic]'. "
-            "Until then `similar` ranks by keywords."
+            "Embeddings need prsearch's `semantic` extra, such as by `pip install '.[semantic]'` "
+            "in a checkout. Until then `similar` ranks by keywords."
         )
     return None

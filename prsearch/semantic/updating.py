@@ -1,6 +1,5 @@
 """Embed what the keyword index holds. It runs after a commit, and resumes where it stopped."""
 
-from collections.abc import Callable
 from contextlib import AbstractContextManager
 from itertools import count
 from pathlib import Path
@@ -10,13 +9,12 @@ from filelock import FileLock, Timeout
 from prsearch.config import Config
 from prsearch.engines.protocol import Snapshot
 from prsearch.fields import plain_key
+from prsearch.model import Progress
 from prsearch.query.tree import Everything, Sort
 from prsearch.semantic.vectors import digest, gist, open_cache
 
 _SORTED_AT_ONCE = 256
 _EMBEDDED_AT_ONCE = 16
-
-Progress = Callable[[str, int, int | None], None]
 
 
 def update_vectors(config: Config, snapshot: Snapshot, progress: Progress) -> int:

@@ -78,7 +78,7 @@ def test_it_says_at_the_start_why_embeddings_are_off(tmp_path):
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as server:
         first = server.stderr.readline()
         server.terminate()
-    assert "prsearch[semantic]" in first
+    assert "`semantic` extra" in first
 
 
 def test_a_source_or_an_index_rules_the_sample_out(tmp_path, kiln):

@@ -16,6 +16,8 @@ from prsearch.errors import NoIndexError, UnavailableError
 
 
 class OpenSearchEngine:
+    updates_in_place = True
+
     def __init__(self, config: EngineConfig, folder: Path) -> None:
         self._config = config
         self._folder = folder

@@ -12,6 +12,8 @@ from prsearch.engines.whoosh.writer import WhooshWriter
 
 
 class WhooshEngine:
+    updates_in_place = False
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._opening = threading.Lock()

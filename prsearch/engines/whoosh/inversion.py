@@ -1,4 +1,4 @@
-"""Turn batches into the arrays of one segment. docs/storage.md describes them."""
+"""Turn batches into the arrays of one segment. docs/architecture.md describes them."""
 
 from collections.abc import Sequence
 from itertools import chain
