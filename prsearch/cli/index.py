@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from prsearch.cli.options import with_config
-from prsearch.cli.progress import conclude, writing
+from prsearch.cli.writing import conclude, writing
 from prsearch.config import Config
 from prsearch.indexing.paths import require_something
 

@@ -1,28 +1,15 @@
-"""Search results for a terminal. Click drops the colours when the output is a pipe."""
+"""Search results for a terminal."""
 
-import os
 from collections.abc import Sequence
 
 import click
-import msgspec
 
+from prsearch.cli.output import dim, echo, one_line
 from prsearch.model import PullRequest
 from prsearch.search.results import Hit, Snippet
 from prsearch.text.terminal import printable
 
 _STATE_COLOURS = {"open": "green", "merged": "magenta", "closed": "red", "reverted": "yellow"}
-
-
-def echo(line: str = "", *, err: bool = False) -> None:
-    click.echo(line, err=err, color=False if os.environ.get("NO_COLOR") else None)
-
-
-def echo_json(shape: object) -> None:
-    # JSON escapes ASCII's control characters, and not the others that a terminal obeys.
-    text = msgspec.json.format(msgspec.json.encode(shape)).decode()
-    if printable(text) != text:
-        text = "".join(c if printable(c) == c else f"\\u{ord(c):04x}" for c in text)
-    click.echo(text)
 
 
 def echo_notices(notices: Sequence[str]) -> None:
@@ -57,14 +44,6 @@ def facts_of(pull: PullRequest) -> str:
     ]
     rest = dim("".join(f" · {fact}" for fact in facts if fact))
     return click.style(state, fg=_STATE_COLOURS.get(state)) + rest
-
-
-def one_line(text: str) -> str:
-    return printable(text).replace("\n", " ")
-
-
-def dim(text: str) -> str:
-    return click.style(one_line(text), dim=True)
 
 
 def _marked(snippet: Snippet, *, bold: bool) -> str:

@@ -1,4 +1,4 @@
-"""Show how a long write is going, and how it went."""
+"""Show how a long write is going."""
 
 import sys
 import time
@@ -7,12 +7,8 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-import click
-
-from prsearch import semantic
-from prsearch.config import Config
-from prsearch.indexing import Indexer, Progress, Report
-from prsearch.indexing.indexer import SHORT_WAIT
+from prsearch.cli.output import say
+from prsearch.model import Progress
 from prsearch.text.terminal import printable
 
 if TYPE_CHECKING:
@@ -20,15 +16,6 @@ if TYPE_CHECKING:
 
 QUIET_SECONDS = 0.5  # work that ends sooner shows no bar
 LINE_SECONDS = 10
-MAX_PROBLEMS_SHOWN = 100
-MAX_REASONS_SHOWN = 3
-
-
-@contextmanager
-def writing(config: Config) -> Iterator[Indexer]:
-    """The data folder's writer, with its progress shown."""
-    with showing_progress() as progress, Indexer(config, progress, SHORT_WAIT) as indexer:
-        yield indexer
 
 
 @contextmanager
@@ -107,54 +94,3 @@ def _count(done: int, total: int | None) -> str:
     if total is not None:
         return f"{done:,} of {total:,}"
     return f"{done:,}" if done else ""
-
-
-def say(text: str, *, err: bool = False) -> None:
-    """Print one line that may hold other people's text."""
-    click.echo(printable(text).replace("\n", " "), err=err)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def conclude(config: Config, report: Report, *, lead: str = "") -> None:
-    """Print the summary, embed what is new, and end with status 1 if anything failed."""
-    for problem in report.problems[:MAX_PROBLEMS_SHOWN]:
-        say(f"Error: {problem}", err=True)
-    if (more := len(report.problems) - MAX_PROBLEMS_SHOWN) > 0:
-        say(f"... and {more:,} more, which `prsearch status --json` lists", err=True)
-    for notice in report.notices:
-        say(f"Note: {notice}", err=True)
-    say(lead + _summary(report))
-    embed(config)
-    if report.problems:
-        raise click.exceptions.Exit(1)
-
-
-def embed(config: Config) -> None:
-    """Keywords are committed by now, and the writer's lock is free."""
-    if reason := semantic.why_off(config):
-        say(f"Note: {reason}", err=True)
-    with showing_progress() as progress:
-        embedded = semantic.keep_up(config, progress)
-    if embedded:
-        say(f"Embedded {counted(embedded, 'text')}.")
-
-
-def _summary(report: Report) -> str:
-    parts = [
-        f"{report.added:,} added",
-        f"{report.updated:,} updated",
-        f"{report.removed:,} removed",
-    ]
-    if report.skipped:
-        commonest = report.skipped.most_common(MAX_REASONS_SHOWN)
-        reasons = [f"{reason}: {count:,}" for reason, count in commonest]
-        reasons += ["..."] * (len(report.skipped) > MAX_REASONS_SHOWN)
-        parts.append(f"{report.skipped.total():,} skipped ({', '.join(reasons)})")
-    if report.unchanged:
-        parts.append(f"{counted(report.unchanged, 'file')} unchanged")
-    if report.problems:
-        parts.append(counted(len(report.problems), "error"))
-    return f"{counted(report.total, 'pull request')}: {', '.join(parts)}."

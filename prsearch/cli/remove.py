@@ -3,7 +3,7 @@
 import click
 
 from prsearch.cli.options import with_config
-from prsearch.cli.progress import conclude, writing
+from prsearch.cli.writing import conclude, writing
 from prsearch.config import Config
 from prsearch.store import Store
 

@@ -1,7 +1,10 @@
+"""prsearch search"""
+
 import click
 
-from prsearch.cli.listing import dim, echo, echo_hits, echo_json, echo_notices, one_line
+from prsearch.cli.listing import echo_hits, echo_notices
 from prsearch.cli.options import QueryCommand, json_option, query_argument, with_config
+from prsearch.cli.output import counted, dim, echo, echo_json, one_line
 from prsearch.config import Config
 from prsearch.search import Index
 from prsearch.search.shapes import results_json
@@ -34,13 +37,9 @@ def search(config: Config, query: str, limit: int, offset: int, as_json: bool) -
         if not results.total:
             _echo_advice(index, query)
         elif 0 < shown < results.total:
-            echo(dim(f"{offset + 1:,} to {offset + shown:,} of {_pulls(results.total)}"))
+            echo(dim(f"{offset + 1:,} to {offset + shown:,} of {counted(results.total)}"))
         else:
-            echo(dim(_pulls(results.total)))
-
-
-def _pulls(count: int) -> str:
-    return f"{count:,} pull request{'' if count == 1 else 's'}"
+            echo(dim(counted(results.total)))
 
 
 def _echo_advice(index: Index, query: str) -> None:
@@ -49,9 +48,9 @@ def _echo_advice(index: Index, query: str) -> None:
     advice = advise(index, query)
     echo("No pull request matches.")
     for other in advice.spellings:
-        echo(f"  did you mean {one_line(other.query)}? {dim(_pulls(other.total))}")
+        echo(f"  did you mean {one_line(other.query)}? {dim(counted(other.total))}")
     for other in advice.without:
-        echo(f"  without {one_line(other.change)}: {_pulls(other.total)}")
+        echo(f"  without {one_line(other.change)}: {counted(other.total)}")
     if advice.closest:
         echo("\nThe closest ones, which do not match every word:\n")
         echo_hits(advice.closest)

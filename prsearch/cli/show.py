@@ -1,10 +1,13 @@
+"""prsearch show"""
+
 import textwrap
 from datetime import datetime
 
 import click
 
-from prsearch.cli.listing import dim, echo, echo_json, facts_of, name_of, one_line
+from prsearch.cli.listing import facts_of, name_of
 from prsearch.cli.options import json_option, with_config
+from prsearch.cli.output import dim, echo, echo_json, one_line
 from prsearch.config import Config
 from prsearch.model import PullRequest
 from prsearch.search import Index

@@ -1,10 +1,14 @@
+"""prsearch similar"""
+
+import codecs
 import re
 import sys
 
 import click
 
-from prsearch.cli.listing import echo, echo_hits, echo_json, echo_notices
+from prsearch.cli.listing import echo_hits, echo_notices
 from prsearch.cli.options import QueryCommand, json_option, with_config
+from prsearch.cli.output import echo, echo_json
 from prsearch.config import Config
 from prsearch.errors import NotFoundError
 from prsearch.model import PullRequest
@@ -12,6 +16,7 @@ from prsearch.query.references import named_by
 from prsearch.search import Index
 from prsearch.search.shapes import results_json
 
+_MOST_BYTES_READ = 1 << 20
 _SURELY_A_NAME = re.compile(r"[0-9]+|\S*#[0-9]+|https?://\S+")
 
 
@@ -30,7 +35,7 @@ def similar(config: Config, words: tuple[str, ...], query: str, limit: int, as_j
       prsearch similar the window freezes after waking from sleep
       prsearch similar - --query is:merged < traceback.txt
     """
-    text = sys.stdin.buffer.read().decode(errors="replace") if words == ("-",) else " ".join(words)
+    text = _standard_input() if words == ("-",) else " ".join(words)
     with Index(config) as index:
         results = index.similar(_subject(index, text.strip()), query=query, limit=limit)
     if as_json:
@@ -40,6 +45,13 @@ def similar(config: Config, words: tuple[str, ...], query: str, limit: int, as_j
     echo_hits(results.hits)
     if not results.hits:
         echo("No pull request is close.")
+
+
+def _standard_input() -> str:
+    """Only the start of a text is compared. PowerShell saves one as UTF-16."""
+    start = sys.stdin.buffer.read(_MOST_BYTES_READ)
+    is_utf_16 = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return start.decode("utf-16" if is_utf_16 else "utf-8-sig", errors="replace")
 
 
 def _subject(index: Index, text: str) -> str | PullRequest:

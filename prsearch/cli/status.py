@@ -3,10 +3,10 @@
 from datetime import datetime
 
 import click
-import msgspec
 
 from prsearch.cli.options import json_option, with_config
-from prsearch.cli.progress import MAX_PROBLEMS_SHOWN, counted, say
+from prsearch.cli.output import counted, echo_json, say
+from prsearch.cli.writing import MAX_PROBLEMS_SHOWN
 from prsearch.config import Config
 from prsearch.indexing.status import Status, read_status
 from prsearch.text.terminal import printable
@@ -29,7 +29,7 @@ def status(config: Config, check: bool, as_json: bool) -> None:
     """
     found = read_status(config, check=check)
     if as_json:
-        click.echo(msgspec.json.format(msgspec.json.encode(found)).decode())
+        echo_json(found)
     else:
         _describe(found)
     if found.damage:
@@ -37,7 +37,7 @@ def status(config: Config, check: bool, as_json: bool) -> None:
 
 
 def _describe(found: Status) -> None:
-    pulls = "No index" if found.pulls is None else counted(found.pulls, "pull request")
+    pulls = "No index" if found.pulls is None else counted(found.pulls)
     say(f"{pulls} in {found.folder} ({found.engine}), last indexed {_when(found.committed)}")
     if found.sources:
         click.echo()

@@ -6,7 +6,8 @@ from datetime import date
 import click
 
 from prsearch.cli.options import with_config
-from prsearch.cli.progress import embed, showing_progress
+from prsearch.cli.progress import showing_progress
+from prsearch.cli.writing import embed
 from prsearch.config import Config
 from prsearch.errors import PrsearchError
 from prsearch.forges.address import parse_address

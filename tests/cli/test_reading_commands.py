@@ -90,6 +90,12 @@ def test_similar_takes_a_reference_a_text_or_standard_input(run, arguments):
     assert (answer["hits"][0]["number"], answer["mode"]) == (2, "lexical")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_similar_reads_a_text_as_windows_saves_it(run, encoding):
+    answer = json.loads(run("similar", "--json", "-", input="#1\r\n".encode(encoding)).stdout)
+    assert [hit["number"] for hit in answer["hits"]] == [2]
+
+
 def test_the_shell_completes_commands():
     words = {"_PRSEARCH_COMPLETE": "bash_complete", "COMP_WORDS": "prsearch reb", "COMP_CWORD": "1"}
     assert "rebuild" in CliRunner().invoke(main, prog_name="prsearch", env=words).stdout
