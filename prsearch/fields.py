@@ -85,9 +85,14 @@ def _text(
     return TextField(name, help, example, "Text", texts=get, weight=weight, length_penalty=penalty)
 
 
-def _people(name: str, help: str, get: Callable[[PullRequest], Iterable[str | None]]) -> Field:
-    single = name in ("author", "merged-by")
-    facet = name if name in ("author", "approved-by") else ""
+def _people(
+    name: str,
+    help: str,
+    get: Callable[[PullRequest], Iterable[str | None]],
+    *,
+    single: bool = False,
+    facet: str = "",
+) -> Field:
     return KeywordField(
         name, help, f"{name}:amy", "People", values=get, key=login_key, single=single, facet=facet
     )
@@ -140,7 +145,7 @@ FIELDS: tuple[Field, ...] = (
     Field("in", "Where the query's words must be", "leak in:title,body", "Text",
           ("title", "body", "comments", "commits")),
 
-    _people("author", "Who opened it", lambda p: [p.author]),
+    _people("author", "Who opened it", lambda p: [p.author], single=True, facet="author"),
     _people("assignee", "Who it is assigned to", lambda p: p.assignees),
     _people("commenter", "Who commented", lambda p: p.commenters),
     _people("mentions", "Who is @-mentioned", lambda p: p.mentions),
@@ -148,8 +153,9 @@ FIELDS: tuple[Field, ...] = (
             lambda p: [*p.mentions, *p.commenters, *p.assignees, p.author]),
     _people("reviewed-by", "Who reviewed it, with any verdict", lambda p: p.reviewed_by),
     _people("review-requested", "Who is asked for a review", lambda p: p.review_requested),
-    _people("approved-by", "Whose latest verdict is an approval", lambda p: p.approved_by),
-    _people("merged-by", "Who landed it", lambda p: [p.merged_by]),
+    _people("approved-by", "Whose latest verdict is an approval", lambda p: p.approved_by,
+            facet="approved-by"),
+    _people("merged-by", "Who landed it", lambda p: [p.merged_by], single=True),
 
     KeywordField("is", "Its state. Closed includes merged, and merged includes what a bot landed",
                  "is:merged -is:reverted", "State", _TRAITS, values=_traits),

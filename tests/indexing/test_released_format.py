@@ -12,6 +12,9 @@ from pathlib import Path
 
 import pytest
 
+from prsearch.config import Config
+from prsearch.fields import KEYWORD_FIELDS, NUMBER_FIELDS
+from prsearch.query.tree import Keyword, Range
 from prsearch.sample import SAMPLE_FILE
 from prsearch.search import Index
 from prsearch.store.database import FORMAT, STORE_FILE
@@ -40,6 +43,20 @@ def test_it_is_searched_updated_and_rebuilt_without_its_source(tmp_path, version
 
     assert project.pulls().keys() == {*saved, project.get(1).id}
     assert vulkan_titles(project) == titles
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_it_answers_for_every_field(tmp_path, version):
+    """A new row in the table of fields fails here until older folders are migrated."""
+    shutil.unpack_archive(RELEASED / f"format-{version}.zip", tmp_path)
+    with Index(Config(index=tmp_path)) as index:
+        pulls, ids = list(index.scan("")), index.snapshot().ids
+        for field in KEYWORD_FIELDS:
+            having = [pull for pull in pulls if field.spellings(pull)]
+            assert len(ids(Keyword(field.name, "", prefix=True))) == len(having), field.name
+        for field in NUMBER_FIELDS:
+            having = [pull for pull in pulls if field.number(pull) is not None]
+            assert len(ids(Range(field.name))) == len(having), field.name
 
 
 def save_current_format():
