@@ -13,7 +13,11 @@ from prsearch.search.index import Index
 from prsearch.search.results import Completion
 
 MOST_COMPLETIONS = 10
-_SORTS = ("relevance", "created", "created-asc", "updated", "merged", "merged-asc", "comments")
+_SEARCHED_WITHIN = 1000  # the commonest values, for what is typed from their middle
+_SORTS = (
+    "relevance",
+    *(field.name + order for order in ("", "-asc") for field in fields.NUMBER_FIELDS),
+)
 _DATES = (">=@today-7d", ">=@today-1m", ">=@today-1y")
 _OFTEN_EMPTY = ("label", "area", "assignee", "milestone", "approved-by", "release", "body")
 
@@ -26,6 +30,21 @@ def complete(index: Index, query: str, cursor: int | None = None) -> list[Comple
                 return list(_values(index, query, leaf, cursor))
             return [] if leaf.quoted else list(_names(query, leaf))
     return []
+
+
+def stand_in(index: Index, query: str, cursor: int) -> str | None:
+    """A half-typed value finds nothing, so the query with its first completion is shown."""
+    values = [offer for offer in complete(index, query, cursor) if not offer.help]
+    if values and not _finds(index, query) and _finds(index, values[0].query):
+        return values[0].query
+    return None
+
+
+def _finds(index: Index, query: str) -> bool:
+    try:
+        return index.count(query, typing=True) > 0
+    except QueryError:
+        return False
 
 
 def _names(query: str, typed: syntax.Text) -> Iterator[Completion]:
@@ -43,7 +62,8 @@ def _values(index: Index, query: str, typed: syntax.Qualifier, cursor: int) -> I
     at_cursor = (value for value in typed.values if value.span[0] <= cursor <= value.span[1])
     value = next(at_cursor, syntax.Value((cursor, cursor), ""))
     before, after = query[: value.span[0]], query[value.span[1] :].lstrip()
-    for text, count in _offers(index, field, value.text, _rest_of(index, query, typed)):
+    offers = _offers(index, field, value.text, _rest_of(index, query, typed))
+    for text, count in offers[:MOST_COMPLETIONS]:
         # After a folder, the next level is offered.
         ending = "" if text.endswith("/") or after.startswith((",", ")")) else " "
         done = before + syntax.quote(text) + ending
@@ -66,7 +86,7 @@ def _offers(
     index: Index, field: fields.Field, typed: str, among: Node
 ) -> list[tuple[str, int | None]]:
     if isinstance(field, fields.KeywordField):
-        return [(c.value, c.count) for c in _indexed(index, field, typed, among)[:MOST_COMPLETIONS]]
+        return [(each.value, each.count) for each in _indexed(index, field, typed, among)]
     is_date = isinstance(field, fields.NumberField) and field.is_date
     named = {"sort": _SORTS, "has": _OFTEN_EMPTY, "no": _OFTEN_EMPTY}
     choices = _DATES if is_date else named.get(field.name, field.choices)
@@ -80,6 +100,6 @@ def _indexed(index: Index, field: fields.KeywordField, typed: str, among: Node) 
     found = counts(index, among, Facet(field.name, MOST_COMPLETIONS, key))
     if field.facet and key and len(found) < MOST_COMPLETIONS:
         # People type the telling part: vulkan for "module: vulkan", or a repository's own name.
-        common = counts(index, among, Facet(field.name, 1000))
+        common = counts(index, among, Facet(field.name, _SEARCHED_WITHIN))
         found += [count for count in common if field.key(count.value).find(key) > 0]
     return found

@@ -1,6 +1,7 @@
 """A pull request's comments in order, with each run of automated ones folded between them."""
 
-from collections import defaultdict
+import math
+from bisect import bisect_right
 
 from msgspec import Struct
 
@@ -14,14 +15,15 @@ class Turn(Struct, frozen=True):
 
 
 def turns(pull: PullRequest) -> list[Turn]:
-    times = [(comment.created, at) for at, comment in enumerate(pull.comments) if comment.created]
-    folded = [dropped for dropped in pull.dropped if dropped.whole]
-    before: dict[int, list[Dropped]] = defaultdict(list)
-    passed = 0
-    for dropped in sorted(
-        folded, key=lambda d: d.created.timestamp() if d.created else float("inf")
-    ):
-        while passed < len(times) and (not dropped.created or times[passed][0] <= dropped.created):
-            passed += 1
-        before[times[passed][1] if passed < len(times) else len(pull.comments)].append(dropped)
-    return [Turn(before[at], comment, at) for at, comment in enumerate((*pull.comments, None))]
+    dated = [at for at, comment in enumerate(pull.comments) if comment.created]
+    times = [_time(pull.comments[at]) for at in dated]
+    places = [*dated, len(pull.comments)]
+    found = [Turn([], comment, at) for at, comment in enumerate((*pull.comments, None))]
+    for dropped in sorted((each for each in pull.dropped if each.whole), key=_time):
+        found[places[bisect_right(times, _time(dropped))]].folded.append(dropped)
+    return found
+
+
+def _time(text: Comment | Dropped) -> float:
+    """One with no date goes last."""
+    return text.created.timestamp() if text.created else math.inf

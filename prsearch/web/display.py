@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from functools import cache
 
 from markupsafe import Markup, escape
 
@@ -21,6 +22,12 @@ _UNITS = (
 _BACKTICKS = re.compile(r"(?<![\w`])`(?! )((?:[^`<]|<mark>[^`<]*</mark>){1,300})(?<! )`(?![\w`])")
 _QUALIFIER = re.compile(r'(?<!\S)([a-z-]+):(?:"[^"]*"|\S*[^\s.,?])?')
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+@cache  # a page has hundreds, and a template's macro costs far more
+def icon(name: str) -> Markup:
+    """One of the drawings in icons.html."""
+    return Markup('<svg class="icon" aria-hidden="true"><use href="#i-{}"/></svg>').format(name)
 
 
 def marked(text: str, spans: Iterable[Span]) -> Markup:

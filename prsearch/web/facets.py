@@ -7,20 +7,12 @@ from msgspec import Struct
 from prsearch.engines.protocol import Count
 from prsearch.fields import FACETS, plain_key
 from prsearch.query.editing import chosen, exclude, narrow, remove
-from prsearch.search import Index
-from prsearch.search.explore import folders
+from prsearch.search.explore import Breakdown
 from prsearch.search.results import Results
 
-_TITLES = {
-    "state": "State",
-    "repo": "Repository",
-    "area": "Area",
-    "author": "Author",
-    "path": "Changed folder",
-    "approved-by": "Approved by",
-    "label": "Label",
-    "year": "Year",
-}
+# Any other facet follows these, under its own name.
+_LEADING = ("state", "repo", "area", "author", "path")
+_TITLES = {"repo": "Repository", "path": "Changed folder"}
 _STATE_ORDER = ("open", "draft", "merged", "closed", "unknown")
 
 
@@ -38,63 +30,63 @@ class Group(Struct, frozen=True):
     rows: list[Row]
 
 
-def groups(index: Index, query: str, results: Results) -> list[Group]:
+def groups(query: str, results: Results, counted: Breakdown) -> list[Group]:
     """The groups that have something to offer, in the order of the page."""
-    rows = {"state": _states(index, query, results.facets["state"]), "path": _folders(index, query)}
-    for name, field in FACETS.items():
-        if name not in rows:
-            rows[name] = _rows(query, field.name, results.facets[name], field.key)
-    # Newest first, since years are a scale and not a ranking.
-    rows["year"].sort(key=lambda row: row.label, reverse=True)
-    return [Group(name, title, rows[name]) for name, title in _TITLES.items() if rows[name]]
+    counts = results.facets | {
+        "state": sorted(results.facets["state"], key=lambda each: _STATE_ORDER.index(each.value)),
+        # Newest first, since years are a scale and not a ranking.
+        "year": sorted(results.facets["year"], key=lambda each: each.value, reverse=True),
+    }
+    rows = {name: _rows(query, name, counts[name], field.key) for name, field in FACETS.items()}
+    # Being reverted is no state of its own, but it is where people look for it.
+    rows["state"] += _rows(query, "is", counted.reverts)
+    rows["path"] = _folder_rows(query, counted.folders)
+    return [
+        Group(name, _TITLES.get(name, name.replace("-", " ").capitalize()), rows[name])
+        for name in dict.fromkeys([*_LEADING, *rows])
+        if rows[name]
+    ]
+
+
+def opened_folder(query: str) -> str:
+    """The folder whose inside is listed: the last that the query names."""
+    picks = reversed(chosen(query, "path"))
+    return next((path for path, negated in picks if path.endswith("/") and not negated), "")
 
 
 def _rows(
-    query: str, qualifier: str, counts: Sequence[Count], key: Callable[[str], str] = plain_key
+    query: str, name: str, counts: Sequence[Count], key: Callable[[str], str] = plain_key
 ) -> list[Row]:
-    picks = chosen(query, qualifier)
-    included = {key(value): value for value, negated in picks if not negated}
-    rows = [
-        Row(c.value, c.count, remove(query, qualifier, included[key(c.value)]), status="chosen")
-        if key(c.value) in included
-        else Row(
-            c.value, c.count, narrow(query, qualifier, c.value), exclude(query, qualifier, c.value)
-        )
-        for c in counts
-    ]
-    excluded = [
-        Row(value, None, remove(query, qualifier, value), status="excluded")
-        for value, negated in picks
+    """The chosen values, the excluded ones, and then the rest."""
+    included = {key(value) for value, negated in chosen(query, name) if not negated}
+    picked, offered = [], []
+    for each in counts:
+        value, count = each.value, each.count
+        if key(value) in included:
+            picked.append(Row(value, count, remove(query, name, value), status="chosen"))
+        else:
+            narrowed, excluded = narrow(query, name, value), exclude(query, name, value)
+            offered.append(Row(value, count, narrowed, excluded))
+    return [*picked, *_excluded_rows(query, name), *offered]
+
+
+def _excluded_rows(query: str, name: str) -> list[Row]:
+    return [
+        Row(value, None, remove(query, name, value), status="excluded")
+        for value, negated in chosen(query, name)
         if negated
     ]
-    return sorted([*rows, *excluded], key=lambda row: not row.status)
 
 
-def _states(index: Index, query: str, counts: Sequence[Count]) -> list[Row]:
-    """Being reverted is no state of its own, but it is where people look for it."""
-    in_order = sorted(counts, key=lambda count: _STATE_ORDER.index(count.value))
-    flags = [
-        Count(flag, index.count(narrow(query, "is", flag))) for flag in ("reverted", "relanded")
-    ]
-    flagged = _rows(query, "is", [flag for flag in flags if flag.count])
-    return _rows(query, FACETS["state"].name, in_order) + flagged
-
-
-def _folders(index: Index, query: str) -> list[Row]:
-    """The chosen folder, which leads back up, and then the folders inside it."""
-    picks = chosen(query, "path")
-    opened = [value for value, negated in picks if value.endswith("/") and not negated]
-    parent = opened[-1] if opened else ""
-    outside = remove(query, "path", parent) if parent else query
-    rows = [
-        Row(value, None, remove(query, "path", value), status="excluded")
-        for value, negated in picks
-        if negated
-    ]
-    if parent:
-        above = parent[: parent.rstrip("/").rfind("/") + 1]
-        up = narrow(outside, "path", above) if above.strip("/") else outside
-        rows.append(Row(parent, None, up, status="chosen"))
+def _folder_rows(query: str, folders: Sequence[Count]) -> list[Row]:
+    """The opened folder, which leads back up, and then the folders inside it."""
+    rows = _excluded_rows(query, "path")
+    outside = query
+    if opened := opened_folder(query):
+        outside = remove(query, "path", opened)
+        above = opened.strip("/").rpartition("/")[0]
+        up = narrow(outside, "path", f"{above}/") if above else outside
+        rows.append(Row(opened, None, up, status="chosen"))
     return rows + [
         Row(
             folder.value.rstrip("/").rpartition("/")[2] + "/",
@@ -102,5 +94,5 @@ def _folders(index: Index, query: str) -> list[Row]:
             narrow(outside, "path", folder.value),
             exclude(query, "path", folder.value),
         )
-        for folder in folders(index, query, parent)
+        for folder in folders
     ]

@@ -1,7 +1,7 @@
 """Addresses of the app's pages. The query is the whole state, so most links are an edited query."""
 
 import re
-from urllib.parse import urlencode
+from urllib.parse import quote_plus
 
 from flask import request, url_for
 
@@ -13,9 +13,10 @@ _PLAIN_ID = re.compile(r"(?:\w[\w.:-]*/)+\w[\w.-]*#[0-9]+", re.ASCII)
 
 def search_page(query: str, *, page: int = 1, typing: bool = False) -> str:
     """A page holds hundreds of these, and `url_for` would take a fifth of its time."""
-    given = {"q": query, "typing": int(typing), "page": page if page > 1 else 0}
-    parameters = urlencode({key: value for key, value in given.items() if value}, safe=":/,*@()")
-    return f"{request.script_root}/?{parameters}".removesuffix("?")
+    parameters = [f"q={quote_plus(query, safe=':/,*@()')}"] if query else []
+    parameters += ["typing=1"] if typing else []
+    parameters += [f"page={page}"] if page > 1 else []
+    return f"{request.script_root}/?{'&'.join(parameters)}".removesuffix("?")
 
 
 def narrowed_page(query: str, qualifier: str, value: str) -> str:

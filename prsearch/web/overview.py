@@ -1,12 +1,14 @@
 """Example queries for the home page, drawn from what is indexed."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from msgspec import Struct
 
 from prsearch.query.editing import narrow
+from prsearch.query.tree import Everything
 from prsearch.search import Index
-from prsearch.search.explore import folders
+from prsearch.search.explore import Breakdown, folders_beginning
 from prsearch.search.results import Results
 
 EXAMPLES_SHOWN = 6
@@ -18,13 +20,14 @@ class Example(Struct, frozen=True):
     total: int
 
 
-def examples(index: Index, everything: Results) -> list[Example]:
+def examples(index: Index, everything: Results, counted: Breakdown) -> list[Example]:
     """Only queries that find something."""
-    counted = (Example(text, q, index.count(q)) for text, q in _candidates(index, everything))
-    return [example for example in counted if example.total][:EXAMPLES_SHOWN]
+    candidates = _candidates(index, everything, counted)
+    tried = (Example(question, query, index.count(query)) for question, query in candidates)
+    return list(islice((example for example in tried if example.total), EXAMPLES_SHOWN))
 
 
-def _candidates(index: Index, everything: Results) -> Iterator[tuple[str, str]]:
+def _candidates(index: Index, everything: Results, counted: Breakdown) -> Iterator[tuple[str, str]]:
     areas = everything.facets["area"]
     if areas:
         in_area = narrow("", "area", areas[0].value)
@@ -34,8 +37,8 @@ def _candidates(index: Index, everything: Results) -> Iterator[tuple[str, str]]:
         for year in facets["year"][:1]:
             yield "What landed in an area in one year", f"{in_area} merged:{year.value}"
     yield "What was reverted and came back", "is:relanded"
-    for top in folders(index, "")[:1]:
-        folder = (folders(index, "", top.value) or [top])[0].value
+    for top in counted.folders[:1]:
+        folder = (folders_beginning(index, Everything(), top.value) or [top])[0].value
         yield "Words, within a folder", narrow("fix", "path", folder)
     for approver in everything.facets["approved-by"][:1]:
         yield "What someone approved", narrow("", "approved-by", approver.value)

@@ -27,8 +27,8 @@ def install(app: Flask) -> None:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     for function in (*display.FILTERS, links.web_address, links.forge_address, links.site):
         app.add_template_filter(function)
-    for link in (links.search_page, links.narrowed_page, links.pull_page):
-        app.add_template_global(link)
+    for helper in (display.icon, links.search_page, links.narrowed_page, links.pull_page):
+        app.add_template_global(helper)
     app.context_processor(_about_the_request)
 
 

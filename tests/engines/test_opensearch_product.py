@@ -47,8 +47,7 @@ def test_a_rebuild_moves_every_view_to_the_cluster(run, configure, cluster_url, 
             found, wanted = cluster.search(query, limit=100), whoosh.search(query, limit=100)
             assert (found.total, found.facets) == (wanted.total, wanted.facets), query
             assert {hit.pull.id: hit for hit in found.hits} == {h.pull.id: h for h in wanted.hits}
-            assert explore.months(cluster, query) == explore.months(whoosh, query)
-            assert explore.folders(cluster, query) == explore.folders(whoosh, query)
+            assert explore.breakdown(cluster, query) == explore.breakdown(whoosh, query)
         pull = whoosh.search("").hits[0].pull
         word = max(pull.title.lower().split(), key=len)
         slip = word[1] + word[0] + word[2:]

@@ -106,9 +106,9 @@ def test_advice_offers_the_closest_among_the_filters_matches(index):
 
 
 def test_months_folders_and_links(index):
-    assert explore.months(index, "") == [Count("2020-01", 1), Count("2021-04", 1)]
-    assert explore.folders(index, "") == [Count("src/", 2), Count("docs/", 1)]
-    assert explore.folders(index, "", "src/") == [Count("src/gpu/", 1)]
+    assert explore.breakdown(index, "").months == [Count("2020-01", 1), Count("2021-04", 1)]
+    assert explore.breakdown(index, "").folders == [Count("src/", 2), Count("docs/", 1)]
+    assert explore.breakdown(index, "", "src/").folders == [Count("src/gpu/", 1)]
     assert explore.related(index, index.get("1")).referenced_by == [index.get("2")]
     assert explore.related(index, index.get("2")).references == [index.get("1")]
 
@@ -141,7 +141,7 @@ def test_a_click_on_a_facet_finds_what_it_counted(index, query):
         results = index.search(query, typing=True)
     except QueryError:
         return
-    settled = explore.settled(index, query)
+    settled = explore.settled(index, query, results.total)
     if results.notices or index.search(settled).notices:
         return
     assert index.count(settled) == results.total

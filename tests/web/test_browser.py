@@ -210,6 +210,21 @@ def test_keys_move_through_the_results_and_open_one(visit):
     expect(page.get_by_text("Coverage rose")).to_be_visible()
 
 
+def test_the_title_stays_in_view_and_above_the_comment_that_a_link_leads_to(visit):
+    page = visit("/pull/1", viewport={"width": 900, "height": 260})
+    is_on_top = """bar => {
+        const {x, y} = bar.getBoundingClientRect();
+        return bar.contains(document.elementFromPoint(x + 30, y + 20));
+    }"""
+    bar = page.locator(".pull-bar")
+    assert not bar.evaluate(is_on_top)
+    page.goto("/pull/1#comment-0")
+    expect(bar).to_contain_text("Cache compiled shaders")
+    assert bar.evaluate(is_on_top)
+    box = bar.bounding_box()
+    assert page.locator("#comment-0").bounding_box()["y"] > box["y"] + box["height"]
+
+
 def test_a_menu_closes_when_it_is_left(visit):
     page = visit("/?q=shader")
     page.get_by_text("Export").click()

@@ -5,10 +5,23 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from prsearch.engines.protocol import Count
+from prsearch.engines.whoosh.snapshot import WhooshSnapshot
 from prsearch.fields import QUALIFIERS
 from prsearch.model import SourceStatus
 from prsearch.web.chart import MAX_BARS, chart
-from tests.web.site import PULLS, app_for, query_of, soup, texts, total, view, words, write_index
+from tests.web.site import (
+    PULLS,
+    app_for,
+    at,
+    pull,
+    query_of,
+    soup,
+    texts,
+    total,
+    view,
+    words,
+    write_index,
+)
 
 
 def facet(page, group, label):
@@ -20,7 +33,7 @@ def test_a_result_says_what_it_is_and_marks_the_match(kiln_client):
     (hit,) = view(kiln_client, q="shader author:amy").select(".hit")
     assert texts(hit, ".hit-title mark") == ["shaders"]
     assert texts(hit, ".tag") == ["vulkan", "performance"]
-    facts = ["Merged, relanded", "acme/kiln#1", "amy", "opened Mar 2, 2023"]
+    facts = ["Merged, relanded", "acme/kiln#1", "amy", "opened Mar 2, 2023", "landed Mar 9, 2023"]
     assert texts(hit, ".facts > span") == facts
 
 
@@ -77,6 +90,7 @@ def test_a_passage_from_a_comment_names_its_author_and_leads_to_it(kiln_client):
         "/?q=shader+OR+leak+OR+hostile",
         "/?q=shad&typing=1",
         "/?q=leak+is:me&typing=1",
+        "/?q=leak+is:merged,op&typing=1",
         '/?q="leak+in&typing=1',
         "/?q=author:amy,bo+path:src/",
         "/?q=date:2023-03-03..2023-03-05",
@@ -96,6 +110,22 @@ def test_every_count_is_what_its_click_finds(kiln_client, address):
     for bar in page.select(".chart svg a"):
         count = int(words(bar.title).partition(": ")[2].split()[0])
         assert total(view(kiln_client, bar["href"])) == count
+
+
+@pytest.mark.parametrize(
+    ("typed", "kept"),
+    [
+        ("shad", "shad*"),
+        ("leak", "leak"),
+        ("leak author:", "leak"),
+        ("leak -is:me", "leak"),
+        ("leak is:merged,op", "leak is:merged"),
+        ("#", ""),
+    ],
+)
+def test_a_click_keeps_what_was_typed_in_its_plainest_form(kiln_client, typed, kept):
+    link = facet(view(kiln_client, q=typed, typing=1), "author", "amy").a
+    assert query_of(link) == f"{kept} author:amy".strip()
 
 
 def test_a_second_click_takes_a_filter_back(kiln_client):
@@ -137,6 +167,29 @@ def test_pages_hold_every_match_once_and_end(kiln_client):
         page = view(kiln_client, onward["href"])
     assert len(titles) == len(set(titles)) == 60
     assert kiln_client.get("/?q=chore&page=9").location == "/?q=chore&page=3"
+
+
+def test_pages_of_a_half_typed_word_keep_its_ranking(tmp_path):
+    # As a plain prefix, the short titles would come first. While typing, the exact word does.
+    exact = [pull(number, "Set up the kiln and all its shelves") for number in range(1, 21)]
+    longer = [pull(number, "Setter") for number in range(21, 41)]
+    with app_for(write_index(tmp_path, exact + longer)) as app:
+        first = view(app.test_client(), q="set", typing=1)
+        second = view(app.test_client(), first.select_one("a[rel=next]")["href"])
+    assert len({name for page in (first, second) for name in texts(page, "[rel=noreferrer]")}) == 40
+
+
+def test_a_result_shows_the_date_that_it_is_sorted_by(tmp_path):
+    with app_for(write_index(tmp_path, [pull(1, "Glaze", updated=at("2024-01-02"))])) as app:
+        page = view(app.test_client(), q="sort:updated")
+    assert texts(page, ".hit .facts > span")[-1] == "updated Jan 2, 2024"
+
+
+def test_a_page_finds_its_matches_only_twice(kiln_client, monkeypatch):
+    asked, search = [], WhooshSnapshot.search
+    monkeypatch.setattr(WhooshSnapshot, "search", lambda *call: asked.append(call) or search(*call))
+    assert texts(view(kiln_client, q="shader path:src/"), ".facet-state bdi")[-1] == "relanded"
+    assert len(asked) == 2
 
 
 def test_each_order_of_the_menu_is_shown_once_chosen(kiln_client):
