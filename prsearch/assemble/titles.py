@@ -5,17 +5,19 @@ from collections.abc import Iterator
 
 MAX_NAME_WORDS = 3
 
-_REVERT = re.compile(r"(?:Revert(?: D\d++:)?|Back out|Reapply|Re-?land:?) ++[\"'“]?", re.IGNORECASE)
+# What may stand before a name: an emoji, its shortcode, or the verb of a revert or a reland.
+_LEAD = re.compile(
+    r"(?:[^\w\[【:]|:[a-z_]{2,30}+:"
+    r"|(?i:Revert|Back out|Re-?apply|Re-?land:?|Resubmit)(?: D\d++:)? )*+"
+)
 _TAG = re.compile(r"[\[【]([^\[\]【】]{1,60}+)[\]】](?!\()[ :-]*+")
 # In a script without spaces, what stands before a colon is mostly a whole phrase, and no name.
 _PREFIX = re.compile(
     r"(?P<name>[A-Za-z0-9_][A-Za-z0-9_ ,/&+.-]{0,40}+)(?:\((?P<scopes>[^()]{1,60}+)\))?!?"
     r"(?::(?: ++|(?=[^\x00-\x7f]))|：)"
 )
-# An emoji, or its shortcode.
-_DECORATION = re.compile(r"(?:[^\w\[【:]|:[a-z_]{2,30}+:)*+")
 _PATH = re.compile(r"[\w.-]++(?:/[\w.-]++)++")
-_SEPARATOR = re.compile(r"[,|;&]|/(?!\d)| \+ | and ")
+_SEPARATOR = re.compile(r"[,|;&\\]|/(?!\d)| \+ | and ")
 
 # The type of a conventional commit says what kind of change it is, and its scope says where.
 _TYPES = {
@@ -35,11 +37,9 @@ def leading_names(title: str) -> Iterator[str]:
     position = 0
     after_prefix = False
     while True:
-        if decoration := _DECORATION.match(title, position):
-            position = decoration.end()
-        if found := _REVERT.match(title, position):
-            pass
-        elif found := _TAG.match(title, position):
+        if lead := _LEAD.match(title, position):
+            position = lead.end()
+        if found := _TAG.match(title, position):
             yield from _names(found[1])
         elif found := _PREFIX.match(title, position):
             name = found["name"].strip()

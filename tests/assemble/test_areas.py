@@ -18,6 +18,10 @@ def areas(title="Tidy", *, repo="acme/tiles", rules=SHIPPED, **fields):
         ("[WIP] [Static Runtime] Fuse [casts]", ["static-runtime"]),
         ("[pool, io/net] Share", ["pool", "io", "net"]),
         ("[Tiles][acme][v2.1][3/n][Part 2][TIL-1234][easy] Sort", []),
+        ("[2/x][1.4 release][milestone2.1][Manual cherry-pick][typo fix] Sort", []),
+        ("[Bridge\\Twig] Sort", ["bridge", "twig"]),
+        ("Resubmit [pool] Share", ["pool"]),
+        ("Re-apply D123456: pool: share", ["pool"]),
         ("[release/2.1][7.x][skip ci] Sort", []),
         ("wallet, rpc: report errors: all of them", ["wallet", "rpc"]),
         ("test: p2p: wait longer", ["test", "p2p"]),
@@ -77,6 +81,7 @@ def test_rules_from_the_configuration():
     assert areas(files=("src/pooling/a.cc",), rules=rules) == []
     assert areas(labels=("memory use",), rules=rules) == ["tile-pool"]
     assert areas("[tp][old stuff] Shrink", rules=rules) == ["tile-pool", "tp"]
+    assert areas("[Buffer pool] Shrink", rules=rules) == ["tile-pool", "buffer-pool"]
     assert areas(labels=("team: gfx",), rules=rules) == ["gfx"]
 
 
