@@ -32,6 +32,8 @@ class Throttle:
         self._workers = ThreadPoolExecutor(WORKERS, thread_name_prefix="request")
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        if environ.get("PATH_INFO", "").startswith("/static/"):  # a refusal needs its styles too
+            return self._unlimited(environ, start_response)
         if not self._places.acquire(blocking=False):
             busy = f"The server is busy with {MAX_IN_FLIGHT} requests. Try again."
             return self._refusal(environ, busy)(environ, start_response)

@@ -8,6 +8,7 @@ import msgspec
 from prsearch.engines.protocol import Count
 from prsearch.export import FORMATS, GROUPINGS
 from prsearch.model import PullRequest
+from prsearch.query.syntax import MAX_LENGTH
 from prsearch.search.results import Completion, Snippet
 from prsearch.search.shapes import summary_json
 from prsearch.web.parameters import MAX_LIMIT, MAX_OFFSET
@@ -15,6 +16,7 @@ from prsearch.web.parameters import MAX_LIMIT, MAX_OFFSET
 Json = dict[str, Any]
 
 _TEXT = {"type": "string"}
+_QUERY = _TEXT | {"maxLength": MAX_LENGTH}
 _WHOLE = {"type": "integer", "minimum": 0}
 _REFERENCE = "An id, a number, owner/name#123, a URL or a commit"
 _FAILURES = {
@@ -41,10 +43,10 @@ def document(root: str) -> Json:
 
 
 def _operations() -> dict[str, Json]:
-    query = _parameter("q", "A query. An empty one matches everything", _TEXT)
+    query = _parameter("q", "A query. An empty one matches everything", _QUERY)
     limit = _parameter("limit", "How many hits", _WHOLE | {"maximum": MAX_LIMIT, "default": 10})
     place = _WHOLE | {"maximum": MAX_OFFSET}
-    health = _json(_object(status={"enum": ["ok", "unavailable"]}))
+    unwell = {"oneOf": [_object(status={"const": "unavailable"}), _named("Error")]}
     return {
         "/api/search": _operation(
             "search",
@@ -90,8 +92,8 @@ def _operations() -> dict[str, Json]:
             "summary": "Whether the server can answer",
             "security": [],
             "responses": {
-                "200": {"description": "It can", "content": health},
-                "503": {"description": "It cannot", "content": _json({"type": "object"})},
+                "200": {"description": "It can", "content": _json(_object(status={"const": "ok"}))},
+                "503": {"description": "It cannot, or is past a limit", "content": _json(unwell)},
             },
         },
     }
@@ -101,6 +103,9 @@ def _schemas() -> Json:
     _, schemas = msgspec.json.schema_components(
         (PullRequest, Snippet, Count, Completion), ref_template="#/components/schemas/{name}"
     )
+    for name, schema in schemas.items():
+        if name != "Snippet":  # any other has every key, even where the value is the default
+            schema["required"] = list(schema["properties"])
     record = schemas["PullRequest"]["properties"]
     summary = {name: record[name] for name in summary_json(PullRequest(id="", number=0))}
     results = _object(

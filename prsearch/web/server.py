@@ -27,6 +27,9 @@ def listen_tcp(host: str, port: int) -> Iterator[socket.socket]:
             f"cannot listen on {host}:{port}: {cause}. Choose another --host or --port."
         ) from None
     with listener:
+        # waitress waits for ever on a reader that has stopped, whose download would keep its place.
+        if unread_for := getattr(socket, "TCP_USER_TIMEOUT", None):
+            listener.setsockopt(socket.IPPROTO_TCP, unread_for, IDLE_SECONDS * 1000)
         yield listener
 
 
@@ -62,6 +65,7 @@ def run(app: Flask, listener: socket.socket) -> None:
         connection_limit=MAX_CONNECTIONS,
         channel_timeout=IDLE_SECONDS,
         max_request_body_size=MAX_BODY_BYTES,
+        log_socket_errors=False,  # a client that went away is no fault of the server
         clear_untrusted_proxy_headers=False,  # they show that a request is not from this machine
     ).run()
 

@@ -32,6 +32,8 @@ def test_a_request_past_those_in_flight_is_refused_until_one_ends(stalling):
         stalling.began.wait()
         refused = stalling.test_client().get("/api/search")
         page = stalling.test_client().get("/?q=leak")
+        with stalling.test_client().get(soup(page).select_one("[rel=stylesheet]")["href"]) as sheet:
+            assert sheet.status_code == 200
         stalling.let_go.set()
     assert (page.status_code, "Content-Security-Policy" in page.headers) == (503, True)
     assert "busy" in words(soup(page).main)

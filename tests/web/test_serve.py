@@ -1,5 +1,6 @@
 """`prsearch serve` as a real process, and the sample that it shows."""
 
+import errno
 import os
 import socket
 import subprocess
@@ -125,6 +126,18 @@ def test_only_an_abandoned_socket_is_replaced(tmp_path, monkeypatch):
     with pytest.raises(PrsearchError), listen_unix(path):
         pass
     assert path.read_text() == "notes"
+
+
+@pytest.mark.skipif(not hasattr(socket, "TCP_USER_TIMEOUT"), reason="only Linux has it")
+def test_a_client_that_stops_reading_is_dropped(monkeypatch):
+    monkeypatch.setattr("prsearch.web.server.IDLE_SECONDS", 1)
+    with listen_tcp("127.0.0.1", 0) as listener, socket.create_connection(listener.getsockname()):
+        connection, _ = listener.accept()
+        connection.settimeout(60)
+        with connection, pytest.raises(TimeoutError) as dropped:
+            while True:
+                connection.sendall(bytes(65_536))
+    assert dropped.value.errno == errno.ETIMEDOUT  # by the system, and not by the line above
 
 
 def test_a_taken_port_gets_a_message():
