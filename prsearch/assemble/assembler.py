@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from importlib.resources import files
+from pathlib import Path
 
 import msgspec
 
@@ -19,17 +19,17 @@ from prsearch.config import Config
 from prsearch.model import PullRequest, Record
 
 # Raise this when a change of the code, and not of the rule files, changes what is assembled.
-ASSEMBLY_VERSION = 1
+ASSEMBLY_VERSION = 2
 
 
 def rules_digest(config: Config) -> str:
     """Differs between two configurations or versions that may assemble differently."""
     settings = (ASSEMBLY_VERSION, config.cleaning, config.areas, config.outcome)
     digest = hashlib.sha256(msgspec.json.encode(settings))
-    for folder in (files("prsearch.cleaning") / "rules", files("prsearch.assemble")):
-        for file in sorted(folder.iterdir(), key=lambda file: file.name):
-            if file.name.endswith(".toml"):
-                digest.update(file.read_text("utf-8").encode())
+    package = Path(__file__).parents[1]
+    for folder in ("cleaning", "assemble"):
+        for file in sorted((package / folder).rglob("*.toml")):
+            digest.update(file.read_text("utf-8").encode())
     return digest.hexdigest()[:16]
 
 
@@ -37,7 +37,7 @@ class Assembler:
     def __init__(self, config: Config) -> None:
         self._cleaner = Cleaner(config.cleaning)
         self._areas = Areas(config.areas)
-        self._outcome = OutcomeRules(config.outcome)
+        self._outcome = OutcomeRules(config.outcome, self._cleaner.is_bot)
 
     def assemble(self, records: Sequence[Record], undoers: Sequence[Record] = ()) -> PullRequest:
         """`undoers` are the records of whatever reverts or relands this pull request."""
@@ -45,14 +45,14 @@ class Assembler:
         identity = record_id(merged)
         if identity is None or merged.number is None:
             raise ValueError("a record without a number is no pull request")
-        outcome = self._outcome.decide(merged, records, undoers, self._cleaner.is_bot)
-        comments = oldest_first(merged.comments or ())
+        outcome = self._outcome.decide(merged, records, undoers)
+        markers = self._outcome.markers_in(merged.repo)
+        comments = markers.with_approvals(oldest_first(merged.comments or ()), merged.author)
         texts = clean_texts(self._cleaner, merged, records, comments)
         landings = [record.landing.message for record in records if record.landing]
         messages = [merged.body or "", *landings, *(c.message for c in merged.commits or ())]
-        took_part = people(
-            merged, comments, (p for text in landings for p in facts.approvers(text))
-        )
+        in_trailers = [person for message in landings for person in facts.approvers(message)]
+        took_part = people(merged, comments, in_trailers)
         from_comments = [piece.text for piece in texts.dropped if piece.place == "comment"]
         review_ids = (*(merged.review_ids or ()), *facts.review_ids([*messages, *from_comments]))
         mentions, references = _pointers(identity, merged, texts)
@@ -99,7 +99,7 @@ class Assembler:
             comment_count=_comment_count(merged),
             comments=texts.comments,
             commits=texts.commits,
-            timeline=tuple(outcome.timeline),
+            timeline=outcome.timeline,
             dropped=texts.dropped,
             inferred=tuple(dict.fromkeys((*merged.inferred, *outcome.inferred))),
             sources=tuple(provenance),

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 
 from prsearch.cleaning.repeats import gist
 from prsearch.fields import login_key
@@ -11,31 +12,33 @@ from prsearch.model import Comment, Record
 # A page may give only the day, and in the time zone of whoever saved it.
 DATE_SLACK = timedelta(days=2)
 COMPARED_CHARS = 80
+MAX_CANDIDATES = 100  # of the comments with the same words, how many may be one's twin
 LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
 def merge_comments(records: Sequence[Record]) -> tuple[Comment, ...]:
     """Each comment once, as the most exact source has it. `records` has the most trusted first."""
-    merged: list[Comment] = []
-    places: defaultdict[Hashable, list[int]] = defaultdict(list)
+    merged: list[tuple[Comment, list[Hashable]]] = []
     for record in sorted(records, key=_exactness, reverse=True):
         # Within one source, two comments with the same words are two comments.
-        taken: set[int] = set()
+        unmatched: defaultdict[Hashable, dict[int, Comment]] = defaultdict(dict)
+        for place, (known, keys) in enumerate(merged):
+            for key in keys:
+                unmatched[key][place] = known
         for comment in record.comments or ():
             keys = list(_keys(comment))
             twins = (
                 place
                 for key in keys
-                for place in places[key]
-                if place not in taken and _may_be_same(comment, merged[place])
+                for place, known in islice(unmatched[key].items(), MAX_CANDIDATES)
+                if _may_be_same(comment, known)
             )
-            twin = next(twins, len(merged))
-            taken.add(twin)
-            if twin == len(merged):
-                merged.append(comment)
-                for key in keys:
-                    places[key].append(twin)
-    return tuple(merged)
+            if (twin := next(twins, None)) is None:
+                merged.append((comment, keys))
+            else:
+                for key in merged[twin][1]:
+                    del unmatched[key][twin]
+    return tuple(comment for comment, _ in merged)
 
 
 def oldest_first(comments: Sequence[Comment]) -> Sequence[Comment]:

@@ -13,6 +13,8 @@ SAME_MOMENT = timedelta(seconds=10)
 MIN_CONTAINED_TITLE_CHARS = 12
 
 _ADDED_BY_LANDING = re.compile(r"\[merged by bors\]|\(#\d++\)")
+_SQUASHED = re.compile(r"\(#([0-9]{1,9})\)$")
+_RESOLVED = re.compile(r"resolved: \S*[#/]([0-9]{1,9})\b")
 _PUNCTUATION = re.compile(r"[\W_]+")
 
 
@@ -29,6 +31,17 @@ def record_id(record: Record) -> str | None:
         return pull_id(record.host, record.repo, record.number)
     digest = hashlib.sha256(title_key(record.title).encode(errors="replace")).hexdigest()
     return f"unnamed-{digest[:10]}#{record.number}"
+
+
+def squashed_number(message: str) -> int | None:
+    """The number in the "(#12)" that ends a commit's subject."""
+    found = _SQUASHED.search(message.partition("\n")[0].rstrip())
+    return int(found[1]) if found else None
+
+
+def resolves(message: str, number: int | None) -> bool:
+    """Whether a commit's message has the trailer "Pull Request resolved:" with this number."""
+    return str(number) in _RESOLVED.findall(message)
 
 
 def belonging(records: Sequence[Record]) -> Sequence[Record]:

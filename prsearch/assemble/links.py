@@ -7,6 +7,7 @@ commit's first digits, a title's first letters), so `refers_to` has the last wor
 import re
 from collections.abc import Iterator
 
+from prsearch.assemble.identity import squashed_number
 from prsearch.model import Record
 from prsearch.text.reverts import MAX_TITLE, Claim, Target, claims
 
@@ -16,7 +17,6 @@ _MIN_TITLE_WORDS = 3  # "Fix typo" names no change in particular
 _REVIEW_ID = re.compile(
     r"Differential Revision:\s*+\[?(?:https?://\S*/)?(D[0-9]++)|PiperOrigin-RevId: ([0-9]++)"
 )
-_NUMBER_AT_END = re.compile(r"\(#([0-9]++)\)$")
 _TAGS = re.compile(r"(?:\s*+\[[^\]]*+\])*+")
 _WORD = re.compile(r"[^\W_]+")
 
@@ -68,9 +68,8 @@ def _own_names(record: Record) -> Iterator[Target]:
     if record.number is not None:
         yield Target("pull", str(record.number))
         # A bot may land it by way of a second pull request, whose number the subject has.
-        subject = record.landing.message.partition("\n")[0] if record.landing else ""
-        if relay := _NUMBER_AT_END.search(subject[-16:]):
-            yield Target("pull", relay[1])
+        if record.landing and (relay := squashed_number(record.landing.message)):
+            yield Target("pull", str(relay))
         # A revert without a pull request repeats the review id of what it reverts.
         yield from (Target("review", review) for review in _review_ids(record))
     if record.title:

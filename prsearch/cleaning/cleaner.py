@@ -1,19 +1,17 @@
 """Run the rules over a pull request's description, comments and commit messages."""
 
 import re
-import tomllib
 from collections.abc import Iterable
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Literal, get_args
 
-import msgspec
 from msgspec.structs import replace
 
 from prsearch.cleaning.names import Names, applies_to
 from prsearch.cleaning.rule import Rule, RuleSet, unix_lines
 from prsearch.config.cleaning import CleaningConfig, Place
-from prsearch.errors import ConfigError
+from prsearch.config.rules import check_disabled, read_shipped
 from prsearch.model import Comment, Dropped
 
 # In order: a rule may rely on marks that a later one removes, such as HTML comments.
@@ -24,9 +22,8 @@ _CAMEL_CASE_BOT = re.compile(r"[a-z]Bot$")
 
 @cache
 def shipped_rules() -> tuple[CleaningConfig, ...]:
-    folder = files("prsearch.cleaning") / "rules"
-    tables = (tomllib.loads((folder / f"{name}.toml").read_text("utf-8")) for name in RULE_FILES)
-    return tuple(msgspec.convert(table, CleaningConfig) for table in tables)
+    folder = Path(__file__).with_name("rules")
+    return tuple(read_shipped(folder / f"{name}.toml", CleaningConfig) for name in RULE_FILES)
 
 
 class Cleaner:
@@ -34,12 +31,7 @@ class Cleaner:
 
     def __init__(self, config: CleaningConfig) -> None:
         shipped = [rule for table in shipped_rules() for rule in table.rules]
-        names = {rule.name for rule in shipped}
-        if unknown := sorted(set(config.disable) - names):
-            raise ConfigError(
-                f"cleaning.disable: no rule is named `{unknown[0]}`;"
-                f" the rules are {', '.join(sorted(names))}"
-            )
+        check_disabled("cleaning", config.disable, (rule.name for rule in shipped))
         enabled = (rule for rule in shipped if rule.name not in config.disable)
         self._rules = [Rule(spec) for spec in (*config.rules, *enabled)]
         self._bots = _accounts(bot for table in (config, *shipped_rules()) for bot in table.bots)

@@ -1,4 +1,4 @@
-"""Find the code and the quotations in Markdown, which no rule may touch.
+"""Find the code and the quotations in Markdown, which the rules leave alone.
 
 A Markdown parser is too slow for every comment of a project, and gives no offsets.
 """

@@ -36,10 +36,11 @@ class Rule:
         return _without(text, spans), removed
 
     def _spans(self, text: str, position: int) -> Iterator[Span]:
-        code, removes, done = Code(text), self.spec.removes, 0
+        code, spares_code = Code(text), not self.spec.in_code
+        removes, done = self.spec.removes, 0
         for match in self._pattern.finditer(text, position):
             start, end = match.span()
-            if start == end or start < done or start in code:
+            if start == end or start < done or (spares_code and start in code):
                 continue
             if removes == "all":
                 # Whoever quotes a bot is a person.

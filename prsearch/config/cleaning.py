@@ -1,8 +1,8 @@
 """The [cleaning] table. The shipped rules in cleaning/rules/ have the same form."""
 
-import re
 from typing import Literal
 
+from prsearch.config.rules import check_pattern
 from prsearch.config.section import Section
 
 # An "unsigned" comment has no known author. The rules for "comment" apply to it too, and so do
@@ -23,6 +23,7 @@ class CleaningRule(Section, frozen=True):
     pattern: str = ""
     removes: Literal["match", "line", "rest", "all"] = "match"
     places: tuple[Place, ...] = ("body", "comment", "commit")
+    in_code: bool = False  # whether a match may begin in a code block or a code span
     repos: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
@@ -30,10 +31,7 @@ class CleaningRule(Section, frozen=True):
             raise ValueError(f"the rule `{self.name}` needs `phrases`, `starts` or a `pattern`")
         if not all(phrase.strip() for phrase in (*self.phrases, *self.starts)):
             raise ValueError(f"the rule `{self.name}` has a blank phrase")
-        try:
-            re.compile(self.pattern)
-        except (re.error, OverflowError, RecursionError) as error:
-            raise ValueError(f"the rule `{self.name}` has a bad pattern: {error}") from None
+        check_pattern(self.name, self.pattern)
 
 
 class CleaningConfig(Section, frozen=True):

@@ -1,16 +1,16 @@
-"""The [outcome] table."""
+"""The [outcome] table. The shipped markers in assemble/outcome/markers.toml have the same form."""
 
-import re
 from typing import Literal
 
+from prsearch.config.rules import check_pattern
 from prsearch.config.section import Section
 
 
 class Marker(Section, frozen=True, kw_only=True):
-    """Words that show a step towards the outcome. assemble/markers.toml has the shipped ones."""
+    """Words that show a step towards the outcome."""
 
     name: str
-    event: Literal["landed", "reverted", "merge-started", "merge-failed"]
+    event: Literal["landed", "reverted", "merge-started", "merge-failed", "approved"]
     phrase: str  # the whole of a label, or a part of any other text; case is ignored
     pattern: str = ""  # must match as well; its groups `commit` and `actor` are taken
     place: Literal["comment", "label", "title", "commit"] = "comment"
@@ -21,12 +21,9 @@ class Marker(Section, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if not self.phrase.strip():
             raise ValueError("`phrase` is empty")
-        if self.place != "comment" and self.event.startswith("merge-"):
+        if self.place != "comment" and self.event not in ("landed", "reverted"):
             raise ValueError(f"only a comment can show `{self.event}`")
-        try:
-            re.compile(self.pattern)
-        except (re.error, OverflowError) as error:
-            raise ValueError(f"`pattern` is not a regular expression: {error}") from None
+        check_pattern(self.name, self.pattern)
 
 
 class OutcomeConfig(Section, frozen=True):

@@ -34,12 +34,12 @@ def pull(*comments, **fields):
 
 
 def outcomes(records, **config):
-    rules = OutcomeRules(OutcomeConfig(**config))
+    rules = OutcomeRules(OutcomeConfig(**config), "bot".__eq__)
     changes = defaultdict(list)
     for record in records:
         changes[record.number or record.landing.sha].append(record)
     return {
-        number: rules.decide(merge(own).record, own, _undoers(own, changes), "bot".__eq__)
+        number: rules.decide(merge(own).record, own, _undoers(own, changes))
         for number, own in changes.items()
         if isinstance(number, int)
     }

@@ -9,6 +9,7 @@ from prsearch.assemble.identity import record_id, title_key
 from prsearch.config import Config
 from prsearch.config.areas import AreasConfig
 from prsearch.config.cleaning import CleaningConfig
+from prsearch.config.outcome import Marker, OutcomeConfig
 from prsearch.model import Comment, Commit, Record
 
 ASSEMBLER = Assembler(Config())
@@ -116,6 +117,22 @@ def test_each_reviewers_latest_verdict_counts():
     assert set(pull.reviewed_by) == {"Bob", "eve"}
     assert pull.commenters == ("eve", "amy", "tidy[bot]")
     assert (pull.review, pull.mentions, pull.references) == ("changes_requested", ("dan",), ())
+
+
+def test_a_marker_makes_words_an_approval():
+    ack = Marker(name="ack", event="approved", phrase="ACK", pattern=r"^ACK \w{7}", by="anyone")
+    comments = (
+        Comment(author="bob", body="ACK 12ab34c"),
+        Comment(author="kim", body=f"ACK https://github.com/acme/tiles/pull/8/commits/{SHA}"),
+        Comment(author="dan", body="> ACK 12ab34c\n\nAre you sure?"),
+        Comment(author="amy", body="ACK 12ab34c"),
+        Comment(author="eve", body="ACK 12ab34c"),
+        review("eve", "changes_requested", 2),
+    )
+    records = [record(author="amy", state="open", comments=comments)]
+    pull = Assembler(Config(outcome=OutcomeConfig(markers=(ack,)))).assemble(records)
+    assert (pull.approved_by, pull.state) == (("bob", "kim"), "open")
+    assert assemble(*records).approved_by == ()
 
 
 def test_a_trailer_approves_only_on_a_commit_that_landed():

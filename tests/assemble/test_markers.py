@@ -85,14 +85,14 @@ def test_the_user_adds_markers_for_some_repositories_and_disables_others():
     assert outcome(pull(comment), markers=(shipped,)).merge_commit == "abc1234"
     assert story(outcome(pull(comment, repo="pots/kiln"), markers=(shipped,))) == ""
     assert story(outcome(pull(labels=("Merged",)), disable=("merged-label",))) == ""
-    with pytest.raises(ConfigError, match="no marker is called `merged-lable`"):
+    with pytest.raises(ConfigError, match="no rule is named `merged-lable`"):
         outcome(pull(), disable=("merged-lable",))
 
 
 @pytest.mark.parametrize(
     ("keys", "cause"),
     [
-        ('event = "landed"\nphrase = "a"\npattern = "("', "not a regular expression"),
+        ('event = "landed"\nphrase = "a"\npattern = "("', "has a bad pattern"),
         ('event = "landed"\nphrase = " "', "`phrase` is empty"),
         ('event = "merge-started"\nphrase = "a"\nplace = "label"', "only a comment"),
     ],

@@ -142,6 +142,22 @@ def test_a_maintainers_closing_commit_needs_a_second_sign(actor, message, fields
     assert (result.state, result.timeline[0].commit) == (state, sha(3))
 
 
+@pytest.mark.parametrize(
+    ("when", "words", "fields", "state"),
+    [
+        (4, "Why was it closed? I had more to push.", {}, "closed"),
+        (4, "Sorry, my merge closed this by mistake.", {}, "closed"),
+        (4, "Thanks for landing it.", {}, "merged"),
+        (2, "Why was it closed?", {}, "merged"),
+        (4, "Why is this closed and not merged?", {"commits": (Commit(sha=sha(3)),)}, "merged"),
+    ],
+)
+def test_a_closing_that_is_disputed_needs_a_firm_sign(when, words, fields, state):
+    closed = Event(kind="closed", time=day(3), actor="raj", commit=sha(3))
+    approved = pull((when, "kim", words), events=(closed,), approved_by=("eve",), **fields)
+    assert outcome(approved).state == state
+
+
 def test_an_exported_commit_that_a_page_refers_to():
     def state(number, trailer):
         message = f"Fan Pull Request resolved: acme#{number} {trailer}: 12ab"

@@ -5,19 +5,21 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from prsearch.assemble.identity import title_key
+from prsearch.assemble.identity import resolves, squashed_number, title_key
 from prsearch.assemble.links import same_commit
-from prsearch.assemble.markers import MAX_EVIDENCE, Markers, Sighting
-from prsearch.assemble.timeline import Step, Witness
+from prsearch.assemble.outcome.markers import MAX_EVIDENCE, Markers, Sighting
+from prsearch.assemble.outcome.timeline import Step, Witness
 from prsearch.model import DEFAULT_HOST, Event, Record
 
-_SQUASHED = re.compile(r"\(#([0-9]++)\)$")
+_CLOSED_IN_ERROR = re.compile(
+    r"why (?:is|was|has|did)\b.{0,40}\bclosed?\b|(?:accidentally|mistakenly|wrongly) closed"
+    r"|closed\b.{0,30}\b(?:by accident|by mistake|in error|accidentally)",
+    re.IGNORECASE,
+)
 
 
 def own_accounts(
-    records: Sequence[Record],
-    markers: Markers,
-    closing_commits: bool,
+    records: Sequence[Record], markers: Markers, closing_commits: bool
 ) -> list[list[Step]]:
     """The steps that the records show, as lists that are each in order."""
     accounts = []
@@ -88,18 +90,31 @@ def _closes_by_landing(event: Event, record: Record, markers: Markers) -> bool:
     """A maintainer's "Closes #1" is as often on a change that replaces #1 as on #1 itself."""
     if event.kind != "closed" or not event.commit:
         return False
-    if re.search(rf"resolved: \S*/{record.number}\b", event.evidence):
+    if resolves(event.evidence, record.number):
         return True
-    if squashed := _SQUASHED.search(_subject(event)):
-        return squashed[1] == str(record.number)
-    if not event.actor or event.actor == record.author or markers.is_bot(event.actor):
+    if number := squashed_number(event.evidence):
+        return number == record.number
+    if record.title and title_key(_subject(event)) == title_key(record.title):
         return True
-    return (
-        (bool(record.title) and title_key(_subject(event)) == title_key(record.title))
-        or any(same_commit(own.sha, event.commit) for own in record.commits or () if own.sha)
+    if any(same_commit(own.sha, event.commit) for own in record.commits or () if own.sha):
+        return True
+    is_likely = (
+        not event.actor
+        or event.actor == record.author
+        or markers.is_bot(event.actor)
         or bool(record.approved_by)
         or any(comment.verdict == "approved" for comment in record.comments or ())
         or any(seen.marker.event == "landed" for seen in markers.undated(record))
+    )
+    return is_likely and not _is_disputed(event, record)
+
+
+def _is_disputed(closing: Event, record: Record) -> bool:
+    """Another change's "Fixes" with a link to a comment closes the comment's pull request too."""
+    return any(
+        _CLOSED_IN_ERROR.search(comment.body)
+        for comment in record.comments or ()
+        if comment.created and closing.time and comment.created >= closing.time
     )
 
 

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from prsearch.assemble.conversation import LONG_AGO
 from prsearch.assemble.links import same_commit
 from prsearch.model import Event
 
 # A bot may report a landing hours late, and under the commit that it had on another branch.
 _SAME_LANDING = timedelta(days=1)
 _CLOSED_FOR_LANDING = timedelta(hours=1)
-_FIRST = datetime.min.replace(tzinfo=UTC)
-_LAST = datetime.max.replace(tzinfo=UTC)
+_FAR_AHEAD = datetime.max.replace(tzinfo=UTC)
 
 
 class Witness(IntEnum):
@@ -74,13 +74,13 @@ def _in_order(accounts: list[list[Step]]) -> list[Step]:
     placed: list[tuple[datetime, Step]] = []
     seen: set[tuple[str, str] | None] = set()
     for account in accounts:
-        moment = _FIRST
-        first_known = next((step.event.time for step in account if step.event.time), _LAST)
+        moment = LONG_AGO
+        first_known = next((step.event.time for step in account if step.event.time), _FAR_AHEAD)
         for step in account:
             event = step.event
             if event.time:
                 moment = max(moment, event.time)
-            elif moment == _FIRST and event.kind != "landed":
+            elif moment == LONG_AGO and event.kind != "landed":
                 moment = first_known
             key = _commit_key(event)
             if not key or key not in seen:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from prsearch.assemble import links
-from prsearch.assemble.markers import MAX_EVIDENCE
-from prsearch.assemble.timeline import Step, Witness, weave
+from prsearch.assemble.outcome.markers import MAX_EVIDENCE
+from prsearch.assemble.outcome.timeline import Step, Witness, weave
 from prsearch.model import Event, Record, pull_id
 from prsearch.text.reverts import Claim
 

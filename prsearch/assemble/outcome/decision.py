@@ -1,4 +1,4 @@
-"""Whether a pull request landed, was reverted and landed again, whatever its forge shows."""
+"""Read a pull request's outcome from its timeline."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
@@ -6,10 +6,10 @@ from functools import cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from prsearch.assemble.evidence import labelled_revert, own_accounts
-from prsearch.assemble.markers import Markers, active_markers
-from prsearch.assemble.timeline import Step, Witness, weave
-from prsearch.assemble.undoers import Undoers, in_fixed_order
+from prsearch.assemble.outcome.evidence import labelled_revert, own_accounts
+from prsearch.assemble.outcome.markers import Markers, active_markers
+from prsearch.assemble.outcome.timeline import Step, Witness, weave
+from prsearch.assemble.outcome.undoers import Undoers, in_fixed_order
 from prsearch.config.outcome import OutcomeConfig
 from prsearch.model import Event, Record, State
 
@@ -26,22 +26,18 @@ class Outcome(NamedTuple):
 
 
 class OutcomeRules:
-    def __init__(self, config: OutcomeConfig) -> None:
+    def __init__(self, config: OutcomeConfig, is_bot: Callable[[str], bool]) -> None:
         self._closing_commits = config.closing_commits
-        self._markers_in = cache(partial(Markers, active_markers(config)))
+        self.markers_in = cache(partial(Markers, active_markers(config), is_bot=is_bot))
 
     def decide(
-        self,
-        merged: Record,
-        records: Sequence[Record],
-        undoers: Sequence[Record],
-        is_bot: Callable[[str], bool],
+        self, merged: Record, records: Sequence[Record], undoers: Sequence[Record]
     ) -> Outcome:
         """The outcome of the pull request that `records` describe, and `merged` sums up.
 
         `undoers` are the records of the changes that revert it, and of those that revert them.
         """
-        markers = self._markers_in(merged.repo, is_bot)
+        markers = self.markers_in(merged.repo)
         accounts_of = partial(own_accounts, markers=markers, closing_commits=self._closing_commits)
         records = in_fixed_order(records) if len(records) > 1 else records
         accounts = accounts_of(records)

@@ -1,17 +1,17 @@
 """Find the markers of markers.toml and config.toml in comments, labels, titles and commits."""
 
 import re
-import tomllib
-from collections.abc import Callable, Iterator
-from functools import cache
-from importlib import resources
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
+from msgspec.structs import replace
 
+from prsearch.assemble.identity import resolves
 from prsearch.cleaning.names import applies_to
 from prsearch.config.outcome import Marker, OutcomeConfig
-from prsearch.errors import ConfigError
+from prsearch.config.rules import check_disabled, read_shipped
 from prsearch.model import Comment, Record
 from prsearch.text.prose import own_words
 
@@ -20,7 +20,7 @@ MAX_EVIDENCE = 200
 
 _LINK = re.compile(r"\[([^\[\]\n]*+)\]\([^()\s]*+\)")
 _BEFORE_COMMIT = re.compile(
-    r"(?:https?://\S{1,200}?/(?:commit|compare)/|(?<![\w./-])[\w./-]++@)(?=[0-9a-f]{7})"
+    r"(?:https?://\S{1,200}?/(?:commits?|compare)/|(?<![\w./-])[\w./-]++@)(?=[0-9a-f]{7})"
 )
 
 
@@ -51,18 +51,12 @@ class _Rule(NamedTuple):
 
 @cache
 def shipped_markers() -> tuple[Marker, ...]:
-    text = resources.files(__package__).joinpath("markers.toml").read_text("utf-8")
-    return msgspec.convert(tomllib.loads(text), OutcomeConfig).markers
+    return read_shipped(Path(__file__).with_name("markers.toml"), OutcomeConfig).markers
 
 
 def active_markers(config: OutcomeConfig) -> tuple[Marker, ...]:
     """The user's markers, then the shipped ones that they neither disable nor redefine."""
-    shipped = [marker.name for marker in shipped_markers()]
-    for name in config.disable:
-        if name not in shipped:
-            raise ConfigError(
-                f"outcome.disable: no marker is called `{name}`; there are {', '.join(shipped)}"
-            )
+    check_disabled("outcome", config.disable, (marker.name for marker in shipped_markers()))
     gone = {*config.disable, *(marker.name for marker in config.markers)}
     return config.markers + tuple(m for m in shipped_markers() if m.name not in gone)
 
@@ -77,9 +71,11 @@ class Markers:
         self._labels = {r.phrase: r.marker for r in rules if r.marker.place == "label"}
         self._titles = [r for r in rules if r.marker.place == "title"]
         self._commits = [r for r in rules if r.marker.place == "commit"]
-        self._comments = [r for r in rules if r.marker.place == "comment"]
+        in_comments = [r for r in rules if r.marker.place == "comment"]
+        self._comments = [r for r in in_comments if r.marker.event != "approved"]
+        self._approvals = [r for r in in_comments if r.marker.event == "approved"]
         self.is_bot = is_bot
-        self._by_author: dict[str, list[_Rule]] = {}
+        self._rules_for = cache(partial(self._heeded, self._comments))
 
     def undated(self, record: Record) -> list[Sighting]:
         """The markers among the labels, in the title, and in commits that refer to the record."""
@@ -92,8 +88,7 @@ class Markers:
             if seen := rule.sight(record.title or ""):
                 found.append(seen)
         if record.kind == "page" and record.commits:
-            resolves = re.compile(rf"resolved: \S*[#/]{record.number}\b")
-            messages = [c.message for c in record.commits if resolves.search(c.message)]
+            messages = [c.message for c in record.commits if resolves(c.message, record.number)]
             found += filter(None, (rule.sight(text) for rule in self._commits for text in messages))
         return found
 
@@ -102,21 +97,34 @@ class Markers:
         for comment in record.comments or ():
             author = comment.author or ""
             # An export leaves out the author of a deleted account, but a page has merely lost it.
-            if comment.bot or (not author and record.kind == "page"):
-                rules = self._comments
-            elif author in self._by_author:
-                rules = self._by_author[author]
-            else:
-                rules = self._by_author[author] = self._rules_for(author)
+            may_be_bot = comment.bot or (not author and record.kind == "page")
+            rules = self._comments if may_be_bot else self._rules_for(author)
             if rules and (seen := _first_sighting(rules, comment)):
                 yield seen
 
-    def _rules_for(self, author: str) -> list[_Rule]:
+    def with_approvals(self, comments: Sequence[Comment], author: str | None) -> Sequence[Comment]:
+        """Give its verdict to each comment that approves in words. Authors cannot approve."""
+        if not self._approvals:
+            return comments
+        return [
+            replace(comment, verdict="approved")
+            if comment.author != author and self._approves(comment)
+            else comment
+            for comment in comments
+        ]
+
+    def _approves(self, comment: Comment) -> bool:
+        if comment.verdict or not comment.author:
+            return False
+        return _first_sighting(self._heeded(self._approvals, comment.author), comment) is not None
+
+    def _heeded(self, rules: list[_Rule], author: str) -> list[_Rule]:
+        """Those of the rules for which this author's word counts."""
         if author and self.is_bot(author):
-            return self._comments
+            return rules
         return [
             rule
-            for rule in self._comments
+            for rule in rules
             if rule.marker.by == "anyone" or author.lower() in map(str.lower, rule.marker.authors)
         ]
 
