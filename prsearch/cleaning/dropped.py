@@ -22,7 +22,7 @@ def for_keeping(pieces: Iterable[Dropped]) -> tuple[Dropped, ...]:
 
 def _tidy(piece: Dropped) -> Dropped:
     text = piece.text
-    if _DOMAIN.search(text):
+    if "@" in text and _DOMAIN.search(text):
         text = _MAILBOX.sub("…", text)
     if len(text) > MAX_DROPPED_CHARS:
         text = text[: MAX_DROPPED_CHARS - 1] + "…"

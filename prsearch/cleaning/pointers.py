@@ -30,7 +30,7 @@ class Pointers:
             matches = [*_MENTION.finditer(text)] if "@" in text else []
             if "#" in text:
                 matches += _NUMBER.finditer(text)
-            if "/" in text:
+            if "://" in text:
                 matches += _PATH.finditer(text)
             if matches:
                 code = Code(text)

@@ -111,6 +111,19 @@ def test_mail_footers_are_removed(footer):
     assert kept(f"Because of the pool.\n\n{footer}") == ["Because of the pool."]
 
 
+def test_a_reply_below_a_quotation_loses_only_the_mail_programs_line():
+    lead = "On 3 May 2021, Bob <notifications@github.com> wrote:"
+    assert kept(f"{lead}\n> Why?\n\nThe pool.") == ["> Why?\n\nThe pool."]
+
+
+def test_a_signature_goes_even_from_a_code_block_and_what_it_signs_stays():
+    signed = (
+        "```\n-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA512\n\nLooks right.\n"
+        "-----BEGIN PGP SIGNATURE-----\n\nabc+/=\n-----END PGP SIGNATURE-----\n```"
+    )
+    assert kept(signed) == ["```\n\nLooks right.\n```"]
+
+
 def test_dropped_text_is_kept_without_addresses_repeats_or_bulk():
     def piece(text):
         return Dropped(rule="trailer", text=text, place="commit")
