@@ -5,6 +5,7 @@ import sys
 
 import click
 
+from prsearch.cli.listing import echo_notices
 from prsearch.cli.options import QueryCommand, query_argument, with_config
 from prsearch.config import Config
 from prsearch.export import FORMATS, GROUPINGS, render
@@ -41,5 +42,6 @@ def export(config: Config, query: str, format_name: str, group_by: str | None) -
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(newline="")  # or Windows would double the CR that ends a CSV row
     with Index(config) as index:
+        echo_notices(index.resolve(query).notices)
         sys.stdout.writelines(render(index.scan(query), format_name, group_by))
     sys.stdout.flush()  # a full disk or a closed pipe is reported here, not while Python exits

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from urllib.parse import quote, urlsplit
 
+from prsearch.fields import area_key, plain_key
 from prsearch.model import PullRequest
 from prsearch.text.terminal import printable
 
@@ -34,11 +35,12 @@ def notes(pulls: Iterable[PullRequest]) -> Iterator[str]:
 
 def grouped_notes(pulls: Iterable[PullRequest], group_by: str) -> Iterator[str]:
     """Sections in order of name. Only the finished lines are held until the last has come."""
+    same_section = area_key if group_by == "area" else plain_key
     sections: dict[str, list[str]] = {}
     for pull in pulls:
         name = GROUPINGS[group_by](pull) or ""
         heading = f"## {_literal(name) or f'No {group_by}'}\n\n"
-        sections.setdefault(name.casefold(), [heading]).append(_entry(pull))
+        sections.setdefault(same_section(name), [heading]).append(_entry(pull))
     for position, name in enumerate(sorted(sections, key=lambda name: (not name, name))):
         if position:
             yield "\n"
@@ -54,7 +56,8 @@ def _entry(pull: PullRequest) -> str:
 
 
 def _author(pull: PullRequest, author: str) -> str:
-    if not pull.url or not _LOGIN.fullmatch(author):
+    """A guessed login may be a stranger's, so it is neither linked nor mentioned."""
+    if not pull.url or "author" in pull.inferred or not _LOGIN.fullmatch(author):
         return _literal(author)
     site = urlsplit(pull.url)
     return _link(f"@{_literal(author)}", f"{site.scheme}://{site.netloc}/{author}")

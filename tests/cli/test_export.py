@@ -48,6 +48,11 @@ def test_a_negated_word_is_part_of_the_query(sample):
     assert set(exported(sample, "softmax", "-vulkan")) == {305}
 
 
+def test_a_notice_stays_out_of_the_export(sample):
+    result = run(sample, "export", "autor:amy")
+    assert result.stdout == "" and "author:" in result.stderr
+
+
 def test_release_notes_by_area(sample):
     options = ["--format", "markdown", "--group-by", "area"]
     notes = run(sample, "export", "merged:2025", "-is:reverted", *options).stdout

@@ -92,9 +92,17 @@ def test_release_notes_list_each_pull_request_once():
     ]
 
 
-def test_groups_ignore_case():
-    notes = text([pull(1, labels=("Bug",)), pull(2, labels=("bug",))], "markdown", "label")
-    assert notes.count("## ") == 1
+def test_a_guessed_login_is_not_linked():
+    assert ") by bo (acme" in text([pull(author="bo", inferred=("author",))], "markdown")
+
+
+@pytest.mark.parametrize("group_by", ["label", "area"])
+def test_one_name_in_two_spellings_is_one_section(group_by):
+    pulls = [
+        pull(1, labels=("Bug",), areas=("kiln-door",)),
+        pull(2, labels=("bug",), areas=("kiln door",)),
+    ]
+    assert text(pulls, "markdown", group_by).count("## ") == 1
 
 
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)
