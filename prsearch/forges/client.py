@@ -1,18 +1,21 @@
 """Requests to one host, one at a time: its token, its rate limits, retries and redirects."""
 
-import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
-from typing import Any
 
 import httpx
 
-from prsearch.forges.errors import ForgeError, MissingError, RefusedError, ServerError, TooSlowError
+from prsearch.forges.errors import (
+    ForgeError,
+    MissingError,
+    RefusedError,
+    ServerError,
+    TooLargeError,
+    TooSlowError,
+)
+from prsearch.forges.reply import ENCODING, Reply, read_reply
 from prsearch.forges.tokens import Token, how_to_give_a_token
 
-MAX_REPLY_BYTES = 200_000_000
 MAX_REDIRECTS = 5
 MAX_WAIT_SECONDS = 7200
 TIMEOUT = httpx.Timeout(60, connect=15)
@@ -20,43 +23,6 @@ RETRY_SECONDS = (1, 4, 15, 60)
 LIMIT_SECONDS = (60, 120, 240, 480, 960)  # when a limit does not say how long it lasts
 
 Wait = Callable[[float, str], None]  # lets this many seconds pass, for this reason
-
-
-@dataclass(frozen=True)
-class Reply:
-    status: int
-    headers: httpx.Headers
-    body: Any  # None when it is not JSON
-    links: dict[str, str]  # by relation
-
-    def number(self, header: str) -> int | None:
-        value = self.headers.get(header, "")
-        return int(value) if value.isdecimal() and len(value) < 20 else None
-
-    @property
-    def errors(self) -> list[dict[str, Any]]:
-        errors = self.body.get("errors") if isinstance(self.body, dict) else None
-        return [e for e in errors if isinstance(e, dict)] if isinstance(errors, list) else []
-
-    @property
-    def message(self) -> str:
-        sayers = [self.body, *self.errors] if isinstance(self.body, dict) else []
-        return next((str(one["message"]) for one in sayers if one.get("message")), "")
-
-    @property
-    def is_rate_limited(self) -> bool:
-        if self.status == 200:  # GraphQL
-            return any(e.get("type") in ("RATE_LIMITED", "RATE_LIMIT") for e in self.errors) or (
-                bool(self.errors) and "rate limit" in self.message.lower()
-            )
-        return self.status == 429 or (
-            self.status == 403
-            and (
-                "retry-after" in self.headers
-                or self.number("x-ratelimit-remaining") == 0
-                or "rate limit" in self.message.lower()
-            )
-        )
 
 
 class Client:
@@ -80,6 +46,7 @@ class Client:
         self._spent_until: dict[str, int] = {}  # REST and GraphQL have a budget each
         headers = {
             "Accept": "application/vnd.github+json, application/json",
+            "Accept-Encoding": ENCODING,
             "User-Agent": "prsearch",
             "X-GitHub-Api-Version": "2022-11-28",  # the next one has no merge_commit_sha
             **({"Authorization": f"token {token.secret}"} if token else {}),
@@ -103,7 +70,7 @@ class Client:
     def get(
         self, url: str, params: Mapping[str, str | int] | None = None, *, can_shrink: bool = False
     ) -> Reply:
-        """With `can_shrink`, a timeout raises `TooSlowError` at once and is not retried."""
+        """With `can_shrink`, a timeout or too large a reply raises `TooSlowError` at once."""
         address = httpx.URL(url, params=params) if params else httpx.URL(url)
         return self._request("GET", address, None, can_shrink)
 
@@ -128,6 +95,8 @@ class Client:
                 reply = self._exchange(method, url, body)
                 if not reply.is_rate_limited:
                     return self._checked(reply, url)
+            except TooLargeError as error:
+                raise TooSlowError(str(error)) if can_shrink else error from None
             except (ServerError, httpx.RequestError) as error:
                 self._wait_to_retry(error, next(retries, None), can_shrink)
             else:
@@ -149,21 +118,14 @@ class Client:
 
     def _send(self, method: str, url: httpx.URL, body: object) -> Reply:
         self.requests += 1
-        content = bytearray()
         with self._http.stream(method, url, json=body) as response:
-            for chunk in response.iter_bytes():
-                content += chunk
-                if len(content) > MAX_REPLY_BYTES:
-                    raise ForgeError(f"{self.host} sent a reply of over {MAX_REPLY_BYTES:,} bytes")
-        links = {str(relation): link["url"] for relation, link in response.links.items()}
-        reply = Reply(response.status_code, response.headers, _decode(content), links)
+            reply = read_reply(response, self.host)
         self._has_answered |= reply.body is not None
-        self.now = _http_date(reply.headers.get("date")) or datetime.now(UTC)
+        self.now = reply.date or datetime.now(UTC)
         self.hourly_limit = reply.number("x-ratelimit-limit") or self.hourly_limit
-        if reply.number("x-ratelimit-remaining") == 0 and (
-            end := reply.number("x-ratelimit-reset")
-        ):
-            self._spent_until[method] = end
+        reset = reply.number("x-ratelimit-reset")
+        if reset and reply.number("x-ratelimit-remaining") == 0:
+            self._spent_until[method] = reset
         return reply
 
     def _checked(self, reply: Reply, url: httpx.URL) -> Reply:
@@ -216,21 +178,3 @@ class Client:
             self.wait(min(max(seconds, 1), MAX_WAIT_SECONDS), reason)
         elif self._spent_until.get(method, 0) <= self.now.timestamp():
             self.wait(fallback, reason)
-
-
-def _decode(content: bytearray) -> Any:
-    """Half an emoji or a stray byte in one comment must not cost the whole page."""
-    try:
-        loose = json.loads(content.decode(errors="replace"))
-        if loose is None:
-            return []  # how Gitea writes some empty lists
-        return json.loads(json.dumps(loose, ensure_ascii=False).encode(errors="replace"))
-    except (ValueError, RecursionError):
-        return None
-
-
-def _http_date(header: str | None) -> datetime | None:
-    try:
-        return parsedate_to_datetime(header or "").replace(tzinfo=UTC)
-    except ValueError:
-        return None

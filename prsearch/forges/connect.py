@@ -2,19 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from urllib.parse import urlsplit
 
 import httpx
 
 from prsearch.config.sync import HostConfig, SyncConfig
 from prsearch.forges.address import Address, host_config
 from prsearch.forges.client import Client, Wait
-from prsearch.forges.errors import (
-    ForgeError,
-    MissingError,
-    RefusedError,
-    ServerError,
-    expecting_api,
-)
+from prsearch.forges.errors import ForgeError, RequestError, expecting_api
 from prsearch.forges.forge import Forge
 from prsearch.forges.gitea import Gitea
 from prsearch.forges.github_graphql import GitHubGraphQL
@@ -24,7 +19,6 @@ from prsearch.model import DEFAULT_HOST
 
 _GITHUB_PATH = "/api/v3"
 _GITEA_PATH = "/api/v1"
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 @contextmanager
@@ -35,12 +29,7 @@ def connect(
     token = find_token(host)
     site = f"{address.scheme}://{address.host}"
     api = host.api.rstrip("/") or _usual_api(host, site)
-    if (
-        token
-        and not host.api
-        and site.startswith("http:")
-        and httpx.URL(site).host not in _LOOPBACK
-    ):
+    if token and not host.api and address.scheme == "http" and not _is_loopback(site):
         raise ForgeError(
             f"{site} would get the token unencrypted; use https, "
             "or allow it by giving this host's `api` in config.toml"
@@ -52,6 +41,10 @@ def connect(
             yield Gitea(client, api, address.repo)
         else:
             yield (GitHubGraphQL if token else GitHubRest)(client, api, address.repo)
+
+
+def _is_loopback(site: str) -> bool:
+    return urlsplit(site).hostname in ("localhost", "127.0.0.1", "::1")
 
 
 def _usual_api(host: HostConfig, site: str) -> str | None:
@@ -70,7 +63,7 @@ def _discover_api(client: Client, site: str) -> str:
     ):
         try:
             answer = client.get(site + path + probe).body
-        except (MissingError, RefusedError, ServerError):
+        except RequestError:
             continue
         if isinstance(answer, dict) and telling in answer:
             return site + path

@@ -12,16 +12,24 @@ class ForgeError(PrsearchError):
     """The sync cannot go on."""
 
 
-class MissingError(ForgeError):
+class RequestError(ForgeError):
+    """One request failed, and others may still succeed."""
+
+
+class MissingError(RequestError):
     """There is no such thing, or the token may not see it."""
 
 
-class RefusedError(ForgeError):
+class RefusedError(RequestError):
     """The forge will not take this request as it is."""
 
 
-class ServerError(ForgeError):
-    """The forge keeps failing on this request, though it may answer others."""
+class TooLargeError(RefusedError):
+    """The reply is larger than we take."""
+
+
+class ServerError(RequestError):
+    """The forge keeps failing on this request."""
 
 
 class TooSlowError(ServerError):

@@ -1,14 +1,15 @@
 """What a sync asks of a forge, and the parts of the answer that are the same for all."""
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 from prsearch.forges.client import Client
-from prsearch.forges.errors import ForgeError, MissingError
-from prsearch.forges.payloads import Payload
+from prsearch.forges.errors import ForgeError, MissingError, RequestError
+from prsearch.forges.payloads import Payload, parse_time
 from prsearch.forges.tokens import how_to_give_a_token
 
 
@@ -23,6 +24,12 @@ class Sighting(NamedTuple):
     number: int
     updated: datetime
     payload: Payload
+
+    @classmethod
+    def of(cls, number: int, updated: str, payload: Payload) -> Self:
+        if type(number) is not int or not 0 < number < 2**31:
+            raise ValueError(number)
+        return cls(number, parse_time(updated), payload)
 
 
 class Listing(NamedTuple):
@@ -54,10 +61,18 @@ class Fetched:
     notices: list[str] = field(default_factory=list)
 
 
+# From a number, what the feeds gave and a list for notices, to a pull request; None if it is gone.
+FetchOne = Callable[[int, Payload, list[str]], Payload | None]
+
+
+def no_diff(number: int, cause: str) -> str:
+    return f"The changed files of #{number} could not be fetched: {cause}"
+
+
 class Forge(ABC):
     """One repository. Call `describe` first."""
 
-    style: ClassVar[str]  # cursors and payloads mean nothing to a forge of another style
+    style: ClassVar[str]  # a page of its listing means nothing to a forge of another style
     feeds: ClassVar[tuple[Feed, ...]]
 
     def __init__(self, client: Client, api: str, repo: str) -> None:
@@ -71,6 +86,8 @@ class Forge(ABC):
             found = self.client.get(self.url()).body
         except MissingError:
             raise self.no_such_repository() from None
+        if not re.fullmatch(r"[\w.-]+/[\w.-]+", found["full_name"]):
+            raise ValueError(found["full_name"])
         self.repo = found["full_name"]
         return Repository(str(found["id"]), self.repo)
 
@@ -90,6 +107,21 @@ class Forge(ABC):
     @abstractmethod
     def fetch(self, wanted: Mapping[int, Payload]) -> Fetched:
         """Whole pull requests. Each comes with what the feeds gave for it, which may be nothing."""
+
+    def _fetch_each(self, wanted: Mapping[int, Payload], whole: FetchOne) -> Fetched:
+        fetched = Fetched()
+        for number, known in wanted.items():
+            try:
+                payload = whole(number, known, fetched.notices)
+            except RequestError as error:
+                fetched.failed[number] = str(error)
+                continue
+            if payload is None:
+                self.describe()  # a token that lost its access must not empty the index
+                fetched.gone.append(number)
+            else:
+                fetched.pulls[number] = payload
+        return fetched
 
     def forecast(self, pulls: int) -> str | None:
         """A warning, if fetching this many will be slow for a reason that the user can remove."""

@@ -1,15 +1,15 @@
 """Gitea, and Forgejo, which has the same API."""
 
 import contextlib
-import itertools
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from functools import cached_property
 
-from prsearch.forges.client import Reply
 from prsearch.forges.errors import MissingError
 from prsearch.forges.forge import Feed, FeedPage, Listing
+from prsearch.forges.paging import page_numbers
 from prsearch.forges.payloads import Payload, format_time, published, slim
+from prsearch.forges.reply import Reply
 from prsearch.forges.rest import RestForge, comment_sightings, pull_sightings
 
 _LARGEST_PAGE = 50
@@ -56,7 +56,7 @@ class Gitea(RestForge):
     def _timeline(self, pull: int) -> Iterator[Payload]:
         """Its `X-Total-Count` is only the page's own length, so an empty page is the only end."""
         before = None
-        for number in itertools.count(1):
+        for number in page_numbers():
             page = self._page(f"/issues/{pull}/timeline", {}, number).body
             if not page or page == before:
                 return
@@ -66,7 +66,7 @@ class Gitea(RestForge):
         return list(slim(self.client.get(self.url(path)).body))
 
     def _pages(self, path: str, params: Mapping[str, str]) -> Iterator[list[Payload]]:
-        for number in itertools.count(1):
+        for number in page_numbers():
             reply = self._page(path, params, number)
             yield reply.body
             if not self._has_more(reply, number):

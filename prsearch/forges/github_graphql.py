@@ -8,16 +8,15 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from prsearch.forges.client import RETRY_SECONDS, Client
-from prsearch.forges.errors import ForgeError, MissingError, RefusedError, ServerError, TooSlowError
-from prsearch.forges.forge import Feed, Fetched, Listing, Sighting
+from prsearch.forges.errors import ForgeError, RefusedError, ServerError, TooSlowError
+from prsearch.forges.forge import Feed, Fetched, Listing, Sighting, no_diff
 from prsearch.forges.github_queries import CONNECTIONS, LISTING, overflow_query, pulls_query
-from prsearch.forges.github_rest import PER_PAGE, GitHubRest
-from prsearch.forges.paging import PageSize
-from prsearch.forges.payloads import Payload, parse_time, published
+from prsearch.forges.github_rest import INLINE, PER_PAGE, GitHubRest
+from prsearch.forges.paging import PageSize, page_numbers
+from prsearch.forges.payloads import Payload, published
 
 BATCH_SIZE = 25  # with more, diffs time out and timelines come back short
 _SMALL_PAGE = 20
-_INLINE = "reviewComments"
 _TOO_LARGE = ("MAX_NODE_LIMIT_EXCEEDED", "RESOURCE_LIMITS_EXCEEDED")
 _DENIED = ("FORBIDDEN", "INSUFFICIENT_SCOPES")
 # A token that may read a pull request may still not see a team or a commit. Asking again is no use.
@@ -31,10 +30,7 @@ class _Answer(NamedTuple):
 
 class GitHubGraphQL(GitHubRest):
     style = "github-graphql"
-    feeds = (
-        Feed("comments", "/issues/comments", saves_requests=False),
-        Feed(_INLINE, "/pulls/comments", saves_requests=True),
-    )
+    feeds = (Feed("comments", "/issues/comments", saves_requests=False), INLINE)
 
     def __init__(self, client: Client, api: str, repo: str) -> None:
         super().__init__(client, api, repo)
@@ -44,9 +40,7 @@ class GitHubGraphQL(GitHubRest):
 
     def listing(self, page: str | None) -> Listing:
         found = self._listing_size.fit(partial(self._page, LISTING, ["pullRequests"], page))
-        pulls = [
-            Sighting(node["number"], parse_time(node["updatedAt"]), node) for node in _nodes(found)
-        ]
+        pulls = [Sighting.of(node["number"], node["updatedAt"], node) for node in _nodes(found)]
         return Listing(pulls, _next_page(found), found["totalCount"])
 
     @property
@@ -54,30 +48,26 @@ class GitHubGraphQL(GitHubRest):
         return self._batch_size.value
 
     def fetch(self, wanted: Mapping[int, Payload]) -> Fetched:
-        fetched = Fetched()
         try:
             answer = self._ask(pulls_query(wanted, diff=True), PER_PAGE, can_shrink=True)
             self._batch_size.succeed()
-        except ServerError:
+        except (RefusedError, ServerError):
             if len(wanted) > 1:
                 self._batch_size.halve(len(wanted))
-                return fetched
+                return Fetched()
             answer = _Answer({}, {})
-        for number, known in wanted.items():
-            node, error = _pull(answer, number)
-            try:
-                if error or not node:
-                    node = self._alone(number, fetched.notices)
-                fetched.pulls[number] = self._completed(node, known)
-            except MissingError:
-                self.describe()  # a token that lost its access must not empty the index
-                fetched.gone.append(number)
-            except (ServerError, RefusedError) as failure:
-                fetched.failed[number] = str(failure)
-        return fetched
+        return self._fetch_each(wanted, partial(self._out_of, answer))
 
-    def _alone(self, number: int, notices: list[str]) -> Payload:
-        """Ask again for one that failed: twice as it is, and then for less of it."""
+    def _out_of(
+        self, batch: _Answer, number: int, known: Payload, notices: list[str]
+    ) -> Payload | None:
+        node, error = _pull(batch, number)
+        if error or not node:
+            node = self._alone(number, notices)
+        return node and self._completed(node, known)
+
+    def _alone(self, number: int, notices: list[str]) -> Payload | None:
+        """Ask again for one that failed: as it is, with shorter lists, and without its diff."""
         cause = f"{self.client.host} sent nothing for it"
         attempts = ((True, PER_PAGE), (True, _SMALL_PAGE), (False, _SMALL_PAGE))
         for (diff, size), seconds in zip(attempts, (0, *RETRY_SECONDS), strict=False):
@@ -92,10 +82,10 @@ class GitHubGraphQL(GitHubRest):
             if error:
                 cause = self._explain(error)
                 if error.get("type") == "NOT_FOUND" and len(error["path"]) == 2:
-                    raise MissingError(cause)
-            if node and not error:
+                    return None
+            elif node:
                 if not diff:
-                    notices.append(f"#{number} is indexed without its changed files: {cause}")
+                    notices.append(no_diff(number, cause))
                 return node
         raise ServerError(cause)
 
@@ -108,20 +98,19 @@ class GitHubGraphQL(GitHubRest):
         if node["reviews"]:
             node["reviews"]["nodes"] = published(node["reviews"]["nodes"])
         threads = node.pop("reviewThreads")["totalCount"]
-        inline = known.get(_INLINE, []) if threads else []
+        inline = known.get(INLINE.key, []) if threads else []
         if threads != sum(not comment.get("in_reply_to_id") for comment in inline):
-            try:
-                inline = self.every(f"/pulls/{number}/comments")
-            except MissingError as error:
-                raise ServerError(str(error)) from None  # the pull request itself is there
-        return {**node, _INLINE: inline}
+            inline = self.every(f"/pulls/{number}/comments")
+        return {**node, INLINE.key: inline}
 
     def _all_nodes(self, number: int, name: str, page: Payload) -> list[Payload]:
-        nodes, size = _nodes(page), PageSize(PER_PAGE)
+        nodes, size = [], PageSize(PER_PAGE)
         query, path = overflow_query(name), ["pullRequest", name]
-        while after := _next_page(page):
-            page = size.fit(partial(self._page, query, path, after, number=number))
+        for _ in page_numbers():
             nodes += _nodes(page)
+            if not (after := _next_page(page)):
+                break
+            page = size.fit(partial(self._page, query, path, after, number=number))
         return nodes
 
     def _page(
@@ -133,7 +122,11 @@ class GitHubGraphQL(GitHubRest):
         can_shrink: bool,
         **more: int,
     ) -> Payload:
-        """One page of a connection. It is asked for again if it has errors or a hole."""
+        """One page of a connection. It is asked for again if it has errors or is empty.
+
+        At the last try an empty page is believed, since its items may have moved or be hidden, and
+        so is one with errors if none of its items is missing.
+        """
         for seconds in (*RETRY_SECONDS, None):
             answer = self._ask(query, size, can_shrink=can_shrink, after=after, **more)
             page: Any = answer.repository
@@ -170,12 +163,17 @@ class GitHubGraphQL(GitHubRest):
                 raise TooSlowError(self._explain(error))
             if kind in _DENIED and not _PRIVATE_PARTS.isdisjoint(path):
                 continue
-            if len(path) > 1:
+            if len(path) > 1 and path[0] == "repository":
                 errors.setdefault(path[1], error)
             elif kind == "NOT_FOUND":
                 raise self.no_such_repository()
             elif kind in _DENIED:
                 raise self._denied(error)
+            elif "data" not in reply.body and error.get("locations"):  # it was never run
+                raise ForgeError(
+                    f"{self._explain(error)}; its GraphQL API is older or newer than this "
+                    "version of prsearch knows"
+                )
             else:  # GitHub words a timeout as "Something went wrong"
                 raise TooSlowError(self._explain(error))
         return _Answer(repository or {}, errors)

@@ -6,15 +6,17 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import ClassVar
 
-from prsearch.forges.client import Client, Reply
+from prsearch.forges.client import Client
 from prsearch.forges.errors import ServerError
 from prsearch.forges.forge import Feed, FeedPage, Listing
-from prsearch.forges.paging import PageSize
+from prsearch.forges.paging import PageSize, page_numbers
 from prsearch.forges.payloads import Payload, format_time, published, slim
+from prsearch.forges.reply import Reply
 from prsearch.forges.rest import RestForge, comment_sightings, pull_sightings
 from prsearch.forges.tokens import how_to_give_a_token
 
 PER_PAGE = 100
+INLINE = Feed("review_comments", "/pulls/comments", saves_requests=True)
 _REQUESTS_A_PULL = 4  # itself, and its reviews, files and events
 _ENDINGS = ("closed", "reopened", "merged")
 
@@ -23,7 +25,7 @@ class GitHubRest(RestForge):
     style = "github-rest"
     feeds: ClassVar[tuple[Feed, ...]] = (
         Feed("comments", "/issues/comments", saves_requests=True),
-        Feed("review_comments", "/pulls/comments", saves_requests=True),
+        INLINE,
     )
 
     def __init__(self, client: Client, api: str, repo: str) -> None:
@@ -79,11 +81,13 @@ class GitHubRest(RestForge):
 
     def every(self, path: str) -> list[Payload]:
         reply = self.client.get(self.url(path), {"per_page": PER_PAGE})
-        items: list[Payload] = slim(reply.body)
+        items: list[Payload] = []
         page = None
-        while page := _next_page(reply, page):
-            reply = self.client.get(page)
+        for _ in page_numbers():
             items += slim(reply.body)
+            if not (page := _next_page(reply, page)):
+                break
+            reply = self.client.get(page)
         return items
 
     def forecast(self, pulls: int) -> str | None:

@@ -1,14 +1,21 @@
-"""A page size that settles on what the forge can manage."""
+"""How many pages a list may have, and how large a page the forge can manage."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from prsearch.forges.errors import TooSlowError
+from prsearch.forges.errors import ServerError, TooSlowError
 
 T = TypeVar("T")
 
+MAX_PAGES = 5000
 # A timeout costs extra quota, so a size that failed is not tried again soon.
 _SUCCESSES_TO_GROW = 20
+
+
+def page_numbers() -> Iterator[int]:
+    """For a list that is gathered in memory, which must end even if the forge never says so."""
+    yield from range(1, MAX_PAGES + 1)
+    raise ServerError(f"a list has over {MAX_PAGES:,} pages")
 
 
 class PageSize:

@@ -7,6 +7,7 @@ Payload = dict[str, Any]
 
 # Nine tenths of a REST reply: diffs, links, and the repository again for each branch.
 _BULK = frozenset(("url", "_links", "repo", "patch", "diff_hunk", "node_id", "reactions", "assets"))
+_DIFF = ("files", "additions", "deletions", "changedFiles")
 
 
 def slim(value: Any) -> Any:
@@ -29,10 +30,26 @@ def published(reviews: list[Payload]) -> list[Payload]:
     return [review for review in reviews if review.get("state") != "PENDING"]
 
 
-def with_comments(payload: Payload, key: str, comments: list[Payload]) -> Payload:
-    """Add comments to one of a payload's lists, in place of their earlier versions."""
-    by_id = {comment["id"]: comment for comment in (*payload.get(key, ()), *comments)}
+def with_comments(
+    payload: Payload, key: str, comments: list[Payload], since: datetime | None
+) -> Payload:
+    """Add what a feed showed since a time to one of a payload's lists, over earlier versions.
+
+    A thread that began earlier is in the feed only for an edit, and without its older replies. Its
+    first comment is left out, so that the thread counts as missing and is fetched whole.
+    """
+    by_id = {comment["id"]: comment for comment in payload.get(key, ())}
+    for comment in comments:
+        is_old = since and parse_time(comment["created_at"]) <= since
+        if not is_old or comment.get("in_reply_to_id") or comment["id"] in by_id:
+            by_id[comment["id"]] = comment
     return {**payload, key: [by_id[each] for each in sorted(by_id)]}
+
+
+def with_diff_of(former: Payload, payload: Payload) -> Payload:
+    """A payload that came without its diff, with the one that it had before."""
+    lacking = (key for key in _DIFF if payload.get(key) is None and key in former)
+    return payload | {key: former[key] for key in lacking}
 
 
 def relinked(value: Any, old: str, new: str) -> Any:

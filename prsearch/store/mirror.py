@@ -35,7 +35,7 @@ class Cursor(Struct, frozen=True, kw_only=True):
     host: str
     repo: str
     id: str  # the forge's, which outlasts a rename
-    style: str
+    style: str  # of the API that `page` is for
     former_names: tuple[str, ...] = ()
     since: datetime | None = None  # pull requests last changed earlier are left out
     listed: datetime | None = None  # every change before this has been seen in the list
@@ -99,10 +99,10 @@ class Mirror:
         return None
 
     def payload(self, number: int) -> Payload:
-        """Empty if it is damaged, and then the next sync fetches it again."""
-        (data,) = self._select("payload", "number = ?", number).fetchone()
+        """Empty if there is none, or if it is damaged, and then the next sync fetches it again."""
+        row = self._select("payload", "number = ?", number).fetchone()
         try:
-            return msgspec.json.decode(zstandard.decompress(data), type=Payload)
+            return msgspec.json.decode(zstandard.decompress(row[0]), type=Payload) if row else {}
         except (zstandard.ZstdError, msgspec.DecodeError, MemoryError):
             self._update("wanted = 0", "number = ?", number)
             return {}
@@ -139,9 +139,8 @@ class Mirror:
 
     def want_oldest(self, count: int, fetched_before: datetime) -> None:
         condition = "fetched < ? AND wanted IS NULL ORDER BY fetched LIMIT ?"
-        for (number,) in self._select(
-            "number", condition, fetched_before.timestamp(), count
-        ).fetchall():
+        oldest = self._select("number", condition, fetched_before.timestamp(), count).fetchall()
+        for (number,) in oldest:
             self._update("wanted = 0", "number = ?", number)
 
     def note_failure(self, number: int) -> None:

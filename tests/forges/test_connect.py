@@ -6,7 +6,6 @@ import httpx
 import pytest
 
 from prsearch.config.sync import HostConfig, SyncConfig
-from prsearch.forges import client
 from prsearch.forges.address import parse_address
 from prsearch.forges.connect import connect
 from prsearch.forges.errors import ForgeError
@@ -95,10 +94,8 @@ def refuse_connection(request):
         (lambda _: httpx.Response(403), 'needs a token.*name = "work.test"'),
         (lambda _: httpx.Response(302, headers={"Location": "/again"}), "in a circle"),
         (lambda _: httpx.Response(302, headers={"Location": "http://work.test/"}), "never leaves"),
-        (lambda _: httpx.Response(200, content=b" " * 2000), "reply of over 1,000 bytes"),
     ],
 )
-def test_a_host_that_is_no_forge(monkeypatch, answer, message):
-    monkeypatch.setattr(client, "MAX_REPLY_BYTES", 1000)
+def test_a_host_that_is_no_forge(answer, message):
     with pytest.raises(ForgeError, match=message):
         describe("work.test/a/b", answer=answer)

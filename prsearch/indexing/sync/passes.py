@@ -11,15 +11,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from prsearch.forges.errors import (
-    ForgeError,
-    MissingError,
-    RefusedError,
-    ServerError,
-    expecting_api,
-)
-from prsearch.forges.forge import Feed, Forge, Listing, Sighting
-from prsearch.forges.payloads import Payload, with_comments
+from prsearch.forges.errors import ForgeError, RefusedError, RequestError, expecting_api
+from prsearch.forges.forge import Feed, FeedPage, Forge, Listing, Sighting
+from prsearch.forges.payloads import Payload, with_comments, with_diff_of
 from prsearch.indexing.sync.payloads import put_record
 from prsearch.store import WritableStore
 from prsearch.store.mirror import Cursor, Mirror
@@ -103,7 +97,7 @@ class Passes:
             if pull.updated > kept.updated or pull.updated + _ROUNDING > kept.fetched:
                 mirror.want(pull.number, pull.updated)
             return
-        before = mirror.payload(pull.number) if kept else {}
+        before = mirror.payload(pull.number)
         comments = {feed.key: before[feed.key] for feed in self._forge.feeds if feed.key in before}
         summary = comments | pull.payload
         mirror.put_summary(pull.number, pull.updated, summary)
@@ -118,24 +112,32 @@ class Passes:
                 for count in self._read_feed(feed):
                     done += count
                     yield Step("Reading comments of", done, None)
-            except (MissingError, RefusedError, ServerError) as error:
+            except RequestError as error:
                 self.failed["the list of comments"] = str(error)
                 self._feeds_are_whole = False
 
     def _read_feed(self, feed: Feed) -> Iterator[int]:
-        pages = self._forge.read_feed(feed, self._feed_start(feed))
-        while True:
-            with expecting_api(self.cursor.host):
-                page = next(pages, None)
+        start = self._feed_start(feed)
+        pages = self._forge.read_feed(feed, start)
+        while page := self._next_page(pages):
             with self.saving() as (store, mirror):
-                self._note_comments(store, mirror, feed, page.comments if page else [])
-                if resume := page.resume if page else self._began - OVERLAP:
-                    self.cursor = replace(
-                        self.cursor, feeds={**self.cursor.feeds, feed.key: resume}
-                    )
-            if page is None:
-                return
+                for number, comments in self._note_comments(mirror, page.comments).items():
+                    with expecting_api(self.cursor.host):
+                        summary = with_comments(mirror.payload(number), feed.key, comments, start)
+                    mirror.rewrite(number, summary)
+                    put_record(store, self.cursor, number, summary)
+                if page.resume:
+                    self._move_feed(feed, page.resume)
             yield len(page.comments)
+        with self.saving():
+            self._move_feed(feed, self._began - OVERLAP)
+
+    def _next_page(self, pages: Iterator[FeedPage]) -> FeedPage | None:
+        with expecting_api(self.cursor.host):
+            return next(pages, None)
+
+    def _move_feed(self, feed: Feed, resume: datetime) -> None:
+        self.cursor = replace(self.cursor, feeds={**self.cursor.feeds, feed.key: resume})
 
     def _feed_start(self, feed: Feed) -> datetime | None:
         if feed.key in self.cursor.feeds:
@@ -145,20 +147,16 @@ class Passes:
                 return self.cursor.since
             return (mirror.earliest_fetch() or self._began) - OVERLAP
 
-    def _note_comments(
-        self, store: WritableStore, mirror: Mirror, feed: Feed, comments: list[Sighting]
-    ) -> None:
+    def _note_comments(self, mirror: Mirror, comments: list[Sighting]) -> dict[int, list[Payload]]:
+        """Want the whole pull requests that they outdate, and return those on summaries."""
         for_summaries: dict[int, list[Payload]] = {}
         for comment in comments:
             kept = mirror.kept(comment.number)
             if kept and kept.fetched and comment.updated + _ROUNDING > kept.fetched:
                 mirror.want(comment.number, kept.updated)
-            elif kept and not kept.fetched and feed.saves_requests:
+            elif kept and not kept.fetched:
                 for_summaries.setdefault(comment.number, []).append(comment.payload)
-        for number, added in for_summaries.items():
-            payload = with_comments(mirror.payload(number), feed.key, added)
-            mirror.rewrite(number, payload)
-            put_record(store, self.cursor, number, payload)
+        return for_summaries
 
     def fetch_wanted(self) -> Iterator[Step]:
         with self.saving() as (_, mirror):
@@ -190,8 +188,9 @@ class Passes:
             fetched = self._forge.fetch(wanted)
         with self.saving() as (store, mirror):
             for number, payload in fetched.pulls.items():
-                mirror.put_whole(number, as_of, payload)
-                put_record(store, self.cursor, number, payload)
+                whole = with_diff_of(mirror.payload(number), payload)
+                mirror.put_whole(number, as_of, whole)
+                put_record(store, self.cursor, number, whole)
             for number in fetched.gone:
                 mirror.delete(number)
                 put_record(store, self.cursor, number, None)

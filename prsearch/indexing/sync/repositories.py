@@ -6,12 +6,12 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from prsearch.config import Config
-from prsearch.errors import NoIndexError
+from prsearch.errors import ConfigError, NoIndexError
 from prsearch.forges.address import Address, parse_address
 from prsearch.forges.errors import ForgeError
 from prsearch.forges.forge import Repository
 from prsearch.indexing.sync.payloads import rename
-from prsearch.store import Store, WritableStore
+from prsearch.store import Source, Store, WritableStore
 from prsearch.store.mirror import Cursor, Mirror, cursors
 
 
@@ -32,6 +32,23 @@ def saved_cursors(config: Config) -> list[Cursor]:
             return cursors(store.connection)
     except NoIndexError:
         return []
+
+
+def find_repository(store: Store, config: Config, text: str) -> Source | None:
+    """The source of the one synced repository that `text` names, as `sync` would take it."""
+    try:
+        address = parse_address(text, config.sync)
+    except ConfigError:
+        return None
+    synced = cursors(store.connection)
+    # One that was never reached has a source, for its error, but no cursor.
+    forges = [source.name for source in store.sources() if source.kind == "forge"]
+    names = (
+        [name for name in forges if name.lower() == address.key]
+        or [one.source for one in synced if one.goes_by(address.host, address.repo)]
+        or [name for name in forges if name.lower().partition("/")[2] == text.lower()]
+    )
+    return store.sources.named(names[0]) if len(names) == 1 else None
 
 
 def enrol(
@@ -59,7 +76,7 @@ def enrol(
     if not cursor.goes_by(address.host, address.repo):
         cursor = replace(cursor, former_names=(*cursor.former_names, address.repo))
     if cursor.style != style:  # a token was added, or taken away
-        cursor = replace(from_the_top(cursor), style=style)
+        cursor = replace(cursor, style=style, listing_began=None, page=None)
     cursor = replace(cursor, scheme=address.scheme)
     store.add_forge(cursor.source)
     Mirror(store.connection, cursor.source).create(cursor)

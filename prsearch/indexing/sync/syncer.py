@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from itertools import chain
@@ -31,6 +31,7 @@ from prsearch.store import WritableStore
 
 WRITER_WAIT_SECONDS = 1800  # an `index` or a `rebuild` may hold the lock for a long time
 RECHECK_AFTER = timedelta(days=7)
+_QUIET_SECONDS = 1  # a shorter wait for the lock is not worth a message
 _PUBLISH_SECONDS = 5
 _PUBLISH_SHARE = 0.1  # of the time, at most
 
@@ -114,6 +115,8 @@ class Sync:
         try:
             with connect(self._address, settings, self._wait, transport) as forge:
                 yield forge, self._passes(forge, _midnight(since))
+        except BusyError:
+            raise  # noting it would need the same lock
         except PrsearchError as error:
             with suppress(PrsearchError):  # the first failure is the one to show
                 self._note_failure(error)
@@ -145,7 +148,8 @@ class Sync:
     @contextmanager
     def _writing(self, *, publish: bool = False) -> Iterator[WritableStore]:
         """One batch under the writer's lock. Now and then, the index catches up after it."""
-        with Indexer(self._config, wait=WRITER_WAIT_SECONDS) as indexer:
+        with ExitStack() as stack:
+            indexer = self._take_lock(stack)
             with indexer.store.transaction():
                 yield indexer.store
             self._has_unpublished = bool(indexer.store.backlog.last_turn())
@@ -156,6 +160,20 @@ class Sync:
                 took = time.monotonic() - began
                 self._publish_at = began + max(_PUBLISH_SECONDS, took / _PUBLISH_SHARE)
                 self._has_unpublished = False
+
+    def _take_lock(self, stack: ExitStack) -> Indexer:
+        """It waits a second at a time, since a wait inside SQLite cannot be interrupted."""
+        with suppress(BusyError):
+            return stack.enter_context(Indexer(self._config, wait=_QUIET_SECONDS))
+        self._around.tell(
+            f"Waiting up to {_duration(WRITER_WAIT_SECONDS)}: "
+            f"another prsearch is writing to {self._config.index}"
+        )
+        for _ in range(WRITER_WAIT_SECONDS):
+            with suppress(BusyError):
+                return stack.enter_context(Indexer(self._config))
+            self._around.sleep(1)
+        return stack.enter_context(Indexer(self._config))
 
     def _publish(self) -> None:
         if self._has_unpublished:

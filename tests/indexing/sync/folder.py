@@ -21,7 +21,7 @@ class Folder:
 
     def sync(self, repo="pottery/kiln", *, progress=lambda *step: None, **options):
         self.github.requests.clear()
-        around = Surroundings(progress, self.told.append, self._sleep)
+        around = Surroundings(progress, self.told.append, self.sleep)
         return Sync(self.config, parse_address(repo, self.config.sync), around).run(**options)
 
     def pulls(self, query=""):
@@ -46,6 +46,6 @@ class Folder:
         file.write_text(f'index = "{self.config.index.name}"\n{more}\n{host}')
         return file
 
-    def _sleep(self, seconds):
+    def sleep(self, seconds):
         self.waits.append(seconds)
         self.github.world.advance(seconds)

@@ -3,12 +3,14 @@
 import subprocess
 import sys
 import threading
+from contextlib import ExitStack
 
 import pytest
 
-from prsearch.errors import NoIndexError
+from prsearch.errors import BusyError, NoIndexError
 from prsearch.forges.errors import ForgeError
 from prsearch.indexing import Indexer
+from prsearch.indexing.sync import syncer
 from tests.forges.github.graph import TypedError
 from tests.forges.github.server import HANG_UP, TOKEN, GitHub, Quota
 
@@ -135,7 +137,7 @@ def test_a_diff_that_never_comes_costs_only_the_files(github, folder):
     break_field(github, 2, "additions", times=99)
     folder.sync()
     assert folder.pulls("approved-by:zuri")[2].files == ()
-    assert "#2 is indexed without its changed files" in folder.told[-1]
+    assert "The changed files of #2 could not be fetched" in folder.told[-1]
 
 
 def test_files_that_rest_refuses_cost_only_the_files(github, folder, monkeypatch):
@@ -144,6 +146,87 @@ def test_files_that_rest_refuses_cost_only_the_files(github, folder, monkeypatch
     github.fail("/pulls/1/files", (422, {"message": "The diff is too large."}, {}))
     folder.sync()
     assert folder.pulls("approved-by:zuri")[1].files == ()
+
+
+@pytest.mark.parametrize("before", [TOKEN, ""], ids=["GraphQL", "REST"])
+@pytest.mark.parametrize("after", [TOKEN, ""], ids=["GraphQL", "REST"])
+def test_a_diff_that_fails_later_leaves_the_files(github, folder, monkeypatch, before, after):
+    pull = github.world.open("Cool slowly", files=["src/ramp.c"])
+    monkeypatch.setenv("GH_TOKEN", before)
+    folder.sync()
+    github.world.close(pull)
+    break_field(github, 1, "files", times=99)
+    github.fail("/pulls/1/files", (422, {"message": "The diff is too large."}, {}))
+    monkeypatch.setenv("GH_TOKEN", after)
+    folder.sync()
+    assert "could not be fetched" in folder.told[-1]
+    assert (folder.pulls()[1].state, folder.pulls()[1].files) == ("closed", ("src/ramp.c",))
+
+
+@pytest.mark.parametrize("name", ["Listing", "Pulls"])
+def test_a_query_that_the_schema_refuses_ends_the_sync_with_the_reason(github, folder, name):
+    error = {
+        "message": "No field isDraft here",
+        "path": [f"query {name}", "repository", "isDraft"],
+        "locations": [{"line": 3, "column": 9}],
+    }
+    github.world.fill(2)
+    github.fail(name, (200, {"errors": [error]}, {}), times=99)
+    with pytest.raises(ForgeError, match="No field isDraft here; its GraphQL API is older"):
+        folder.sync()
+    assert (len(github.asked(name)), folder.waits) == (1, [])
+
+
+def test_a_404_from_the_graphql_address_deletes_nothing(github, folder):
+    github.world.fill(1)
+    github.fail("Pulls", TIMEOUT)
+    github.fail("Pulls", (404, b"<html>No route</html>", {}))
+    with pytest.raises(ForgeError, match=r"could not fetch #1: .* 404"):
+        folder.sync()
+    assert folder.pulls().keys() == {1}
+
+
+def test_a_batch_whose_reply_is_too_large_is_halved(github, folder, monkeypatch):
+    monkeypatch.setattr("prsearch.forges.reply.MAX_BYTES", 50_000)
+    for n in range(4):
+        pull = github.world.open(f"Pot {n}")
+        github.world.say(pull, pull.comments, "glaze " * 3000)
+    github.world.advance(3600)
+    folder.sync()
+    assert [len(request.numbers) for request in github.asked("Pulls")] == [4, 2, 2]
+    assert len(folder.pulls("glaze")) == 4
+
+
+def test_a_list_that_never_ends_fails_its_pull_request(github, folder, monkeypatch):
+    monkeypatch.delenv("GH_TOKEN")
+    monkeypatch.setattr("prsearch.forges.paging.MAX_PAGES", 5)
+    github.world.fill(1)
+    reviews = f"{github.api}/repos/pottery/kiln/pulls/1/reviews"
+    for page in (1, 2) * 5:
+        github.fail("/pulls/1/reviews", (200, [], {"Link": f'<{reviews}?page={page}>; rel="next"'}))
+    with pytest.raises(ForgeError, match="could not fetch #1: a list has over 5 pages"):
+        folder.sync()
+
+
+def test_a_wait_for_the_writer_is_told(github, folder, monkeypatch):
+    monkeypatch.setattr(syncer, "_QUIET_SECONDS", 0)
+    github.world.fill(1)
+    with ExitStack() as other:
+        other.enter_context(Indexer(folder.config))
+        monkeypatch.setattr(folder, "sleep", lambda seconds: other.close())
+        assert folder.sync().fetched == 1
+    assert folder.told == [
+        f"Waiting up to 30 min: another prsearch is writing to {folder.config.index}"
+    ]
+
+
+def test_a_writer_that_never_finishes_is_waited_for_once(github, folder, monkeypatch):
+    monkeypatch.setattr(syncer, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(syncer, "WRITER_WAIT_SECONDS", 3)
+    folder.sync()
+    with Indexer(folder.config), pytest.raises(BusyError):
+        folder.sync()
+    assert folder.waits == [1, 1, 1]
 
 
 def test_a_feed_that_stays_down_is_worked_around(github, folder):
@@ -276,6 +359,14 @@ def test_losing_access_deletes_nothing(github, folder, monkeypatch):
 @pytest.mark.parametrize("body", [[], {"data": 5}, {"data": {"repository": {"pullRequests": 1}}}])
 def test_json_of_another_shape_gets_a_message(github, folder, body):
     github.fail("Listing", (200, body, {}))
+    with pytest.raises(ForgeError, match="does not fit its API"):
+        folder.sync()
+
+
+@pytest.mark.parametrize("number", [2**70, "7", None])
+def test_a_listed_number_that_is_none_gets_a_message(github, folder, monkeypatch, number):
+    monkeypatch.delenv("GH_TOKEN")
+    github.fail("/pulls", (200, [{"number": number, "updated_at": "2024-01-01T00:00:00Z"}], {}))
     with pytest.raises(ForgeError, match="does not fit its API"):
         folder.sync()
 

@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from prsearch.config.sync import HostConfig
+from prsearch.forges import github_graphql, github_rest
 from prsearch.forges.errors import ForgeError
 from prsearch.indexing import Indexer
 from prsearch.indexing.sync import payloads
@@ -162,6 +163,21 @@ def test_since_is_remembered_and_can_be_moved_back(github, folder, token):
     folder.assert_equals_a_clean_sync()
 
 
+@pytest.mark.parametrize("synced_before", [False, True])
+def test_an_edit_to_an_old_thread_hides_none_of_its_replies(github, folder, token, synced_before):
+    world = github.world
+    pull = world.open("Revived")
+    first = world.say(pull, pull.inline, "old question", path="a")
+    world.say(pull, pull.inline, "old answer", path="a", reply_to=first.id)
+    world.advance(40 * 86400)
+    if synced_before:
+        folder.sync(since=date(2024, 2, 1))
+    world.edit(first, "clearer question")
+    world.close(pull)
+    folder.sync(since=date(2024, 2, 1))
+    assert [one.body for one in folder.pulls()[1].comments] == ["clearer question", "old answer"]
+
+
 def test_deletions_need_a_recheck_or_a_full_sync(github, folder, token):
     world = github.world
     world.fill(4)
@@ -229,6 +245,25 @@ def test_a_token_can_be_added_half_way(github, folder, monkeypatch):
     monkeypatch.setenv("GH_TOKEN", TOKEN)
     folder.sync()
     folder.assert_equals_a_clean_sync()
+
+
+@pytest.mark.parametrize("tokens", [("", TOKEN), (TOKEN, "")], ids=["gained", "lost"])
+def test_a_change_of_token_goes_on_from_the_last_sync(github, folder, monkeypatch, tokens):
+    world, (before, after) = github.world, tokens
+    for n in range(6):
+        pull = world.open(f"Pot {n}")
+    nit = world.say(pull, pull.inline, "first nit", path="a")
+    world.advance(3600)
+    monkeypatch.setenv("GH_TOKEN", before)
+    folder.sync()
+
+    world.edit(nit, "second nit")
+    monkeypatch.setenv("GH_TOKEN", after)
+    for module in (github_graphql, github_rest):
+        monkeypatch.setattr(module, "PER_PAGE", 5)
+    assert folder.sync().fetched == 1
+    assert len(github.asked("Listing") + github.asked("/pulls")) == 1
+    assert folder.pulls("second").keys() == {6}
 
 
 def test_enterprise_is_recognised_and_has_a_token_of_its_own(github, tmp_path, monkeypatch):
