@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote
 
+from prsearch.forges.payloads import format_time
 from prsearch.model import DEFAULT_HOST, PullRequest
 from prsearch.search.results import Hit, Snippet
 
@@ -128,4 +129,4 @@ def _repo_url(pull: PullRequest) -> str:
 
 
 def _time(moment: datetime | None) -> str | None:
-    return moment.isoformat(timespec="seconds").replace("+00:00", "Z") if moment else None
+    return format_time(moment) if moment else None

@@ -18,7 +18,6 @@ from prsearch.forges.address import parse_address
 from prsearch.indexing.sync.inbox import Inbox
 from prsearch.web.context import current_config
 
-MAX_DELIVERY_BYTES = 5_000_000
 _SIGNATURE_HEADERS = ("X-Hub-Signature-256", "X-Forgejo-Signature", "X-Gitea-Signature")
 
 blueprint = Blueprint("webhook", __name__)
@@ -51,7 +50,6 @@ def receive() -> tuple[dict[str, object], int]:
     secret = os.environ.get(config.sync.webhook_secret_env, "").strip()
     if not secret:
         return {"error": "The webhook is off: see webhook_secret_env in [sync]."}, 404
-    request.max_content_length = MAX_DELIVERY_BYTES
     body = request.get_data()
     if not _is_signed(body, secret):
         return {"error": "The signature is missing, or made with another secret."}, 401

@@ -12,7 +12,7 @@ from prsearch.forges.address import Address
 from prsearch.indexing.sync.inbox import Inbox
 from prsearch.web import create_app
 from prsearch.web.context import service_of
-from prsearch.web.webhook import MAX_DELIVERY_BYTES
+from prsearch.web.limits import MAX_BODY_BYTES
 
 SECRET = "shared with the forge"
 KILN = {"html_url": "https://github.com/Pottery/Kiln"}
@@ -55,7 +55,7 @@ def deliver(tmp_path, monkeypatch):
         (CHANGED | {"pull_request": {"number": 2**40}}, (400, [])),
         (b"payload=\xff", (400, [])),
         pytest.param(b'{"a":' + b"[" * 100_000, (400, []), id="deep"),
-        pytest.param(b" " * (MAX_DELIVERY_BYTES + 1), (413, []), id="large"),
+        pytest.param(b" " * (MAX_BODY_BYTES + 1), (413, []), id="large"),
     ],
 )
 def test_a_signed_delivery(deliver, body, outcome):
