@@ -1,7 +1,6 @@
 """From bytes to text with plain line ends, whichever way the file was saved."""
 
 import codecs
-import io
 import re
 from collections.abc import Iterable, Iterator
 
@@ -84,14 +83,14 @@ def decode(head: bytes, chunks: Iterable[bytes], declared: str | None = None) ->
     yield (held and "\n") + decoder.decode(b"", final=True)
 
 
-def lines(texts: Iterable[str]) -> Iterator[str]:
-    """Each line, with its end."""
+def in_whole_lines(texts: Iterable[str]) -> Iterator[str]:
+    """The same text, in pieces that end where a line does."""
     pending: list[str] = []
     size = 0
     for text in texts:
         complete, newline, rest = text.rpartition("\n")
         if newline:
-            yield from io.StringIO("".join([*pending, complete, newline]))
+            yield "".join([*pending, complete, newline])
             pending, size = [], 0
         pending.append(rest)
         size += len(rest)

@@ -14,6 +14,7 @@ from prsearch.readers import archives, compression, decoding, limits, mhtml
 from prsearch.readers.exports import looks_like_json, read_json
 from prsearch.readers.git import is_clone, looks_like_log, read_log
 from prsearch.readers.limits import MB
+from prsearch.readers.pages import is_cut_short, read_page
 from prsearch.readers.streams import CHUNK_BYTES, Stream
 
 Item = Record | Problem | Skipped
@@ -52,10 +53,15 @@ def _children(folder: Path) -> Iterator[tuple[str, bool]]:
     """Each name, and whether it is a folder's. Names sort much faster than paths."""
     with os.scandir(folder) as entries:
         for entry in entries:
-            # A link that leads nowhere, or to itself, is neither a file nor a folder.
-            with contextlib.suppress(OSError):
+            try:
                 if entry.is_file() or (entry.is_dir() and not _is_hidden(entry.name)):
                     yield entry.name, entry.is_dir()
+                elif entry.name == ".git":  # if it is closed, a clone passes for a plain folder
+                    os.scandir(entry).close()
+            except PermissionError:  # reading it reports why
+                yield entry.name, False
+            except OSError:  # a link that leads to itself
+                continue
 
 
 def _is_hidden(folder: str) -> bool:
@@ -158,7 +164,7 @@ class _Reading:
         start = "".join(decoding.decode(head, [head]))
         texts = decoding.decode(head, stream)
         if looks_like_log(start):
-            return read_log(decoding.lines(texts), self._repo)
+            return read_log(decoding.in_whole_lines(texts), self._repo)
         if looks_like_json(start):
             return read_json(start, texts, self._repo)
         try:
@@ -169,10 +175,10 @@ class _Reading:
             return iter(())
 
     def _read_page(self, text: str) -> Iterator[Item]:
-        from prsearch.readers.pages import read_page  # Beautiful Soup is slow to import
-
-        page = read_page(text.replace("\0", ""), self._repo)
-        return iter([page] if page else [])
+        if page := read_page(text, self._repo):
+            yield page
+        if isinstance(page, Record) and is_cut_short(text):
+            raise InputError("the page is cut short; what it holds is kept, but save it again")
 
 
 class _TooLargeError(InputError):

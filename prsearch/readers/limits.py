@@ -3,11 +3,26 @@
 MB = 1 << 20
 
 MAX_FILE_BYTES = 256 * 1024 * MB  # also for all that one archive unpacks to
-MAX_PAGE_CHARACTERS = 64 * MB
-MAX_RECORD_CHARACTERS = 64 * MB  # one pull request in JSON, or one line of a log
+MAX_PROBLEMS = 10_000  # in one file
+
 MAX_ARCHIVE_DEPTH = 4  # a .tar.gz counts as two
 MAX_UNPACK_RATIO = 500
 UNPACKED_AT_ANY_RATIO = 128 * MB
 MAX_DECOMPRESSOR_BYTES = 512 * MB
+
+MAX_RECORD_CHARACTERS = 64 * MB  # one pull request in JSON, or one line of a log
 MAX_JSON_DEPTH = 64  # arrays and objects around a pull request
-MAX_PROBLEMS = 10_000  # in one file
+
+MAX_PAGE_CHARACTERS = 64 * MB
+MAX_HTML_TAGS = 250_000  # a real page has about 6,000 to the megabyte
+MAX_HTML_ATTRIBUTES = 1_000_000
+MAX_HTML_DEPTH = 256  # real pages reach about 50
+MAX_TEXT_CHARACTERS = 4_000_000
+MAX_TEXT_LINES = 30_000  # that are not blank
+MAX_PAGE_SECONDS = 10  # and one more for each megabyte
+
+# Of one commit. What lies past these is left out and reported, and the commit is still read.
+MAX_MESSAGE_CHARACTERS = 1_000_000
+MAX_PRINTED_CHARACTERS = 20_000_000  # in a saved log, with its patch
+MAX_PATHS = 100_000
+MAX_BRANCH_COMMITS = 5_000

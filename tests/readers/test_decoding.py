@@ -1,6 +1,6 @@
 import pytest
 
-from prsearch.readers.decoding import decode, is_text, lines
+from prsearch.readers.decoding import decode, in_whole_lines, is_text
 
 WESTERN = "Café déjà vu: “naïve” größe – it’s 5 €\n"
 
@@ -57,4 +57,4 @@ def test_a_stray_byte_does_not_spoil_utf8():
 
 
 def test_a_lone_cr_among_lines_is_kept():
-    assert list(lines([text_of(b"a\rb\r\nc"), "d\n\ne"])) == ["a\rb\n", "cd\n", "\n", "e"]
+    assert list(in_whole_lines([text_of(b"a\rb\r\nc"), "d\n\ne"])) == ["a\rb\n", "cd\n\n", "e"]

@@ -1,12 +1,16 @@
+import contextlib
+import os
 import quopri
 import subprocess
+import tempfile
+from pathlib import Path
 
 import pytest
 
 from prsearch.model import Skipped
 from prsearch.readers import limits
 from prsearch.readers.files import read_file, walk
-from tests.readers.payloads import SHA, gh_pull, json_lines, problems, read
+from tests.readers.payloads import SHA, gh_pull, json_lines, numbers, problems, read
 
 PAGE = """<!DOCTYPE html>
 <html><head><title>Cool the café kiln by ada · Pull Request #7 · acme/kiln · GitHub</title></head>
@@ -93,3 +97,48 @@ def test_walking_survives_links_that_loop_or_dangle(tmp_path):
     except OSError:
         pytest.skip("this account may not make links")
     assert walked(tmp_path) == ["a.txt"]
+
+
+def test_a_page_that_is_cut_short_is_kept_and_reported(tmp_path):
+    record, problem = read(tmp_path, PAGE.partition("</p>")[0])
+    assert (record.number, record.comments[0].body) == (7, "Glazes crack.")
+    assert str(problem).startswith("input: the page is cut short")
+
+
+@contextlib.contextmanager
+def closed(path):
+    """Take away the right to read it. Root has every right, so it acts as another user."""
+    user = os.geteuid()
+    path.chmod(0)
+    os.seteuid(user or 65534)
+    try:
+        yield
+    finally:
+        os.seteuid(user)
+        path.chmod(0o755)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no such modes")
+@pytest.mark.parametrize(
+    ("unreadable", "reported"),
+    [("a.json", ["a.json"]), ("inner", ["inner", "link.json"]), ("clone/.git", [".git"])],
+)
+def test_what_may_not_be_read_is_reported_and_the_rest_is_read(unreadable, reported):
+    # pytest's own folders are closed to other users.
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "inner").mkdir()
+        (folder / "clone" / ".git").mkdir(parents=True)
+        for number, file in enumerate(["a.json", "inner/b.json", "z.json"], 1):
+            (folder / file).write_text(json_lines(gh_pull(number)))
+        (folder / "link.json").symlink_to(folder / "inner" / "b.json")
+        for path in [folder, *folder.rglob("*")]:
+            path.chmod(0o755)
+        with closed(folder / unreadable):
+            items = [
+                item
+                for path in walk(folder, skip=folder / "index")
+                for item in read_file(path, source=path.name, repo=None, named=False)
+            ]
+    assert problems(items) == [f"{name}: it cannot be read: Permission denied" for name in reported]
+    assert numbers(items)[-1] == 3

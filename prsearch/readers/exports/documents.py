@@ -11,7 +11,7 @@ from prsearch.errors import InputError
 from prsearch.model import Problem, Record, Skipped
 from prsearch.readers.exports import values
 from prsearch.readers.exports.pulls import ISSUE, read_payload
-from prsearch.readers.exports.scanning import Found, Scanner, Wrappers
+from prsearch.readers.exports.scanning import TOO_DEEP, Found, Scanner, Wrappers
 from prsearch.readers.exports.shapes import ENVELOPE, PULL, WRAPPER
 from prsearch.readers.limits import MAX_JSON_DEPTH
 
@@ -28,6 +28,7 @@ _LIST_KEYS = ("items", "pulls", "pull_requests", "pullRequests", "search", "hits
 _WHOLE_KEYS = (PULL.keys | ENVELOPE.keys | WRAPPER.keys | {"type", "payload"}) - {"repository"}
 
 _NO_PULLS = Skipped(source="", reason="an empty list")
+_PAST_DEPTH = Problem(source="", cause=TOO_DEEP)
 _OTHER = Skipped(source="", reason="JSON that is no pull request")
 
 
@@ -51,8 +52,11 @@ def read_json(head: str, texts: Iterable[str], repo: str | None) -> Iterator[Ite
                 yield found
             continue
         for item in _search(found, repo, 0):
-            recognised = fruitful = True
-            yield item
+            if item is not _PAST_DEPTH:
+                recognised = fruitful = True
+                yield item
+            elif recognised or suspected:
+                yield replace(item, line=found.line)
         if not found.wrappers:  # a wrapper comes after all that was found in it
             others += not fruitful
             fruitful = False
@@ -84,8 +88,9 @@ def _search_member(
     member: Any, line: int, wrappers: Wrappers, repo: str | None, depth: int
 ) -> Iterator[Item]:
     if depth > MAX_JSON_DEPTH:
-        return
-    if type(member) is dict:
+        if type(member) in (dict, list):
+            yield _PAST_DEPTH
+    elif type(member) is dict:
         yield from _search(Found(member, line, wrappers), repo, depth)
     elif type(member) is list:
         for inner in member:

@@ -16,7 +16,7 @@ from prsearch.model import Problem
 from prsearch.readers.limits import MAX_JSON_DEPTH, MAX_RECORD_CHARACTERS, MB
 
 _CUT_SHORT = "the JSON is cut short"
-_TOO_DEEP = f"the JSON is nested deeper than the limit of {MAX_JSON_DEPTH}"
+TOO_DEEP = f"the JSON is nested deeper than the limit of {MAX_JSON_DEPTH}"
 
 _WINDOW = 1 << 16  # an object of up to this many characters is always decoded whole
 _LONGEST_QUICK_LINE = 4 * MB
@@ -109,7 +109,7 @@ class Scanner:
     def _value(self, wrappers: Wrappers, depth: int) -> Iterator[Found | Problem]:
         first, line = self._next_character(), self._line_here()
         if depth > MAX_JSON_DEPTH:
-            raise _BrokenError(_TOO_DEEP, line)
+            raise _BrokenError(TOO_DEEP, line)
         if first == "[":
             self._at += 1
             outer = self._opening
@@ -234,7 +234,7 @@ class Scanner:
 
 def _explain(error: Exception) -> str:
     if isinstance(error, RecursionError):
-        return _TOO_DEEP
+        return TOO_DEEP
     if not isinstance(error, json.JSONDecodeError):
         return "broken JSON: a number has thousands of digits"
     if error.msg.startswith("Unterminated") or error.pos >= len(error.doc):

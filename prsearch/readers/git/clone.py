@@ -12,10 +12,11 @@ from prsearch.model import Problem, Record, Skipped
 from prsearch.readers.dates import parse_date
 from prsearch.readers.git import records
 from prsearch.readers.git.command import Git
-from prsearch.readers.git.entry import MAX_FILES, Entry, message_text, person
+from prsearch.readers.git.entry import Entry, message_text, person
 from prsearch.readers.git.graph import Graph, Tag
 from prsearch.readers.git.home import VOTERS, Home, of_messages
 from prsearch.readers.git.refs import Refs
+from prsearch.readers.limits import MAX_BRANCH_COMMITS, MAX_MESSAGE_CHARACTERS
 
 # An empty field opens each commit, and its paths follow the last field.
 _FORMAT = "%x00%H%x00%an%x00%ae%x00%cn%x00%ce%x00%ct%x00%B"
@@ -121,7 +122,8 @@ class Clone:
                 committer=person(committer, committer_address),
                 time=parse_date(time),
                 message=message_text(message),
-                files=tuple(paths[:MAX_FILES]) if with_files and parents else None,
+                files=tuple(paths) if with_files and parents else None,
+                message_is_cut=len(message) > MAX_MESSAGE_CHARACTERS,
             )
 
 
@@ -174,23 +176,25 @@ def _records(
     merges: dict[str, str | None],
     releases: dict[str, str],
     imported: set[str],
-) -> Iterator[Record | Skipped]:
+) -> Iterator[Record | Problem | Skipped]:
     branches: defaultdict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
         branch = branches.pop(entry.sha, [])
         landings = records.landings(entry, home)
         written = [commit for commit in branch if not commit.is_merge]
+        own = written if len(landings) == 1 else []  # a batch does not say whose each commit is
+        yield from records.past_limits(entry, landings, own)
         for landing in landings:
             yield records.landing_record(
                 entry,
                 landing.doubted() if entry.sha in imported else landing,
                 home,
                 tip=written[-1] if written else None,
-                branch=written if len(landings) == 1 else (),
+                branch=own,
                 release=releases.get(entry.sha),
             )
         # What a pull request's own commits revert is in its record.
-        told = set(written[: records.MAX_BRANCH_COMMITS] if len(landings) == 1 else ())
+        told = set(own[:MAX_BRANCH_COMMITS])
         for commit in branch:
             if commit in told:
                 yield records.NO_PULL_REQUEST

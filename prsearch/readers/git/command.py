@@ -60,14 +60,13 @@ class Git:
             if process.returncode:
                 errors.seek(0)
                 cause = " ".join(errors.read(1000).decode(errors="replace").split())
-                raise InputError(f"{self._folder}: git cannot read this clone: {cause}")
+                raise InputError(f"git cannot read this clone: {cause}")
 
     def _program(self) -> str:
         if program := shutil.which("git"):
             return program
         raise InputError(
-            f"{self._folder}: reading a clone needs git on the PATH; "
-            "install it, or index the saved output of `git log`"
+            "reading a clone needs git on the PATH; install it, or index a saved `git log`"
         )
 
     def _environment(self) -> dict[str, str]:

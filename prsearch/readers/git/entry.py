@@ -5,9 +5,9 @@ from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
-MAX_MESSAGE = 1_000_000  # characters; the rest of a commit's message is left out
-MAX_FILES = 100_000  # of one commit; the rest are left out
+from prsearch.readers.limits import MAX_MESSAGE_CHARACTERS
 
+_LONGEST_ADDRESS = 320
 _NOREPLY = re.compile(
     r"(?:[0-9]++(?:\+|-(?=.*@.*gitlab)))?([^@]++)@(?:users\.noreply\..+|noreply\.(?!github\.com).+)"
 )
@@ -42,6 +42,8 @@ class Entry(NamedTuple):
     message: str
     files: tuple[str, ...] | None
     authored_time: bool = False  # `time` is when it was written, which may be long before it landed
+    message_is_cut: bool = False
+    patch_is_cut: bool = False
 
     @property
     def is_merge(self) -> bool:
@@ -50,6 +52,8 @@ class Entry(NamedTuple):
 
 @lru_cache(maxsize=8192)
 def person(name: str, address: str) -> Person:
+    if len(address) > _LONGEST_ADDRESS:
+        return Person()
     if noreply := _NOREPLY.fullmatch(address):
         return Person(noreply[1])
     local, at, _ = address.partition("@")
@@ -63,7 +67,7 @@ def person(name: str, address: str) -> Person:
 
 def message_text(raw: str) -> str:
     """A commit's message with plain line ends and without e-mail addresses."""
-    text = raw[:MAX_MESSAGE].replace("\r\n", "\n").strip()
+    text = raw[:MAX_MESSAGE_CHARACTERS].replace("\r\n", "\n").strip()
     if "@" not in text:
         return text
     return "\n".join(_without_addresses(line) if "@" in line else line for line in text.split("\n"))

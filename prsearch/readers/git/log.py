@@ -17,9 +17,27 @@ _NEIGHBOURS = 25
 _OUT_OF_SEQUENCE = 10  # how many times smaller than its neighbours' a stray number is
 
 
-def read_log(lines: Iterable[str], repo: str | None) -> Iterator[Record | Problem | Skipped]:
-    """A record for each commit that lands or reverts a pull request. `lines` keep their ends."""
-    entries = entries_in(lines)
+def read_log(texts: Iterable[str], repo: str | None) -> Iterator[Record | Problem | Skipped]:
+    """A record for each commit that lands or reverts a pull request.
+
+    Each of `texts` ends where a line does. If they fail, what came before is given out first.
+    """
+    failures: list[Exception] = []
+
+    def entries() -> Iterator[Entry | Problem]:
+        try:
+            yield from entries_in(texts)
+        except Exception as failure:
+            failures.append(failure)
+
+    yield from _read_entries(entries(), repo)
+    if failures:
+        raise failures[0]
+
+
+def _read_entries(
+    entries: Iterator[Entry | Problem], repo: str | None
+) -> Iterator[Record | Problem | Skipped]:
     newest = list(islice(entries, VOTERS))
     home = of_messages((entry.message for entry in newest if isinstance(entry, Entry)), repo)
     waiting: dict[str, tuple[Entry, list[Landing]]] = {}
@@ -31,6 +49,7 @@ def read_log(lines: Iterable[str], repo: str | None) -> Iterator[Record | Proble
         if entry.sha[:7] in waiting:
             yield from _records(*waiting.pop(entry.sha[:7]), home, tip=entry)
         landings = records.landings(entry, home)
+        yield from records.past_limits(entry, landings)
         if not landings:
             yield records.revert_or_skipped(entry, home)
             continue

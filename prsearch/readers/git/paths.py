@@ -7,7 +7,7 @@ from collections.abc import Iterator
 _STATUS = re.compile(r"(?::++[0-7]{6} [^\t]*+|[ACDMRTUXB]++[0-9]*+)\t(.+)")
 _NUMSTAT = re.compile(r"(?:[0-9]++|-)\t(?:[0-9]++|-)\t(.+)")
 _STAT_COUNT = re.compile(r" *+(?:[0-9]++(?: [-+]*+)?|Bin(?: .*)?)$")
-_RENAME = re.compile(r"([^{]*+)\{(.*) => (.*)\}(.*)")
+_RENAME = re.compile(r"([^{]*+)\{(?>(.*) => )(.*)\}(.*)")
 _PATCH_PATH = re.compile(r"(?:diff --(?:cc|combined)|rename (?:from|to)|copy to) (.+)")
 _ESCAPE = re.compile(rb'\\(?:[0-3][0-7]{2}|[abtnvfr"\\])')
 _PATCH = re.compile(r"^diff --(?:git|cc|combined) ", re.MULTILINE)

@@ -1,17 +1,18 @@
 """Commits from the text that `git log` prints: headers, the indented message, notes, then paths."""
 
+import io
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain
 
 from prsearch.model import Problem
 from prsearch.readers.dates import parse_date
-from prsearch.readers.git.entry import MAX_FILES, Entry, Person, message_text, person
+from prsearch.readers.git.entry import Entry, Person, message_text, person
 from prsearch.readers.git.paths import changed_paths
+from prsearch.readers.limits import MAX_MESSAGE_CHARACTERS, MAX_PRINTED_CHARACTERS
 
-MAX_PRINTED = 20_000_000  # characters of one commit with its patch; the rest is left out
 _MAX_PREAMBLE = 5  # lines above the first commit, such as the command that printed it
-_BATCH = 2_000  # lines
+_OPENING = 8_000  # characters in which the first commit has to begin
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*+[mK]")
 _FIRST_COMMIT = re.compile(
@@ -27,57 +28,64 @@ _COMMIT = re.compile(
     re.VERBOSE,
 )
 _HEADER = re.compile(r"\n(\w++): *+(.*+)")
+_COMMIT_LINE = re.compile(r"^[ |\\/_.*-]*+commit [0-9a-f]{7}", re.MULTILINE)
 _GRAPH_NODE = re.compile(r"[ |\\/_.-]*+\*[ |\\/_.-]*+(?=commit [0-9a-f]{7})")
 
 
 def looks_like_log(head: str) -> bool:
     text = _COLOUR.sub("", head).lstrip()
-    start = _FIRST_COMMIT.search(re.sub(r"\n\s*\n", "\n", text[: _BATCH * 4]))
+    start = _FIRST_COMMIT.search(re.sub(r"\n\s*\n", "\n", text[:_OPENING]))
     return start is not None and start.string.count("\n", 0, start.start()) <= _MAX_PREAMBLE
 
 
-def entries_in(lines: Iterable[str]) -> Iterator[Entry | Problem]:
+def entries_in(texts: Iterable[str]) -> Iterator[Entry | Problem]:
+    """Each of `texts` ends where a line does."""
+    plain = (_COLOUR.sub("", text).replace("\r\n", "\n") for text in texts)
     previous = ""
-    for text, line_number in _commit_texts(_without_graph(iter(lines))):
-        commit = _COMMIT.match(text)
+    for text, line_number in _commit_texts(_without_graph(plain)):
+        is_cut = len(text) > MAX_PRINTED_CHARACTERS
+        commit = _COMMIT.match(
+            text[: text.rfind("\n", 0, MAX_PRINTED_CHARACTERS)] if is_cut else text
+        )
         # `-m` prints a merge once for each parent, and the first is what it changed.
         if commit and commit["sha"] != previous:
             previous = commit["sha"]
-            yield _entry(commit, line_number)
+            yield _entry(commit, line_number, is_cut)
 
 
-def _commit_texts(lines: Iterator[str]) -> Iterator[tuple[str, int]]:
-    """The text of each commit, and its first line's number."""
+def _commit_texts(texts: Iterable[str]) -> Iterator[tuple[str, int]]:
+    """The text of each commit, up to a little past the limit, and its first line's number."""
     begun: list[str] = []
     size = 0
     start = line_number = 0
-    while batch := "".join(islice(lines, _BATCH)):
-        batch = _COLOUR.sub("", batch).replace("\r\n", "\n")
-        # Each line has its line break before it here, so that a batch can begin with a commit.
-        for index, piece in enumerate(_COMMIT_WORD.split("\n" + batch.removesuffix("\n"))):
+    for text in texts:
+        # Each line has its line break before it here, so that a text can begin with a commit.
+        for index, piece in enumerate(_COMMIT_WORD.split("\n" + text.removesuffix("\n"))):
             if index:
                 yield "".join(begun), start
                 line_number += 1
                 begun, size, start = ["commit "], 0, line_number
-            if size < MAX_PRINTED:
+            if size <= MAX_PRINTED_CHARACTERS:
                 begun.append(piece)
             size += len(piece)
             line_number += piece.count("\n")
     yield "".join(begun), start
 
 
-def _without_graph(lines: Iterator[str]) -> Iterator[str]:
-    head = list(islice(lines, _BATCH))
-    first = next((line for line in head if "commit " in line and "git " not in line), "")
-    has_graph = _GRAPH_NODE.match(_COLOUR.sub("", first))
-    return _cut_margin(chain(head, lines)) if has_graph else chain(head, lines)
+def _without_graph(texts: Iterator[str]) -> Iterator[str]:
+    for text in texts:
+        if first := _COMMIT_LINE.search(text):
+            rest = chain([text], texts)
+            lines = chain.from_iterable(map(io.StringIO, rest))
+            yield from _cut_margin(lines) if _GRAPH_NODE.match(first[0]) else rest
+            return
+        yield text
 
 
 def _cut_margin(lines: Iterable[str]) -> Iterator[str]:
     """`--graph` draws its edges as wide as the line that opens the commit, then tidies them."""
     margin = 0
-    for coloured in lines:
-        line = _COLOUR.sub("", coloured)
+    for line in lines:
         if node := _GRAPH_NODE.match(line):
             is_in_message = (
                 margin and line[margin : margin + 4] == "    " and "*" not in line[:margin]
@@ -86,21 +94,24 @@ def _cut_margin(lines: Iterable[str]) -> Iterator[str]:
         yield line[margin:] or "\n"
 
 
-def _entry(commit: re.Match[str], line_number: int) -> Entry | Problem:
+def _entry(commit: re.Match[str], line_number: int, is_cut: bool) -> Entry | Problem:
     headers = dict(_HEADER.findall(commit["headers"]))
     if "Author" not in headers:
         cause = f"commit {commit['sha'][:12]} has no Author line; is the log cut short?"
         return Problem(source="", cause=cause, line=line_number)
     date = headers.get("CommitDate") or headers.get("Date") or headers.get("AuthorDate")
+    message = commit["message"].replace("\n    ", "\n")
     return Entry(
         sha=commit["sha"],
         parents=tuple((headers.get("Merge") or commit["parents"]).split()),
         author=_person(headers["Author"]),
         committer=_person(headers.get("Commit", "")),
         time=parse_date(date) if date else None,
-        message=message_text(commit["message"].replace("\n    ", "\n")),
-        files=changed_paths(commit.string[commit.end() :])[:MAX_FILES] or None,
+        message=message_text(message),
+        files=changed_paths(commit.string[commit.end() :]) or None,
         authored_time=bool(date) and "CommitDate" not in headers,
+        message_is_cut=len(message) > MAX_MESSAGE_CHARACTERS,
+        patch_is_cut=is_cut,
     )
 
 

@@ -1,10 +1,11 @@
 """A commit, as the record of the pull request that it landed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from prsearch.model import Commit, Record, Skipped
+from prsearch.model import Commit, Problem, Record, Skipped
+from prsearch.readers import limits
 from prsearch.readers.git import conventions
 from prsearch.readers.git.conventions import MAX_LINE, Mention
 from prsearch.readers.git.entry import Entry, Person
@@ -12,11 +13,10 @@ from prsearch.readers.git.home import Home
 from prsearch.readers.git.layouts import Layout, approvers, take_apart
 from prsearch.text.reverts import claims
 
-MAX_BRANCH_COMMITS = 250  # kept of one pull request, as many as GitHub lists
-
 NO_PULL_REQUEST = Skipped(source="", reason="a commit that names no pull request")
 
 _CUT_SUBJECT = re.compile(r"(.*)…( \(#[0-9]++\))?")
+_ENDING = re.compile(r" \(#[0-9]{1,9}\)$")
 _META_REVERT = re.compile(r"(?:Revert|Back out) D[0-9]++: ")
 # A bot that carries a ghstack pull request over to the main branch is the commit's author.
 _RELAYED = re.compile(r"ghstack PR number:\s\S*/([0-9]++)\sby\s@([\w-]++)")
@@ -119,9 +119,9 @@ def landing_record(
         head=mention.head,
         release=release,
         approved_by=landing.approved_by,
-        files=entry.files,
+        files=entry.files and entry.files[: limits.MAX_PATHS],
         comments=layout.comments,
-        commits=tuple(map(_commit, branch[:MAX_BRANCH_COMMITS])) or layout.commits,
+        commits=tuple(map(_commit, branch[: limits.MAX_BRANCH_COMMITS])) or layout.commits,
         landing=_commit(entry),
         inferred=tuple(filter(inferred.get, inferred)),
         weak_number=landing.weak,
@@ -145,18 +145,40 @@ def revert_or_skipped(entry: Entry, home: Home) -> Record | Skipped:
     )
 
 
+def past_limits(
+    entry: Entry, landings: list[Landing], branch: Sequence[Entry] = ()
+) -> Iterator[Problem]:
+    """What is left out of a commit. Only its message matters if it lands nothing."""
+
+    def problem(limit: int, what: str) -> Problem:
+        cause = f"commit {entry.sha[:12]} has more than {limit:,} {what}; the rest is left out"
+        return Problem(source="", cause=cause)
+
+    if entry.message_is_cut:
+        yield problem(limits.MAX_MESSAGE_CHARACTERS, "characters in its message")
+    if landings and entry.patch_is_cut:
+        yield problem(limits.MAX_PRINTED_CHARACTERS, "characters with its patch")
+    if landings and len(entry.files or ()) > limits.MAX_PATHS:
+        yield problem(limits.MAX_PATHS, "changed paths")
+    if len(branch) > limits.MAX_BRANCH_COMMITS:
+        yield problem(limits.MAX_BRANCH_COMMITS, "commits on its branch")
+
+
 def _commit(entry: Entry) -> Commit:
     return Commit(sha=entry.sha, message=entry.message, time=entry.time)
 
 
 def _subject_and_body(message: str) -> tuple[str, str]:
     subject, _, body = message.partition("\n")
-    subject, body = subject[:MAX_LINE].strip(), body.strip()
+    subject, body = subject.strip(), body.strip()
     # GitHub cuts a long title in two, with an ellipsis on either side.
     if body.startswith("…") and (cut := _CUT_SUBJECT.fullmatch(subject)):
         rest, _, body = body[1:].partition("\n")
         number = cut[2] if cut[2] and not rest.endswith(cut[2]) else ""
-        subject = cut[1] + rest[:MAX_LINE].rstrip() + number
+        subject = cut[1] + rest.rstrip() + number
+    if len(subject) > MAX_LINE:  # a whole message on one line, which may still end in its number
+        ending = _ENDING.search(subject)
+        subject, body = subject[:MAX_LINE] + (ending[0] if ending else ""), f"{subject}\n{body}"
     return subject, body.strip()
 
 

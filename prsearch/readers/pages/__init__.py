@@ -13,7 +13,7 @@ def read_page(text: str, repo: str | None = None) -> Record | Skipped | None:
 
     None means that the text is no GitHub page. The caller fills in `source`.
     """
-    text = text.lstrip("\ufeff \t\r\n").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    text = _normalized(text)
     # Imported late: Beautiful Soup and the rules are slow to load, and most files are no pages.
     if _is_html(text):
         from prsearch.readers.pages.html.page import read_html
@@ -22,6 +22,20 @@ def read_page(text: str, repo: str | None = None) -> Record | Skipped | None:
     from prsearch.readers.pages.text.page import read_text
 
     return read_text(text, repo)
+
+
+def is_cut_short(text: str) -> bool:
+    """Whether a page's HTML stops inside its content. Plain text has no end to go by.
+
+    A minifier drops `</html>`, and a browser closes a stray `<div>`, so it takes both signs.
+    """
+    markup = _normalized(text).lower()
+    is_closed = markup.rfind("</html") > markup.rfind("<div")
+    return _is_html(markup) and not is_closed and markup.count("<div") > markup.count("</div>")
+
+
+def _normalized(text: str) -> str:
+    return text.lstrip("\ufeff \t\r\n").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
 
 
 def _is_html(text: str) -> bool:

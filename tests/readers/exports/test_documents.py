@@ -128,6 +128,14 @@ def test_deep_nesting_is_refused(tmp_path, opener):
     assert "nested deeper than the limit" in problems(items)[0]
 
 
+def test_a_pull_request_that_is_wrapped_too_deeply_is_reported(tmp_path):
+    depth = limits.MAX_JSON_DEPTH
+    assert numbers(read(tmp_path, '{"a":' * depth + ONE + "}" * depth)) == [1]
+    assert problems(read(tmp_path, '{"a":' * (depth + 1) + ONE + "}" * (depth + 1))) == [
+        "input, line 1: the JSON is nested deeper than the limit of 64"
+    ]
+
+
 def test_an_oversized_record_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(scanning, "MAX_RECORD_CHARACTERS", 5 * limits.MB)
     items = read(tmp_path, json_lines(gh_pull(1), gh_pull(2, body="x" * 9 * limits.MB), gh_pull(3)))

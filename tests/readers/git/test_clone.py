@@ -4,6 +4,8 @@ import sys
 import pytest
 
 from prsearch.errors import InputError
+from prsearch.model import Problem
+from prsearch.readers import limits
 from prsearch.readers.git import Clone, is_clone
 from tests.assemble.histories import outcomes, story
 from tests.readers.git.repository import HOUR, Repository, by_number, records_of
@@ -210,8 +212,19 @@ def test_a_folder_is_a_clone_only_at_its_root(kiln):
 def test_a_damaged_clone_is_not_taken_for_the_one_around_it(kiln):
     inner = Repository.create(kiln.folder / "inner")
     shutil.rmtree(inner.folder / ".git" / "refs")
-    with pytest.raises(InputError, match="inner: git cannot read"):
+    with pytest.raises(InputError, match="git cannot read"):
         inner.read()
+
+
+def test_what_is_past_a_limit_is_reported_with_its_commit(kiln, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_BRANCH_COMMITS", 1)
+    items = list(Clone(kiln.folder).read().records)
+    merge = by_number(records_of(items))[2]
+    assert [commit.message for commit in merge.commits] == ["Wire the fan"]
+    assert [item.cause for item in items if isinstance(item, Problem)] == [
+        f"commit {merge.merge_commit[:12]} has more than 1 commits on its branch;"
+        " the rest is left out"
+    ]
 
 
 def test_a_missing_git_is_explained(kiln, monkeypatch):

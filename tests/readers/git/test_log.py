@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from prsearch.model import Problem, Skipped
+from prsearch.readers import limits
 from prsearch.readers.dates import parse_date
 from prsearch.readers.git import looks_like_log, read_log
 from prsearch.readers.git import printed as printing
@@ -120,11 +121,12 @@ def test_blank_lines_between_all_lines_lose_no_pull_request(kiln):
     assert facts[0] == facts[1]
 
 
-@pytest.mark.parametrize("batch", [1, 2, 3, 7])
-def test_a_commit_may_straddle_batches_of_lines(kiln, monkeypatch, batch):
-    whole = kiln.log("--name-only")
-    monkeypatch.setattr(printing, "_BATCH", batch)
-    assert kiln.log("--name-only") == whole
+@pytest.mark.parametrize("size", [2, 3, 7, 1000])
+@pytest.mark.parametrize("options", ["--name-only", "--graph --name-only"])
+def test_a_log_may_arrive_any_number_of_lines_at_a_time(kiln, options, size):
+    lines = kiln.git("log", *options.split()).splitlines(True)
+    texts = ["".join(lines[at : at + size]) for at in range(0, len(lines), size)]
+    assert list(read_log(texts, None)) == list(read_log(lines, None))
 
 
 def test_a_broken_commit_is_reported_with_its_line():
@@ -134,6 +136,48 @@ def test_a_broken_commit_is_reported_with_its_line():
     assert first.number == 2
     assert isinstance(problem, Problem) and problem.line == 7 and "1234567" in problem.cause
     assert isinstance(last, Skipped)
+
+
+def test_a_failing_log_gives_the_commits_before_the_failure():
+    def failing():
+        yield printed("A (#1)") + printed("B (#2)", sha="b" * 40)
+        raise EOFError
+
+    items = read_log(failing(), None)
+    assert next(items).number == 1
+    with pytest.raises(EOFError):
+        next(items)
+
+
+def test_a_message_on_one_long_line_keeps_its_number_and_its_words():
+    [record] = read_text(printed("Cool " + "very " * 300 + "slowly (#7)"))
+    assert record.number == 7
+    assert len(record.title) <= 1000 and "slowly" in record.body
+
+
+def test_a_message_past_the_limit_is_reported():
+    problem, record = read_text(printed("Cool (#7)\n\n" + "x" * limits.MAX_MESSAGE_CHARACTERS))
+    assert problem.cause == (
+        "commit aaaaaaaaaaaa has more than 1,000,000 characters in its message;"
+        " the rest is left out"
+    )
+    assert len(record.landing.message) <= limits.MAX_MESSAGE_CHARACTERS
+
+
+def test_paths_past_the_limit_are_reported_only_for_a_pull_request(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_PATHS", 2)
+    problem, record = read_text(printed("Cool (#7)") + "a\nb\nc\n")
+    assert "commit aaaaaaaaaaaa has more than 2 changed paths" in problem.cause
+    assert record.files == ("a", "b")
+    assert [type(item) for item in read_text(printed("Start") + "a\nb\nc\n")] == [Skipped]
+
+
+def test_a_patch_past_the_limit_is_reported(monkeypatch):
+    monkeypatch.setattr(printing, "MAX_PRINTED_CHARACTERS", 500)
+    patch = "diff --git a/one b/one\n" + "+x\n" * 200 + "diff --git a/two b/two\n"
+    problem, cut, whole = read_text(printed("A (#2)") + patch + printed("B (#1)", sha="b" * 40))
+    assert "commit aaaaaaaaaaaa" in problem.cause and "with its patch" in problem.cause
+    assert (cut.files, whole.number) == (("one",), 1)
 
 
 def test_a_log_is_streamed():

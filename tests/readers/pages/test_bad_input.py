@@ -8,10 +8,14 @@ from hypothesis import strategies as st
 
 from prsearch.errors import InputError
 from prsearch.model import Record, Skipped
-from prsearch.readers.pages import read_page
-from prsearch.readers.pages.html.parsing import MAX_DEPTH, MAX_TAGS
-from prsearch.readers.pages.text.lines import MAX_TEXT_LINES
-from prsearch.readers.pages.text.page import MAX_TEXT_CHARACTERS
+from prsearch.readers import limits
+from prsearch.readers.limits import (
+    MAX_HTML_DEPTH,
+    MAX_HTML_TAGS,
+    MAX_TEXT_CHARACTERS,
+    MAX_TEXT_LINES,
+)
+from prsearch.readers.pages import is_cut_short, read_page
 from tests.readers.pages.samples import (
     SUGGESTIONS,
     URL,
@@ -67,9 +71,12 @@ def test_a_description_may_quote_an_html_document():
     [
         pytest.param(github_page(WINDOW_TITLE), "ends before", id="cut short"),
         pytest.param(f"Conversation\n{SUGGESTIONS}", "number", id="no number"),
-        pytest.param(html_page("<div>" * 100 * MAX_DEPTH), "nested", id="deep"),
-        pytest.param(html_page("<br>" * MAX_TAGS), "tags", id="wide"),
+        pytest.param(html_page("<div>" * 100 * MAX_HTML_DEPTH), "nested", id="deep"),
+        pytest.param(html_page("<br>" * MAX_HTML_TAGS), "tags", id="wide"),
+        pytest.param(html_page("<!---->" * MAX_HTML_TAGS), "tags", id="comments"),
+        pytest.param(html_page("<br a b c d e>" * MAX_HTML_TAGS), "attributes", id="attributes"),
         pytest.param(WINDOW_TITLE + "\nx" * MAX_TEXT_LINES, "lines", id="long"),
+        pytest.param(WINDOW_TITLE + "\n`" * MAX_TEXT_LINES, "lines", id="long, of no words"),
         pytest.param(WINDOW_TITLE + "\n" + "x" * MAX_TEXT_CHARACTERS, "characters", id="large"),
     ],
 )
@@ -79,7 +86,7 @@ def test_a_broken_or_huge_page_is_refused_with_its_cause(page, cause):
 
 
 def test_nesting_just_below_the_limit_is_read():
-    nested = "<b><i>" * (MAX_DEPTH // 2 - 10) + "deep"
+    nested = "<b><i>" * (MAX_HTML_DEPTH // 2 - 10) + "deep"
     [body] = bodies(read_page(html_page(html_comment("tomasz", "issuecomment-2", nested))))
     assert "deep" in body
 
@@ -103,3 +110,43 @@ def test_a_very_long_numbered_list_keeps_its_items():
     page = html_page(html_comment("tomasz", "issuecomment-2", f"<ol>{items}</ol>"))
     [body] = bodies(read_page(page))
     assert body.splitlines() == [f"- step{number}" for number in range(600)]
+
+
+@pytest.mark.parametrize("page", [WHOLE_PAGE, HTML], ids=["text", "html"])
+def test_a_page_that_takes_too_long_is_refused(monkeypatch, page):
+    monkeypatch.setattr(limits, "MAX_PAGE_SECONDS", -1)
+    with pytest.raises(InputError, match="seconds to read"):
+        read_page(page)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        pytest.param("odile assigned tomasz" + ", and bot" * 20 + "!", id="people"),
+        pytest.param("[](<[](>" * 20_000, id="links"),
+    ],
+)
+def test_words_that_can_be_read_in_many_ways_are_read_in_one(words):
+    page = WHOLE_PAGE.replace("3 checks passed", "\n".join([words] * 5))
+    assert any(
+        words[:20] in body for body in bodies(read_page(page.replace("tomasz merged c", "c")))
+    )
+
+
+def test_a_cut_anywhere_in_the_timeline_is_noticed():
+    start, end = HTML.index("js-discussion"), HTML.rindex("</div>")
+    assert all(is_cut_short(HTML[:at]) for at in range(start, end))
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(HTML, id="whole"),
+        pytest.param(HTML.removesuffix("</body></html>"), id="minified"),
+        pytest.param(HTML.replace("<nav>", "<div><nav>"), id="stray div"),
+        pytest.param(HTML + "<div>Translate this page</div>", id="browser extension"),
+        pytest.param(WHOLE_PAGE + "<div>", id="text"),
+    ],
+)
+def test_a_whole_page_is_not_called_cut_short(page):
+    assert not is_cut_short(page)

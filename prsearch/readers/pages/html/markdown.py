@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable
-from typing import Any
 from urllib.parse import urljoin
 
 from bs4 import Tag
 from markdownify import MarkdownConverter
 
+from prsearch.readers.pages.deadline import Deadline
 from prsearch.readers.pages.html.parsing import attribute, has_class, text_of
 
 _CONTROLS = {"script", "style", "svg", "button", "template", "form", "clipboard-copy", "tool-tip"}
@@ -18,13 +18,10 @@ _LONGEST_NUMBERED_LIST = 500  # markdownify counts from the top for each item
 _LANGUAGE = re.compile(r"highlight-(?:source|text)-(\w+)")
 
 
-def to_markdown(element: Tag, page_url: str) -> str:
-    converter = _Converter(
-        page_url, heading_style="atx", bullets="-", escape_underscores=False, escape_asterisks=False
-    )
+def to_markdown(element: Tag, page_url: str, deadline: Deadline) -> str:
     # Older pages hold a comment in a table cell, which must not become a table's row.
     name, element.name = element.name, "div"
-    text: str = converter.convert_soup(element)
+    text: str = _Converter(page_url, deadline).convert_soup(element)
     element.name = name
     return text.strip()
 
@@ -40,9 +37,11 @@ def _code_rows(element: Tag, selector: str) -> str:
 
 
 class _Converter(MarkdownConverter):
-    def __init__(self, page_url: str, **options: Any) -> None:
-        super().__init__(**options)
-        self._page_url = page_url
+    def __init__(self, page_url: str, deadline: Deadline) -> None:
+        super().__init__(
+            heading_style="atx", bullets="-", escape_underscores=False, escape_asterisks=False
+        )
+        self._page_url, self._deadline = page_url, deadline
 
     def process_tag(self, node: Tag, parent_tags: set[str] | None = None) -> str:
         if node.name in _CONTROLS or has_class(node, *_CONTROL_CLASSES):
@@ -59,7 +58,9 @@ class _Converter(MarkdownConverter):
         if node.name == "ol" and len(node.contents) > _LONGEST_NUMBERED_LIST:
             node.name = "ul"
         convert: Callable[..., str] = super().process_tag  # type: ignore[misc]
-        return convert(node, parent_tags)
+        text = convert(node, parent_tags)
+        self._deadline.check()
+        return text
 
     def convert_a(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         target = self._absolute(attribute(el, "href"))

@@ -6,6 +6,7 @@ from bs4 import Tag
 
 from prsearch.errors import InputError
 from prsearch.model import Record, Skipped
+from prsearch.readers.pages.deadline import Deadline
 from prsearch.readers.pages.findings import Findings
 from prsearch.readers.pages.html.header import read_header
 from prsearch.readers.pages.html.markdown import to_markdown
@@ -21,7 +22,9 @@ _WORTH_PARSING = re.compile(r"github|pull request|discussion-timeline", re.I)
 def read_html(markup: str, repo: str | None) -> Record | Skipped | None:
     if not _WORTH_PARSING.search(markup):
         return None
+    deadline = Deadline(markup)
     page = parse(markup)
+    deadline.check()
     window_title = text_of(page.find("title"))
     found = _identify(page, window_title)
     conversation = page.find(class_="pull-discussion-timeline")
@@ -36,13 +39,13 @@ def read_html(markup: str, repo: str | None) -> Record | Skipped | None:
         if is_from_github:
             raise InputError("the page ends before the pull request begins; save it again")
         # Reader mode keeps the words and none of the site's markup.
-        return read_text(f"{window_title}\n\n{to_markdown(page.body or page, '')}", repo)
+        return read_text(f"{window_title}\n\n{to_markdown(page.body or page, '', deadline)}", repo)
     if found.number is None:
         raise InputError("the page does not give its pull request's number")
 
-    read_sidebar(page, found)
+    read_sidebar(page, found, deadline)
     if timeline:
-        Timeline(found).read(timeline)
+        Timeline(found, deadline).read(timeline)
     if not conversation:
         headers = page.select(".file-header[data-path]")
         found.files = [attribute(header, "data-path") for header in headers] or None

@@ -9,28 +9,33 @@ from lxml import etree
 
 from prsearch.errors import InputError
 from prsearch.readers.dates import parse_date
+from prsearch.readers.limits import MAX_HTML_ATTRIBUTES, MAX_HTML_DEPTH, MAX_HTML_TAGS
 from prsearch.readers.pages.dates import parse_shown
-
-MAX_TAGS = 500_000
-MAX_DEPTH = 256  # real pages reach about 50
 
 
 class _Gauge:
     """A parser target that builds nothing, so it refuses a page before a tree costs memory."""
 
     def __init__(self) -> None:
-        self.depth = self.tags = 0
+        self.depth = self.tags = self.attributes = 0
 
-    def start(self, tag: str, attributes: object) -> None:
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
         self.depth += 1
         self.tags += 1
-        if self.depth > MAX_DEPTH:
-            raise InputError(f"its HTML is nested more than {MAX_DEPTH} deep")
-        if self.tags > MAX_TAGS:
-            raise InputError(f"its HTML has more than {MAX_TAGS:,} tags")
+        self.attributes += len(attributes)
+        if self.depth > MAX_HTML_DEPTH:
+            raise InputError(f"its HTML is nested more than {MAX_HTML_DEPTH} deep")
+        if self.tags > MAX_HTML_TAGS:
+            raise InputError(f"its HTML has more than {MAX_HTML_TAGS:,} tags")
+        if self.attributes > MAX_HTML_ATTRIBUTES:
+            raise InputError(f"its HTML has more than {MAX_HTML_ATTRIBUTES:,} attributes")
 
     def end(self, tag: str) -> None:
         self.depth -= 1
+
+    def comment(self, text: str) -> None:
+        self.start("!--", {})
+        self.end("!--")
 
     def close(self) -> None:
         """lxml asks every target for a result."""

@@ -2,6 +2,7 @@
 
 from bs4 import Tag
 
+from prsearch.readers.pages.deadline import Deadline
 from prsearch.readers.pages.findings import Findings
 from prsearch.readers.pages.html.parsing import attribute, text_of
 from prsearch.readers.pages.reviewers import take_reviewers
@@ -10,8 +11,9 @@ from prsearch.readers.pages.reviewers import take_reviewers
 _MENUS = "details-menu, .select-menu-modal-holder, .select-menu-modal, .SelectMenu"
 
 
-def read_sidebar(page: Tag, found: Findings) -> None:
+def read_sidebar(page: Tag, found: Findings, deadline: Deadline) -> None:
     for section in page.find_all(class_="discussion-sidebar-item"):
+        deadline.check()
         for menu in section.select(_MENUS):
             menu.extract()
         heading = text_of(section.select_one(".discussion-sidebar-heading"), " ")

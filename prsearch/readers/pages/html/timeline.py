@@ -7,6 +7,7 @@ from bs4 import Tag
 from msgspec.structs import replace
 
 from prsearch.model import Comment, Commit, Event
+from prsearch.readers.pages.deadline import Deadline
 from prsearch.readers.pages.findings import VERDICTS, Findings
 from prsearch.readers.pages.html.markdown import to_markdown
 from prsearch.readers.pages.html.parsing import attribute, enclosing, has_class, text_of, time_in
@@ -29,8 +30,8 @@ _ACTION = re.compile(
 
 
 class Timeline:
-    def __init__(self, found: Findings) -> None:
-        self._found = found
+    def __init__(self, found: Findings, deadline: Deadline) -> None:
+        self._found, self._deadline = found, deadline
         self._reviews: dict[str, int] = {}  # where in `comments` a review's text belongs
         self._seen: set[tuple[str | None, datetime | None, str]] = set()
         # By the id of an element, so that none is searched once for each thing in it.
@@ -40,6 +41,7 @@ class Timeline:
 
     def read(self, root: Tag) -> None:
         for element in root.find_all(True):
+            self._deadline.check()
             if has_class(element, "comment-body"):
                 self._read_comment(element)
             elif has_class(element, *_EVENTS):
@@ -52,7 +54,7 @@ class Timeline:
         if not box or enclosing(body, "comment-body", *_EDITORS) or _is_folded_copy(body):
             return
         found = self._found
-        text = to_markdown(body, found.url or f"https://{found.host}/")
+        text = to_markdown(body, found.url or f"https://{found.host}/", self._deadline)
         if id(box) not in self._headings:
             self._headings[id(box)] = (*_author(box), time_in(box), _anchor(box))
         author, bot, created, anchor = self._headings[id(box)]

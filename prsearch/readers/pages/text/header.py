@@ -11,6 +11,8 @@ from prsearch.readers.pages.text.lines import Lines
 from prsearch.readers.pages.text.people import account
 from prsearch.readers.pages.text.rules import rules, term
 
+_LONGEST_BYLINE = 1000
+
 _HEADING = re.compile(
     r"^(?P<title>.{1,600}?)\s?(?:-\s)?#\s?(?P<number>\d{1,9})(?:\s?#\s?(?P=number))?"
     rf"(?: ?{term('state')})?(?:{LOGIN} ?(?:merged|wants to merge) .*)?$",
@@ -57,7 +59,7 @@ def read_header(lines: Lines, end: int, found: Findings) -> None:
         login, _ = account(byline.get("actor"), lines)
         # Without a conversation, the branches and date lie beyond what counts as the header.
         rest = f"{byline.match['rest']}\n{lines.words(byline.end, byline.end + 30)}".strip()
-        rest = rest.partition("Conversation")[0]
+        rest = rest[:_LONGEST_BYLINE].partition("Conversation")[0]
         _read_branches(rest, found)
         if byline.get("verb") == "merged":
             found.state, found.merged_by = "merged", login

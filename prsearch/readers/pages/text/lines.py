@@ -7,11 +7,11 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from prsearch.errors import InputError
+from prsearch.readers.limits import MAX_TEXT_LINES
+from prsearch.readers.pages.deadline import Deadline
 from prsearch.readers.pages.text.rules import Rule, glued_words
 
-MAX_TEXT_LINES = 30_000  # that have words; each is tried against every rule
-
-_TARGET = r"\((?:<[^<>\n]{1,500}>|\{\{ \w{1,40} \}\}|[^()\s]|\([^()\s]{0,200}\)){0,4000}+\)"
+_TARGET = r"\((?:<[^<>\]\n]{1,500}>|\{\{ \w{1,40} \}\}|[^()\s]|\([^()\s]{0,200}\)){0,4000}+\)"
 _LABEL = r"\[((?:[^\[\]]|\[[^\[\]]{0,100}\]){0,500}+)\]"
 LINK = re.compile(_LABEL + f"({_TARGET})")
 _IMAGE = re.compile(f"!{_LABEL}{_TARGET}|</?(?:img|a|svg|path)\\b[^<>]{{0,2000}}>")
@@ -19,6 +19,7 @@ _LINK_TITLE = re.compile(
     r'(\]\([^\s()]{1,2000}+) "(?:(?:[^"\\]|\\.){0,20000}+|(?:(?!\]\().){0,20000}?)"\)', re.DOTALL
 )
 _MARKS = re.compile(r"^(?:#{1,6} |#{2,6}$|[*+-] |\*\*)+|\*\*$|`|\\$")
+_FILLED_LINE = re.compile(r"\S.*")
 _UNDERLINE = re.compile(r"-{2,}|={2,}")
 _BOLD = re.compile(r"\*\*([^*]{1,300})\*\*")
 _BADGED = re.compile(r"^([\w-]{1,39})(?:\sbot|\[bot\])(?!\w)", re.MULTILINE)
@@ -46,9 +47,12 @@ class Lines:
     """The lines that have words. `text` is their plain form, joined."""
 
     def __init__(self, page: str) -> None:
+        self._deadline = Deadline(page)
         page = _LINK_TITLE.sub(r"\1)", page)
         page = LINK.sub(lambda link: link[0].replace("\n", " "), page)
         page = glued_words().sub("\n\\g<0>\n", page)
+        if sum(1 for _ in _FILLED_LINE.finditer(page)) > MAX_TEXT_LINES:
+            raise InputError(f"its text has more than {MAX_TEXT_LINES:,} lines")
         self._lines: list[Line] = []
         skipped: list[str] = []
         for raw in page.split("\n"):
@@ -59,8 +63,6 @@ class Lines:
                 heading = self._lines.pop()
                 self._lines.append(heading._replace(raw=f"{heading.raw}\n{raw}"))
             elif words:
-                if len(self._lines) == MAX_TEXT_LINES:
-                    raise InputError(f"its text has more than {MAX_TEXT_LINES:,} lines")
                 self._lines.append(Line(raw, words, "".join(skipped)))
                 skipped = []
             else:
@@ -92,6 +94,7 @@ class Lines:
 
     def match(self, rules: Iterable[Rule], index: int) -> Hit | None:
         """The first rule that covers whole lines from this one on."""
+        self._deadline.check()
         for rule in rules:
             if match := rule.pattern.match(self.text, self._offsets[index]):
                 return Hit(rule, match, index, self.index_at(match.end()) + 1)

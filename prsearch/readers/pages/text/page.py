@@ -4,6 +4,7 @@ import re
 
 from prsearch.errors import InputError
 from prsearch.model import Record, Skipped
+from prsearch.readers.limits import MAX_TEXT_CHARACTERS
 from prsearch.readers.pages.findings import Findings
 from prsearch.readers.pages.identity import (
     ERROR,
@@ -21,8 +22,6 @@ from prsearch.readers.pages.text.layout import HEADER_LINES, find_layout, landma
 from prsearch.readers.pages.text.lines import Lines
 from prsearch.readers.pages.text.sidebar import read_sidebar
 from prsearch.readers.pages.text.wrapping import unwrapped
-
-MAX_TEXT_CHARACTERS = 4_000_000
 
 _OPENING = 200_000  # characters in which a page shows what it is
 _OPENING_LINES = 20_000

@@ -6,6 +6,8 @@ import textwrap
 from prsearch.readers.pages.text.lines import Line
 from prsearch.readers.pages.text.rules import trailer_keys
 
+_LONGEST_TITLE = 256  # GitHub's own limit
+
 _AUTOLINK = re.compile(
     r"\[`?(@[\w/-]{1,80}|[\w./-]{0,140}#\d{1,9}|[0-9a-f]{7,40})`?\]\([^\s()]{1,500}\)"
 )
@@ -55,7 +57,7 @@ def _without_end_of(title: str, message: str) -> str:
     """Where the subject is lost, its overflow ("…rest") is often just the end of the title."""
     if message.startswith("…"):
         rest = message[1:].lstrip()
-        for start in range(len(title) - 2):
+        for start in range(max(0, len(title) - _LONGEST_TITLE), len(title) - 2):
             if rest.startswith(title[start:]):
                 return rest[len(title) - start :].removeprefix('"')
     return message

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -38,6 +39,7 @@ class Timeline:
         self._review: int | None = None  # the review whose text has not come yet
         self._path: str | None = None
         self._reference: Hit | None = None  # the event whose commit has not come yet
+        self._labels: dict[str, None] = {}
         self.ghstack_pusher: str | None = None
 
     def read(self, passages: Iterable[Passage]) -> None:
@@ -56,6 +58,8 @@ class Timeline:
                 self._found.set_aside("quotations", " ".join(line.plain for line in passage.lines))
             else:
                 self._read_loose(passage.lines)
+        if "labels" in self._found.inferred:
+            self._found.labels = list(self._labels)
 
     def _is_quoted(self, passage: Passage, following: Passage) -> bool:
         if self._is_extract:
@@ -92,10 +96,11 @@ class Timeline:
             found.milestone = hit.get("name")
         elif kind in ("labels", "cut_labels"):
             added, removed = label_changes(self._lines, hit)
-            if added or found.labels:
-                names = dict.fromkeys((found.labels or []) + added)
-                found.labels = [name for name in names if name not in removed]
+            if added:
                 found.inferred.add("labels")
+            self._labels |= dict.fromkeys(added)
+            for name in removed:
+                self._labels.pop(name, None)
 
     def _read_turn(self, passage: Passage) -> None:
         assert passage.opening
@@ -208,5 +213,10 @@ def _is_copy(first: Comment, second: Comment) -> bool:
     """Pages of about 2018 hold each comment twice, ready to be shown minimized."""
     if first.kind != "inline" or second.author not in (None, first.author):
         return False
-    one, other = (re.sub(r"[\W_]", "", plain(comment.body)) for comment in (first, second))
+    one, other = _letters(first.body), _letters(second.body)
     return one.startswith(other) and len(other) > len(one) / 2
+
+
+@lru_cache(maxsize=2)  # one long comment may be compared with many that follow it
+def _letters(body: str) -> str:
+    return re.sub(r"[\W_]", "", plain(body))
