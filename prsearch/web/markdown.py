@@ -112,7 +112,8 @@ class _Finisher(HTMLParser):
         self._add_text(data[done:])
 
     def _add_text(self, text: str) -> None:
-        self.parts.append(marked(text, self._marker(text)) if text.strip() else escape(text))
+        spans = self._marker(text) if text.strip() else []
+        self.parts.append(marked(text, spans) if spans else escape(text))
 
     def _add_image(self, address: str | None, description: str | None) -> None:
         """Loading an image would tell its host who reads the pull request."""

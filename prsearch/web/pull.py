@@ -48,7 +48,7 @@ def page(path: str = "") -> ResponseReturnValue:
         turns=turns(pull),
         matching=matching,
         next_match=dict(itertools.pairwise(matching)),
-        commits_match=any(find_words(commit.message) for commit in pull.commits),
+        matching_commits=[commit for commit in pull.commits if find_words(commit.message)],
         find_words=find_words,
         prose=functools.partial(
             markdown.render, marker=find_words, references=_references(pull, relatives)

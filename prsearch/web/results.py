@@ -21,6 +21,7 @@ from prsearch.web.context import current_index
 from prsearch.web.overview import examples
 
 PAGE_SIZE = 25
+CLOSEST_SHOWN = 5
 
 _SORTS = {
     "Newest": Sort("date"),
@@ -53,8 +54,12 @@ def page() -> ResponseReturnValue:
         # Links add to the end of the query, where a half-typed word would stop being a prefix.
         query = settled(index, meant, results.total).strip() if typing else typed
     except QueryError as error:
+        # With no place at fault, it is too long: most often a pasted log.
+        nearest = [] if error.span else index.similar(typed, limit=CLOSEST_SHOWN).hits
         # Half-way through an edit a query is often wrong, and that is no failed request.
-        return render_template("bad_query.html", error=error), 200 if typing else 400
+        return render_template(
+            "bad_query.html", error=error, nearest=nearest
+        ), 200 if typing else 400
 
     def page_link(number: int) -> str:
         """The settled query may rank otherwise, and its pages would overlap with this one."""

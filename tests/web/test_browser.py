@@ -165,10 +165,12 @@ def test_facets_and_the_chart_edit_the_box(visit):
     page = visit("/?q=shader+OR+leak")
     page.click(".facet-area .value:has-text('vulkan')")
     expect(page.locator("#q")).to_have_value("(shader OR leak) area:vulkan")
+    page.click(".chart .bars a")
+    expect(page.locator("#q")).to_have_value(re.compile("area:vulkan date:2023-03$"))
+    page.get_by_role("link", name="Any date").click()
     page.get_by_role("link", name="Exclude bo").first.click()
     shows(page, "1 pull request")
-    page.click(".chart .bars a")
-    expect(page.locator("#q")).to_have_value(re.compile("-author:bo date:2023-03$"))
+    expect(page.locator(".chart")).to_have_count(0)
 
 
 def test_back_returns_through_searches_and_pages(visit):

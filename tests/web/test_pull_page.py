@@ -1,5 +1,6 @@
 import pytest
 
+from prsearch.model import Commit
 from prsearch.web.markdown import MAX_MARKDOWN_CHARACTERS, MAX_TAGS, render
 from tests.web.site import app_for, pull, soup, texts, view, words, write_index
 
@@ -38,6 +39,14 @@ def test_the_querys_words_are_marked_inside_the_markdown(kiln_client):
     jumps = page.select(".conversation h2 a, #comment-0 .onward")
     assert [link["href"] for link in jumps] == ["#comment-0", "#comment-1"]
     assert texts(page, "#commits[open] mark") == ["pipeline"]
+
+
+def test_only_the_commit_messages_that_match_are_unfolded(tmp_path):
+    commits = tuple(Commit(message=text) for text in ("Mix the glaze", "Fire it", "Cool it"))
+    with app_for(write_index(tmp_path, [pull(7, "Pots", commits=commits)])) as app:
+        page = view(app.test_client(), "/pull/7", q="fire")
+    assert texts(page, ".fold[open] pre") == ["Fire it"]
+    assert texts(page, ".fold:not([open]) summary") == ["2 other commit messages"]
 
 
 def test_a_wrong_query_does_not_hide_the_pull_request(kiln_client):

@@ -242,6 +242,14 @@ def test_an_error_points_at_its_place(kiln_client):
     assert "created:" in texts(soup(response), ".lead code")
 
 
+@pytest.mark.parametrize("filler", ["", "frame " * 2000])
+def test_a_pasted_log_of_any_length_leads_to_the_closest(kiln_client, filler):
+    log = f"fatal: allocator leak seen at line 9 {filler}"
+    page = soup(kiln_client.get("/", query_string={"q": log}))
+    assert texts(page, ".closest .hit-title")[0] == "Fix a leak in the allocator"
+    assert not page.select(".lead.quiet")
+
+
 def test_a_near_miss_gets_its_notice(kiln_client):
     assert "author:" in texts(view(kiln_client, q="autor:amy"), ".note")[0]
 
