@@ -12,7 +12,7 @@ from prsearch.model import Problem, Record, Skipped
 from prsearch.readers.dates import parse_date
 from prsearch.readers.git import records
 from prsearch.readers.git.command import Git
-from prsearch.readers.git.entry import Entry, message_text, person
+from prsearch.readers.git.entry import Entry, author_of, message_text, person
 from prsearch.readers.git.graph import Graph, Tag
 from prsearch.readers.git.home import VOTERS, Home, of_messages
 from prsearch.readers.git.refs import Refs
@@ -118,7 +118,7 @@ class Clone:
             yield Entry(
                 sha=sha,
                 parents=parents,
-                author=person(author, author_address),
+                author=author_of(person(author, author_address), message),
                 committer=person(committer, committer_address),
                 time=parse_date(time),
                 message=message_text(message),

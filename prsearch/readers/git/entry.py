@@ -25,6 +25,7 @@ _ADDRESS = re.compile(
     rf" ?<(?:mailto:)?[^\s<>@/]++(?:{_DOMAIN.pattern}|@localhost)>"
     rf"|(?<![\w.+%-])(?!git@)[\w.+%-]++(?:\[bot\])?{_DOMAIN.pattern}"
 )
+_CO_AUTHOR = re.compile(r"^Co-authored-by: ([^<\n]*?) ?<([^<>\n]*+)>", re.IGNORECASE | re.MULTILINE)
 _SIGNATURE = re.compile(r"^([\w-]{1,40}-by: [^<\n]*?) ?<[^<>\n]*+>", re.IGNORECASE | re.MULTILINE)
 
 
@@ -63,6 +64,16 @@ def person(name: str, address: str) -> Person:
     if at and _LOGIN.fullmatch(local) and local.lower() not in _GENERIC:
         return Person(local, inferred=True)
     return Person()
+
+
+def author_of(committed_as: Person, raw_message: str) -> Person:
+    """A bot that relays a ghstack pull request names its author as a co-author."""
+    if "ghstack" not in raw_message or not (committed_as.login or "").endswith(("bot", "[bot]")):
+        return committed_as
+    people = (person(*signed) for signed in _CO_AUTHOR.findall(raw_message))
+    known = [one for one in people if one.login and one.login != committed_as.login]
+    best = min(known, key=lambda one: one.inferred, default=None)
+    return Person(best.login, inferred=True) if best else committed_as
 
 
 def message_text(raw: str) -> str:

@@ -7,7 +7,7 @@ from itertools import chain
 
 from prsearch.model import Problem
 from prsearch.readers.dates import parse_date
-from prsearch.readers.git.entry import Entry, Person, message_text, person
+from prsearch.readers.git.entry import Entry, Person, author_of, message_text, person
 from prsearch.readers.git.paths import changed_paths
 from prsearch.readers.limits import MAX_MESSAGE_CHARACTERS, MAX_PRINTED_CHARACTERS
 
@@ -104,7 +104,7 @@ def _entry(commit: re.Match[str], line_number: int, is_cut: bool) -> Entry | Pro
     return Entry(
         sha=commit["sha"],
         parents=tuple((headers.get("Merge") or commit["parents"]).split()),
-        author=_person(headers["Author"]),
+        author=author_of(_person(headers["Author"]), message),
         committer=_person(headers.get("Commit", "")),
         time=parse_date(date) if date else None,
         message=message_text(message),

@@ -96,7 +96,7 @@ def landing_record(
     mention, layout = landing.mention, landing.layout
     merger = entry.author if entry.is_merge and landing.by_merge else entry.committer
     author = _author(entry, landing, home, tip)
-    title = layout.title or (tip.message.partition("\n")[0] if tip else None)
+    title = layout.title or _stand_in_title(landing, tip)
     inferred = {
         "author": author.inferred,
         "merged_by": merger.inferred,
@@ -164,6 +164,12 @@ def past_limits(
         yield problem(limits.MAX_BRANCH_COMMITS, "commits on its branch")
 
 
+def _stand_in_title(landing: Landing, tip: Entry | None) -> str | None:
+    """The branch's last subject; or the description's first line, for a subject of only "(#N)"."""
+    text = tip.message if tip else "" if landing.by_merge else landing.layout.body
+    return text.removeprefix("Summary:").lstrip().partition("\n")[0][:MAX_LINE] or None
+
+
 def _commit(entry: Entry) -> Commit:
     return Commit(sha=entry.sha, message=entry.message, time=entry.time)
 
@@ -197,8 +203,9 @@ def _author(entry: Entry, landing: Landing, home: Home, tip: Entry | None) -> Pe
     if login := _stated_author(mention, home):
         return Person(login)
     if not landing.by_merge:
-        relayed = _RELAYED.search(entry.message)
-        return Person(relayed[2]) if relayed and relayed[1] == str(mention.number) else entry.author
+        if relayed := _RELAYED.search(entry.message):
+            return Person(relayed[2], inferred=relayed[1] != str(mention.number))
+        return entry.author
     if (mention.head or "").startswith("dependabot/"):
         return Person("dependabot[bot]", inferred=True)
     if tip and tip.author.login:

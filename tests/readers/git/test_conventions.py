@@ -169,6 +169,29 @@ def test_a_bot_that_relays_a_pull_request_is_not_its_author():
     assert (one(message).number, one(message).author) == (12, "kim")
 
 
+@pytest.mark.parametrize(
+    "evidence",
+    [
+        f"ghstack PR number: {URL}/12 by\n@kim",
+        "ghstack-source-id: 1\nCo-authored-by: Kim Ode <kim@example.com>",
+        "ghstack-source-id: 1\nCo-authored-by: Kim Ode <ko@example.com>\n"
+        "Co-authored-by: Kim Ode <5+kim@users.noreply.github.com>",
+    ],
+)
+def test_the_author_of_a_pull_request_relayed_under_a_new_number_is_inferred(evidence):
+    record = one(f"Fan (#13)\n\n{evidence}", author="Relay <relaybot@example.com>")
+    assert (record.number, record.author, "author" in record.inferred) == (13, "kim", True)
+
+
+def test_a_persons_co_author_is_not_the_author():
+    assert one("Fan (#13)\n\nghstack\nCo-authored-by: Kim <kim@example.com>").author == "amy"
+
+
+def test_a_subject_of_only_a_number_takes_the_first_line_of_the_description():
+    record = one("(#13)\n\nSummary:\nAdd a fan\nIt is hot.")
+    assert (record.title, "title" in record.inferred) == ("Add a fan", True)
+
+
 def test_a_number_far_out_of_sequence_is_weak():
     merges = [
         printed(f"Merge pull request #{n} from kim/x\n\nT", merge=True, sha=f"{n:040}")
