@@ -14,6 +14,14 @@ from prsearch.text.folding import fold
 
 MAX_VALUE_LENGTH = 1000  # a longer keyword is cut, in queries too
 _BLANKS = re.compile(r"[\s\x00-\x1f]+")
+# Each goes to its shortest form. There is no rule for plurals, since "ios" is not "io".
+_SAME_AREA = {
+    **dict.fromkeys(("docs", "documentation"), "doc"),
+    **dict.fromkeys(("tests", "testing"), "test"),
+    **dict.fromkeys(("benchmark", "benchmarks"), "bench"),
+    **dict.fromkeys(("logs", "logging"), "log"),
+    **{f"{name}s": name for name in ("util", "tool", "example", "translation")},
+}
 
 
 def one_line(value: str) -> str:
@@ -32,7 +40,9 @@ def login_key(login: str) -> str:
 
 
 def area_key(area: str) -> str:
-    return plain_key(area).replace(" ", "-")
+    """`Core ML`, `core_ml` and `coreml` are one area, and so are `doc` and `docs`."""
+    key = plain_key(area).replace(" ", "").replace("-", "").replace("_", "")
+    return _SAME_AREA.get(key, key)
 
 
 @dataclass(frozen=True)

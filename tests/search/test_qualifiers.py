@@ -67,6 +67,7 @@ def index(tmp_path_factory):
         ("no:label", [3, 4, 5]),
         ("has:comments", [1]),
         ('area:"Static Runtime"', [1]),
+        ("area:StaticRuntime area:static_run*", [1]),
         ("is:open", [1, 2]),
         ("outcome:open", [1]),
         ("is:closed", [3, 4]),
@@ -120,6 +121,14 @@ def test_finds(index, query, numbers):
 )
 def test_unknown_values_come_last_and_ties_go_by_id(index, query, numbers):
     assert ranked(index, query) == numbers
+
+
+def test_spellings_of_an_area_are_counted_together(tmp_path):
+    areas = ["docs", "doc", "docs", "io", "ios"]
+    index = index_of(tmp_path, *(pull(n, "T", areas=(a,)) for n, a in enumerate(areas, 1)))
+    assert found(index, "area:documentation") == [1, 2, 3]
+    counts = [(count.value, count.count) for count in index.search("").facets["area"]]
+    assert counts == [("docs", 3), ("io", 1), ("ios", 1)]
 
 
 @pytest.mark.parametrize("field", QUALIFIERS, ids=lambda field: field.name)
