@@ -1,14 +1,16 @@
 """Search results for a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import click
 
 from prsearch.cli.output import dim, echo, one_line
+from prsearch.engines.protocol import Count
 from prsearch.model import PullRequest
 from prsearch.search.results import Hit, Snippet
 from prsearch.text.terminal import printable
 
+_FACET_VALUES = 10
 _STATE_COLOURS = {"open": "green", "merged": "magenta", "closed": "red", "reverted": "yellow"}
 
 
@@ -29,6 +31,15 @@ def echo_hits(hits: Sequence[Hit]) -> None:
         echo()
 
 
+def echo_facets(facets: Mapping[str, Sequence[Count]]) -> None:
+    for name, counts in facets.items():
+        if counts:
+            echo(click.style(name, bold=True))
+            for count in counts[:_FACET_VALUES]:
+                echo(f"{count.count:>9,}  {one_line(count.value)}")
+            echo()
+
+
 def name_of(pull: PullRequest) -> str:
     return click.style(one_line(f"{pull.repo or ''}#{pull.number}"), fg="cyan")
 
@@ -37,7 +48,7 @@ def facts_of(pull: PullRequest) -> str:
     state = "reverted" if pull.reverted else pull.state
     author = pull.author and pull.author + (" (inferred)" if "author" in pull.inferred else "")
     facts = [
-        "relanded" if pull.relanded and not pull.reverted else None,
+        pull.relanded and ("after a reland" if pull.reverted else "relanded"),
         author,
         pull.date and pull.date.date().isoformat(),
         " ".join(f"area:{area}" for area in pull.areas),

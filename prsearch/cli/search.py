@@ -2,7 +2,7 @@
 
 import click
 
-from prsearch.cli.listing import echo_hits, echo_notices
+from prsearch.cli.listing import echo_facets, echo_hits, echo_notices
 from prsearch.cli.options import QueryCommand, json_option, query_argument, with_config
 from prsearch.cli.output import counted, dim, echo, echo_json, one_line
 from prsearch.config import Config
@@ -14,9 +14,12 @@ from prsearch.search.shapes import results_json
 @query_argument
 @click.option("--limit", type=click.IntRange(min=0), default=10, help="How many to show.")
 @click.option("--offset", type=click.IntRange(min=0), default=0, help="How many to skip.")
+@click.option("--facets", is_flag=True, help="Also count the matches by author, area and so on.")
 @json_option
 @with_config
-def search(config: Config, query: str, limit: int, offset: int, as_json: bool) -> None:
+def search(
+    config: Config, query: str, limit: int, offset: int, facets: bool, as_json: bool
+) -> None:
     """Find pull requests by words and qualifiers.
 
     \b
@@ -24,15 +27,17 @@ def search(config: Config, query: str, limit: int, offset: int, as_json: bool) -
       prsearch search author:ezyang area:vulkan
       prsearch search DataLoader deadlock -is:reverted
       prsearch search '"out of memory" merged:2021-04 sort:comments'
-      prsearch search path:src/wallet is:open --json
+      prsearch search path:src/wallet --facets --limit 0
+      prsearch search is:open --json
     """
     with Index(config) as index:
-        results = index.search(query, limit=limit, offset=offset, facets=as_json)
+        results = index.search(query, limit=limit, offset=offset, facets=facets or as_json)
         if as_json:
             echo_json(results_json(results))
             return
         echo_notices(results.notices)
         echo_hits(results.hits)
+        echo_facets(results.facets)
         shown = len(results.hits)
         if not results.total:
             _echo_advice(index, query)
@@ -50,7 +55,8 @@ def _echo_advice(index: Index, query: str) -> None:
     for other in advice.spellings:
         echo(f"  did you mean {one_line(other.query)}? {dim(counted(other.total))}")
     for other in advice.without:
-        echo(f"  without {one_line(other.change)}: {counted(other.total)}")
+        if other.total:
+            echo(f"  without {one_line(other.change)}  {dim(counted(other.total))}")
     if advice.closest:
         echo("\nThe closest ones, which do not match every word:\n")
         echo_hits(advice.closest)

@@ -68,7 +68,13 @@ def test_other_peoples_text_cannot_drive_the_terminal(run, arguments):
 def test_no_hit_is_a_success_with_advice(run):
     result = run("search", "author:ines", "heat")
     assert result.exit_code == 0
-    assert "without author:ines: 1 pull request\n" in result.stdout
+    assert "without author:ines  1 pull request\n" in result.stdout
+    assert "without" not in run("search", "frit", "slip").stdout
+
+
+def test_facets_are_printed_on_request(run):
+    assert "author\n        1  bo\n        1  ines\n" in run("search", "kiln", "--facets").stdout
+    assert "author" not in run("search", "kiln").stdout
 
 
 def test_exit_statuses(run, tmp_path):
