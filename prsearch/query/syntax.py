@@ -79,6 +79,7 @@ def parse(query: str) -> Group:
     return _Parser(query).group(depth=0)
 
 
+@lru_cache(maxsize=64)
 def closers(query: str) -> str:
     """The quote and brackets that the query leaves open."""
     parser = _Parser(query)

@@ -60,4 +60,5 @@ def _full(value: object) -> Any:
 
 
 def _sparse(value: object) -> Any:
+    """As msgspec writes it. `to_builtins` would leave tuples where JSON has lists."""
     return msgspec.json.decode(msgspec.json.encode(value))

@@ -13,6 +13,7 @@ from prsearch.text.tokenizer import Token, tokens
 Span = tuple[int, int]
 
 MOST_PATTERNS = 24  # a longer query still matches in full, but the rest of it is not marked
+_INSIDE_A_PART = re.compile("[a-z]{2}")  # no term begins between these
 _LONGEST_WORD = 120  # how far to look for the ends of the word around a needle
 
 
@@ -42,7 +43,7 @@ class Mark(NamedTuple):
 
 class Marker:
     def __init__(self, patterns: Sequence[Pattern]) -> None:
-        self.patterns = list(dict.fromkeys(patterns))[:MOST_PATTERNS]
+        self.patterns = _merged(patterns)[:MOST_PATTERNS]
         self._needles = [pattern.needle for pattern in self.patterns]
         self._stems = [stem(pattern.terms[-1]) for pattern in self.patterns]
 
@@ -66,6 +67,9 @@ class Marker:
         find = _finder(needle, folded)
         at = reached = 0
         while (found := find(at)) >= 0:
+            if found and _INSIDE_A_PART.match(text, found - 1):
+                at = found + 1
+                continue
             # The window holds any match whose needle is up to `width` words on, so skip those.
             start, end = _around(text, found, words=2 * width - 1)
             at = max(found + 1, _around(text, found, words=width)[1] - len(needle) + 1)
@@ -95,6 +99,15 @@ class Marker:
             or (pattern.inflected and stem(term) == self._stems[number])
         )
         return next(fitting, None)
+
+
+def _merged(patterns: Sequence[Pattern]) -> list[Pattern]:
+    """A word that is being typed is sought both whole and as a prefix, and counts as one."""
+    by_terms: dict[tuple[str, ...], Pattern] = {}
+    for terms, prefix, inflected in patterns:
+        other = by_terms.get(terms, Pattern(terms))
+        by_terms[terms] = Pattern(terms, prefix or other.prefix, inflected or other.inflected)
+    return list(by_terms.values())
 
 
 def spans_of(marks: Sequence[Mark]) -> list[Span]:

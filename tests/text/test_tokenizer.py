@@ -55,3 +55,8 @@ def test_the_indexers_shortcut_gives_the_same_terms(text):
 )
 def test_marks(pattern, text, marked):
     assert [text[start:end] for start, end in spans_of(Marker([pattern]).marks(text))] == marked
+
+
+def test_a_word_and_its_prefix_are_one_pattern():
+    marker = Marker([Pattern(("firing",), inflected=True), Pattern(("firing",), prefix=True)])
+    assert marker.marks("fired, misfiring, firings") == [(0, 5, 0), (18, 25, 0)]

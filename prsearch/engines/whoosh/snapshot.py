@@ -33,8 +33,7 @@ class WhooshSnapshot:
         with self._noticing_damage():
             found = self._find(request.query, scored=not request.sort.field and request.limit > 0)
             (docs,) = found.mask.nonzero()
-            wanted = request.offset + request.limit if request.limit else 0
-            page = self._first(docs, found, request.sort, wanted)[request.offset :]
+            page = self._page(docs, found, request.sort, request.offset, request.limit)
             return Matches(
                 total=len(docs),
                 pulls=[segment.pull(doc) for _, segment, doc in page],
@@ -49,7 +48,7 @@ class WhooshSnapshot:
         with self._noticing_damage():
             found = self._find(query, scored=not sort.field)
             (docs,) = found.mask.nonzero()
-            for _, segment, doc in self._first(docs, found, sort, len(docs)):
+            for _, segment, doc in self._page(docs, found, sort, 0, len(docs)):
                 yield segment.pull(doc)
 
     def ids(self, query: Node) -> list[str]:
@@ -108,22 +107,28 @@ class WhooshSnapshot:
             self._facet_tables[field] = FacetTable(self._view, field)
         return self._facet_tables[field]
 
-    def _first(
-        self, docs: Array, found: Found, sort: Sort, count: int
+    def _page(
+        self, docs: Array, found: Found, sort: Sort, offset: int, limit: int
     ) -> list[tuple[float, Segment, int]]:
-        """The first matches in order, each as its sort key, its segment and its number there."""
-        if not count:
+        """Some matches in order, each as its sort key, its segment and its number there."""
+        end = min(offset + limit, len(docs))
+        if end <= offset:
             return []
         keys = self._sort_keys(docs, found, sort)
-        if len(docs) > count:
-            contending = np.flatnonzero(keys <= np.partition(keys, count - 1)[count - 1])
-            docs, keys = docs[contending], keys[contending]
+        # Ids break ties and are slow to read, so first keep only the keys that the page has.
+        contending = keys <= np.partition(keys, end - 1)[end - 1]
+        if offset:
+            before = keys < np.partition(keys, offset)[offset]
+            contending &= ~before
+            skipped = int(np.count_nonzero(before))
+            offset, end = offset - skipped, end - skipped
+        docs, keys = docs.compress(contending), keys.compress(contending)
         rows = []
         for first, segment in self._view.segments:
-            start, end = docs.searchsorted((first, first + segment.size))
-            if start < end:
-                own_docs, own_keys = docs[start:end] - first, keys[start:end]
-                best = np.lexsort((segment.id_ranks[own_docs], own_keys))[:count]
+            own = slice(*docs.searchsorted((first, first + segment.size)))
+            if own.start < own.stop:
+                own_docs, own_keys = docs[own] - first, keys[own]
+                best = np.lexsort((segment.id_ranks[own_docs], own_keys))[:end]
                 rows += [
                     (key, segment.id(doc), segment, doc)
                     for key, doc in zip(
@@ -131,7 +136,7 @@ class WhooshSnapshot:
                     )
                 ]
         rows.sort()  # ids differ, so segments are never compared
-        return [(key, segment, doc) for key, _, segment, doc in rows[:count]]
+        return [(key, segment, doc) for key, _, segment, doc in rows[offset:end]]
 
     def _sort_keys(self, docs: Array, found: Found, sort: Sort) -> Array:
         """Keys that ascend in the order asked for."""
