@@ -1,6 +1,7 @@
 """Turn stored records into a batch for the engine. This may run in a worker process."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from prsearch.assemble import Assembler
@@ -17,10 +18,13 @@ class Assembled(NamedTuple):
     problems: list[Problem]  # each names its pull request as the source
 
 
+_assembler = lru_cache(maxsize=1)(Assembler)  # what it remembers serves the next batch too
+
+
 def assemble_batch(
     config: Config, encode: Callable[[Sequence[PullRequest]], Any], dossiers: list[Dossier]
 ) -> Assembled:
-    assembler = Assembler(config)
+    assembler = _assembler(config)
     pulls, gone, problems = [], [], []
     for pull, records, undoers in dossiers:
         if not records:

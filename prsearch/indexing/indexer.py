@@ -141,12 +141,10 @@ class Indexer:
         return found
 
     def _find(self, text: str) -> Source:
-        from prsearch.indexing.sync.payloads import forget_repository
+        from prsearch.indexing.sync.repositories import find_repository
 
         sources = self.store.sources()
-        found = find_source(sources, text)
-        if not found and (name := forget_repository(self.store, self._config, text)):
-            found = self.store.sources.named(name)
+        found = find_source(sources, text) or find_repository(self.store, self._config, text)
         if not found:
             raise no_such_source(sources, text)
         return found
