@@ -46,8 +46,10 @@ def people(record: Record, comments: Sequence[Comment], in_trailers: Iterable[st
     )
 
 
-def distinct(logins: Iterable[str]) -> tuple[str, ...]:
+def distinct(logins: Sequence[str]) -> tuple[str, ...]:
     """Each account once, as it was first spelt."""
+    if len(logins) < 2:
+        return tuple(logins)
     spellings: dict[str, str] = {}
     for login in dict.fromkeys(logins):
         spellings.setdefault(_key(login), login)

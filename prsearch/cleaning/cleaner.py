@@ -15,7 +15,7 @@ from prsearch.config.rules import check_disabled, read_shipped
 from prsearch.model import Comment, Dropped
 
 # In order: a rule may rely on marks that a later one removes, such as HTML comments.
-RULE_FILES = ("accounts", "bot_output", "footers", "trailers", "templates")
+RULE_FILES = ("accounts", "bot_output", "commits", "footers", "trailers", "templates")
 
 _CAMEL_CASE_BOT = re.compile(r"[a-z]Bot$")
 
@@ -54,7 +54,7 @@ class Cleaner:
         kept, dropped = [], []
         for comment in comments:
             author, text = comment.author, comment.body
-            if text and self._is_from_bot(comment):
+            if text and self.is_bot(author or "", comment.bot):
                 text, cuts = "", [("bot", text)]
             else:
                 text, cuts = rules["comment" if author else "unsigned"].apply(text)
@@ -65,16 +65,12 @@ class Cleaner:
                 kept.append(comment)
         return kept, dropped
 
-    def _is_bot(self, login: str) -> bool:
+    def _is_bot(self, login: str, marked: bool = False) -> bool:
+        """`marked` is whether the source itself calls the account a bot."""
         name = _account(login)
         if name in self._not_bots:
             return False
-        return name != login or name in self._bots or _CAMEL_CASE_BOT.search(name) is not None
-
-    def _is_from_bot(self, comment: Comment) -> bool:
-        if comment.bot:
-            return _account(comment.author or "") not in self._not_bots
-        return comment.author is not None and self.is_bot(comment.author)
+        return marked or name != login or name in self._bots or bool(_CAMEL_CASE_BOT.search(name))
 
     def _select_rules(self, repo: str | None) -> dict[Place, RuleSet]:
         rules = [rule for rule in self._rules if applies_to(rule.spec.repos, repo)]

@@ -3,10 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator
 
-_REVIEW_ID = re.compile(
-    r"(?:Differential Revision:\s{0,4}+\[?(?:https?://\S{1,100}?/)?|/intern/diff/)(D\d{3,12})\b"
-)
-_CHANGE_ID = re.compile(r"Change-Id: (I[0-9a-f]{40})\b")
+# The words before an id, which are looked for first as that is faster, and the pattern of the rest.
+_REVIEW_IDS = [
+    (lead, re.compile(lead + rest))
+    for lead, rest in (
+        ("Differential Revision:", r"\s{0,4}+\[?(?:https?://\S{1,100}?/)?(D\d{3,12})\b"),
+        ("/intern/diff/", r"(D\d{3,12})\b"),
+        ("Change-Id: ", r"(I[0-9a-f]{40})\b"),
+    )
+]
 
 _STACK_HEADING = re.compile(
     r"Stack from\s\[?ghstack(?:\S{0,99}+\s\(oldest\sat\sbottom\))?"
@@ -25,11 +30,10 @@ _NOREPLY = re.compile(r"<(?:\d++\+)?([\w-]++)@users\.noreply\.")
 
 def review_ids(texts: Iterable[str]) -> Iterator[str]:
     """Phabricator revisions and Gerrit changes."""
-    for text in texts:
-        if "Differential Revision" in text or "/intern/diff/" in text:
-            yield from _REVIEW_ID.findall(text)
-        if "Change-Id" in text:
-            yield from _CHANGE_ID.findall(text)
+    text = "\0".join(texts)
+    for lead, pattern in _REVIEW_IDS:
+        if lead in text:
+            yield from pattern.findall(text)
 
 
 def stack(number: int, texts: Iterable[str]) -> tuple[int, ...]:

@@ -30,7 +30,7 @@ class Pointers:
             matches = [*_MENTION.finditer(text)] if "@" in text else []
             if "#" in text:
                 matches += _NUMBER.finditer(text)
-            if "://" in text:
+            if "/" in text and "://" in text:
                 matches += _PATH.finditer(text)
             if matches:
                 code = Code(text)
@@ -57,5 +57,5 @@ class Pointers:
             return (url[1].lower(), url[2]) if url and is_direct else None
         if not _WORD_BEFORE.match(text, end):
             return (self._host, self._repo) if self._repo else None
-        other = _REPO_BEFORE.search(text, start, end)
+        other = "/" in text[start:end] and _REPO_BEFORE.search(text, start, end)
         return (self._host, other[1]) if other else None

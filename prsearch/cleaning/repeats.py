@@ -23,9 +23,9 @@ def gist(text: str) -> str:
         text = _PULL_URL.sub("", _LINK_TARGET.sub("", text))
     if "#" in text and _QUALIFIED.search(text):
         text = _REPO_OF_NUMBER.sub("", text)
-    if text.isascii():
-        return text.encode().translate(None, _ASCII_PUNCTUATION).decode().lower()
-    return _PUNCTUATION.sub("", text).casefold()
+    # Bytes lose their punctuation far faster, which leaves little or nothing to the pattern.
+    text = text.encode(errors="ignore").translate(None, _ASCII_PUNCTUATION).decode()
+    return (text if text.isascii() else _PUNCTUATION.sub("", text)).casefold()
 
 
 class Repeats:

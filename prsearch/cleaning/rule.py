@@ -9,7 +9,8 @@ from prsearch.config.cleaning import CleaningRule, Place
 
 Span = tuple[int, int]
 
-_COMMON_LAST = "[]#@*!zqjxDPRFMSCATI:/-k'()_vbywg,.pfmucdlhrsnioate\n "
+# The characters of pull requests, from rare to common. Any other is rarer still.
+_COMMON_LAST = "*![]HzL@GEUNWjO?qDFB_#KM`/SPR'()Tx-A:CI,kvyw.gbmfphulcrdsinoate\n "
 
 
 class Rule:
@@ -89,12 +90,13 @@ class RuleSet:
         if not wanted:
             return text, []
         cuts: dict[str, str] = {}
+        left = unix_lines(text)
         for i in sorted(set(wanted)):
-            if cut := self._rules[i].cut(unix_lines(text)):
-                text, removed = cut
+            if left and (cut := self._rules[i].cut(left)):
+                left, removed = cut
                 name = self._rules[i].spec.name
                 cuts[name] = f"{cuts[name]}\n{removed}" if name in cuts else removed
-        return text, list(cuts.items())
+        return (left, list(cuts.items())) if cuts else (text, [])
 
 
 def unix_lines(text: str) -> str:

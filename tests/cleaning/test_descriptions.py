@@ -131,6 +131,18 @@ def test_a_commit_that_only_syncs_a_branch_is_emptied(message):
     assert cleaned(message, "commit") == ""
 
 
+@pytest.mark.parametrize(
+    "subject",
+    ["Merge #7: Sort", "Merge acme/tiles#7: Sort", "Merge pull request #7 from amy/sort"],
+)
+def test_the_merge_of_another_pull_request_is_emptied(subject):
+    assert cleaned(f"{subject}\n\nSorts the tiles.", "commit") == ""
+
+
+def test_a_person_may_write_of_merging():
+    assert cleaned("Merge #7 and #8 into one pass", "commit") == "Merge #7 and #8 into one pass"
+
+
 def test_what_is_removed_is_reported_by_rule():
     _, dropped = CLEANER.text("<!-- a -->Hi\n\nPulled By: eve", "body", None)
     assert [(piece.rule, piece.text, piece.place) for piece in dropped] == [
