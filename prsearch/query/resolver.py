@@ -15,9 +15,11 @@ from prsearch.query.qualifiers import BadValueError, NoDataError
 from prsearch.query.repeats import join_alternatives
 from prsearch.query.syntax import Group, Negation, Part, Qualifier, Text
 from prsearch.query.tree import Node, Sort, all_of, any_of
+from prsearch.text.globs import is_glob
 from prsearch.text.tokenizer import query_terms
 
 MAX_TERMS = 500  # words and qualifiers' values together
+MAX_GLOBS = 20  # each is tried on every path in the index
 NEWEST_FIRST = Sort("date")
 
 _LIKE_A_QUALIFIER = re.compile(r"([a-z][a-z_-]{2,}):[^\s:/]", re.I)
@@ -63,9 +65,11 @@ class _Resolver:
         return Query(node, sort, tuple(dict.fromkeys(self._notices)), wanted)
 
     def _check_size(self) -> None:
-        size = len(self._texts)
-        size += sum(len(leaf.values) for leaf, _ in self._leaves if isinstance(leaf, Qualifier))
-        if size > MAX_TERMS:
+        typed = [leaf for leaf, _ in self._leaves if isinstance(leaf, Qualifier)]
+        paths = [value.text for each in typed if each.name == "path" for value in each.values]
+        if (globs := sum(map(is_glob, paths))) > MAX_GLOBS:
+            raise QueryError(f"The query has {globs} globs, and the limit is {MAX_GLOBS}.")
+        if (size := len(self._texts) + sum(len(each.values) for each in typed)) > MAX_TERMS:
             raise QueryError(
                 f"The query has {size} words and values, and the limit is {MAX_TERMS}. "
                 "To search by a long text, use `similar`."

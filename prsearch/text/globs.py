@@ -15,6 +15,11 @@ def literal_prefix(pattern: str) -> str:
     return _WILDCARD.split(pattern, maxsplit=1)[0]
 
 
+def longest_literal(pattern: str) -> str:
+    """A piece that every such path holds. Looking for it first spares most of them the regex."""
+    return max(re.split("[*?/]", pattern), key=len)
+
+
 @lru_cache(maxsize=512)
 def compile_glob(pattern: str) -> re.Pattern[str]:
     """A regex for `match`. It commits to the first fit after each star, so it cannot blow up."""

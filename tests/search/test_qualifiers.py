@@ -2,6 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from prsearch.engines.whoosh import matching
 from prsearch.errors import NotFoundError, QueryError
 from prsearch.fields import QUALIFIERS
 from tests.search.shelf import day, found, index_of, pull, ranked
@@ -164,10 +165,18 @@ def test_an_impossible_value_is_refused_at_its_place(index, fault):
     assert query[slice(*refusal.value.span)] == fault.partition(":")[2]
 
 
-@pytest.mark.parametrize("query", ["x" * 10_001, "x " * 501, "(" * 40 + "x", "NOT " * 40 + "x"])
+@pytest.mark.parametrize(
+    "query", ["x" * 10_001, "x " * 501, "(" * 40 + "x", "NOT " * 40 + "x", "path:*.a " * 21]
+)
 def test_a_query_past_a_limit_is_refused(index, query):
     with pytest.raises(QueryError):
         index.search(query)
+
+
+def test_a_query_that_runs_out_of_time_is_stopped(index, monkeypatch):
+    monkeypatch.setattr(matching, "MAX_SECONDS", -1)
+    with pytest.raises(QueryError, match="takes over"):
+        index.search("on* OR tw*")
 
 
 def test_get_names_the_candidates_of_an_ambiguous_number(tmp_path):

@@ -1,6 +1,7 @@
 """Evaluates a query tree on whole arrays: a mask of the matches, and their BM25F scores."""
 
 import math
+import time
 from collections.abc import Iterator
 from typing import NamedTuple, assert_never
 
@@ -10,10 +11,14 @@ from prsearch.engines.whoosh.arrays import Array, ranges
 from prsearch.engines.whoosh.batch import KEY_END, SLOTS_PER_DOC, UNKNOWN
 from prsearch.engines.whoosh.segment import Segment
 from prsearch.engines.whoosh.view import View, joined
+from prsearch.errors import QueryError
 from prsearch.fields import ALL_TEXT
 from prsearch.query import tree
 from prsearch.query.scoring import OTHER_FORM, PINNED, SATURATION
-from prsearch.text.globs import compile_glob, literal_prefix
+from prsearch.text.globs import compile_glob, literal_prefix, longest_literal
+
+
+MAX_SECONDS = 10  # of its own thread's work, so that a busy machine refuses nothing more
 
 
 class Found(NamedTuple):
@@ -24,17 +29,19 @@ class Found(NamedTuple):
 
 
 class Matcher:
-    def __init__(self, view: View, *, scored: bool) -> None:
-        self._view = view
-        self._scored = scored
+    """Evaluates one query."""
 
-    def evaluate(self, node: tree.Node) -> Found:
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._deadline = time.thread_time() + MAX_SECONDS
+
+    def evaluate(self, node: tree.Node, scored: bool) -> Found:
         view = self._view
         match node:
             case tree.Everything() | tree.Nothing():
                 return Found(np.full(view.size, isinstance(node, tree.Everything)))
             case tree.Word() | tree.Phrase():
-                return self._text(node)
+                return self._text(node, scored)
             case tree.Keyword(field, value, prefix):
                 return Found(view.mask(lambda s: s.docs_with(field, value, prefix=prefix)))
             case tree.Glob():
@@ -44,30 +51,34 @@ class Matcher:
                 mask = numbers > UNKNOWN if low is None else numbers >= max(low, UNKNOWN + 1)
                 return Found(mask if high is None else mask & (numbers <= high))
             case tree.And(children) | tree.Or(children):
-                return self._combine(children, every=isinstance(node, tree.And))
+                return self._combine(children, scored, every=isinstance(node, tree.And))
             case tree.Not(child):
-                return Found(~Matcher(view, scored=False).evaluate(child).mask)
+                return Found(~self.evaluate(child, scored=False).mask)
             case tree.Boost(child, factor):
-                mask, scores = self.evaluate(child)
+                mask, scores = self.evaluate(child, scored)
                 return Found(mask, None if scores is None else scores * factor)
             case tree.Pin(child):
-                mask = self.evaluate(child).mask
-                return Found(mask, mask * PINNED if self._scored else None)
+                mask = self.evaluate(child, scored).mask
+                return Found(mask, mask * PINNED if scored else None)
             case tree.Prefer(child, bonus):
-                mask, scores = self.evaluate(child)
-                extra = self.evaluate(bonus).scores if self._scored else None
+                mask, scores = self.evaluate(child, scored)
+                extra = self.evaluate(bonus, scored).scores if scored else None
                 return Found(mask, scores if extra is None else _sum(scores, extra * mask))
         assert_never(node)
 
-    def _combine(self, children: tuple[tree.Node, ...], *, every: bool) -> Found:
-        mask, scores = self.evaluate(children[0])
+    def _combine(self, children: tuple[tree.Node, ...], scored: bool, *, every: bool) -> Found:
+        mask, scores = self.evaluate(children[0], scored)
         for child in children[1:]:
-            found = self.evaluate(child)
+            if time.thread_time() > self._deadline:
+                raise QueryError(
+                    f"The query takes over {MAX_SECONDS} seconds. Use fewer prefixes and phrases."
+                )
+            found = self.evaluate(child, scored)
             mask = mask & found.mask if every else mask | found.mask
             scores = _sum(scores, found.scores)
         return Found(mask, scores * mask if every and scores is not None else scores)
 
-    def _text(self, node: tree.Word | tree.Phrase) -> Found:
+    def _text(self, node: tree.Word | tree.Phrase, scored: bool) -> Found:
         view = self._view
         lists = [
             (first, *each) for first, segment in view.segments for each in _postings(segment, node)
@@ -78,7 +89,7 @@ class Matcher:
             wanted = np.array([name in node.fields for name in ALL_TEXT])[slots % SLOTS_PER_DOC]
             slots, frequencies = slots[wanted], frequencies[wanted]
         docs = slots // SLOTS_PER_DOC
-        if not self._scored or not len(docs):
+        if not scored or not len(docs):
             mask = np.zeros(view.size, bool)
             mask[docs] = True
             return Found(mask)
@@ -139,9 +150,10 @@ def _phrase_starts(segment: Segment, terms: list[range]) -> Array:
 def _glob_docs(segment: Segment, glob: tree.Glob) -> Array:
     lists = segment.keywords(glob.field)
     candidates = lists.terms.beginning(literal_prefix(glob.pattern))
-    fits = compile_glob(glob.pattern).match
+    piece, fits = longest_literal(glob.pattern), compile_glob(glob.pattern).match
     terms = enumerate(lists.terms.strings(candidates), candidates.start)
-    numbers = np.array([n for n, term in terms if fits(term, 0, term.index(KEY_END))], np.intp)
+    fitting = (n for n, term in terms if piece in term and fits(term, 0, term.index(KEY_END)))
+    numbers = np.fromiter(fitting, np.intp)
     starts, ends = lists.offsets[numbers].astype(np.intp), lists.offsets[numbers + 1]
     docs: Array = lists.places[ranges(starts, ends - starts)]
     return docs

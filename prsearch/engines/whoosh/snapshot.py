@@ -15,6 +15,7 @@ from prsearch.engines.whoosh.facets import FacetTable
 from prsearch.engines.whoosh.matching import Found, Matcher
 from prsearch.engines.whoosh.segment import Segment
 from prsearch.engines.whoosh.view import View
+from prsearch.errors import QueryError
 from prsearch.model import PullRequest
 from prsearch.query.tree import Node, Sort
 
@@ -93,13 +94,15 @@ class WhooshSnapshot:
         """Checksums are too slow for every search, so they are read only to explain a failure."""
         try:
             yield
+        except QueryError:
+            raise
         except Exception as error:
             if faults := self.verify():
                 raise commits.damaged(self._folder, faults[0]) from error
             raise
 
     def _find(self, query: Node, *, scored: bool = False) -> Found:
-        mask, scores = Matcher(self._view, scored=scored).evaluate(query)
+        mask, scores = Matcher(self._view).evaluate(query, scored)
         return Found(mask & self._view.live, scores)
 
     def _facet_table(self, field: str) -> FacetTable:
