@@ -16,6 +16,7 @@ from prsearch.web.parameters import MAX_LIMIT, MAX_OFFSET
 Json = dict[str, Any]
 
 _TEXT = {"type": "string"}
+_FILLED = _TEXT | {"pattern": r"\S"}
 _QUERY = _TEXT | {"maxLength": MAX_LENGTH}
 _WHOLE = {"type": "integer", "minimum": 0}
 _REFERENCE = "An id, a number, owner/name#123, a URL or a commit"
@@ -31,7 +32,11 @@ _FAILURES = {
 def document(root: str) -> Json:
     return {
         "openapi": "3.1.0",
-        "info": {"title": "prsearch", "version": version("prsearch")},
+        "info": {
+            "title": "prsearch",
+            "description": "A parameter that is not listed is ignored.",
+            "version": version("prsearch"),
+        },
         "servers": [{"url": root or "/"}],
         "security": [{}, {"token": []}],
         "paths": {path: {"get": operation} for path, operation in _operations().items()},
@@ -61,16 +66,24 @@ def _operations() -> dict[str, Json]:
             "similar",
             "The pull requests closest to either a text or another pull request, among q's matches",
             _json(_named("Results")),
-            _parameter("text", "Any text, such as an issue's title or a stack trace", _TEXT),
-            _parameter("id", _REFERENCE, _TEXT),
+            _either(
+                "to",
+                _object(
+                    text=_FILLED | {"description": "Such as an issue's title or a stack trace"}
+                ),
+                _object(id=_FILLED | {"description": _REFERENCE}),
+            )
+            | {"required": True},
             query,
             limit,
+            takes_id=True,
         ),
         "/api/pull": _operation(
             "pull",
             "The whole record of one pull request",
             _json(_named("PullRequest")),
-            _parameter("id", _REFERENCE, _TEXT | {"pattern": r"\S"}) | {"required": True},
+            _parameter("id", _REFERENCE, _FILLED) | {"required": True},
+            takes_id=True,
         ),
         "/api/complete": _operation(
             "complete",
@@ -84,8 +97,11 @@ def _operations() -> dict[str, Json]:
             "Every match, streamed",
             {kind.media_type: {} for kind in FORMATS.values()},
             query,
-            _parameter("format", "The kind of file", {"enum": list(FORMATS), "default": "jsonl"}),
-            _parameter("group_by", "Headings, for markdown only", {"enum": list(GROUPINGS)}),
+            _either(
+                "as",
+                _object(format={"enum": list(FORMATS), "default": "jsonl"}) | {"required": []},
+                _object(format={"enum": ["markdown"]}, group_by={"enum": list(GROUPINGS)}),
+            ),
         ),
         "/healthz": {
             "operationId": "health",
@@ -121,11 +137,13 @@ def _schemas() -> Json:
     return schemas | {"Results": results, "Hit": hit, "Error": error}
 
 
-def _operation(name: str, summary: str, content: Json, *parameters: Json) -> Json:
+def _operation(
+    name: str, summary: str, content: Json, *parameters: Json, takes_id: bool = False
+) -> Json:
     failures = {
         status: {"description": meaning, "content": _json(_named("Error"))}
         for status, meaning in _FAILURES.items()
-        if status != "404" or any(parameter["name"] == "id" for parameter in parameters)
+        if status != "404" or takes_id
     }
     return {
         "operationId": name,
@@ -137,6 +155,15 @@ def _operation(name: str, summary: str, content: Json, *parameters: Json) -> Jso
 
 def _parameter(name: str, description: str, schema: Json) -> Json:
     return {"name": name, "in": "query", "description": description, "schema": schema}
+
+
+def _either(name: str, *sets: Json) -> Json:
+    """Parameters that depend on each other. Each key is one of its own, and `name` is not sent."""
+    schema = {"type": "object", "oneOf": [each | {"additionalProperties": False} for each in sets]}
+    return _parameter(name, "One of these sets of parameters", schema) | {
+        "style": "form",
+        "explode": True,
+    }
 
 
 def _object(**properties: Json) -> Json:

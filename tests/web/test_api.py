@@ -3,6 +3,7 @@ import io
 import json
 import socket
 from contextlib import closing
+from urllib.parse import parse_qsl
 from xml.etree import ElementTree
 
 import jsonschema
@@ -63,6 +64,11 @@ def test_a_wrong_call_is_refused_by_name(kiln_client, address, status, named):
     response = kiln_client.get(address)
     assert response.status_code == status
     assert named in response.json["error"]
+
+
+def test_a_parameter_that_is_not_listed_is_ignored(kiln_client):
+    with kiln_client.get("/api/export?q=number:1&format[0]=csv") as response:
+        assert json.loads(response.data)["number"] == 1
 
 
 def test_a_wrong_query_says_where(kiln_client):
@@ -126,6 +132,22 @@ def test_openapi_describes_every_route_and_its_answers(kiln_app, kiln_client):
         answers = document["paths"][address.partition("?")[0]]["get"]["responses"]
         schema = answers[str(response.status_code)]["content"]["application/json"]["schema"]
         jsonschema.validate(response.json, schema | {"components": document["components"]})
+
+
+@pytest.mark.parametrize(
+    ("route", "given"),
+    [
+        *(("similar", given) for given in ("", "id=", "id=1", "text=+", "text=a", "text=a&id=1")),
+        *(("export", given) for given in ("", "format=csv", "group_by=area")),
+        *(("export", f"format={kind}&group_by=area") for kind in ("jsonl", "markdown")),
+    ],
+)
+def test_openapi_allows_just_the_parameters_that_go_together(kiln_client, route, given):
+    operation = kiln_client.get("/api/openapi.json").json["paths"][f"/api/{route}"]["get"]
+    (schema,) = [each["schema"] for each in operation["parameters"] if each.get("explode")]
+    allowed = jsonschema.Draft202012Validator(schema).is_valid(dict(parse_qsl(given, True)))
+    with kiln_client.get(f"/api/{route}?{given}") as response:
+        assert response.status_code == (200 if allowed else 400)
 
 
 def test_without_an_index_page_and_api_name_the_command_until_there_is_one(tmp_path):
