@@ -33,7 +33,7 @@ def pull(*comments, **fields):
     return Record(**stated | {"source": "export", "title": "Fan", "comments": turns} | fields)
 
 
-def outcomes(records, **config):
+def outcomes(records, only=None, **config):
     rules = OutcomeRules(OutcomeConfig(**config), "bot".__eq__)
     changes = defaultdict(list)
     for record in records:
@@ -41,12 +41,12 @@ def outcomes(records, **config):
     return {
         number: rules.decide(merge(own).record, own, _undoers(own, changes))
         for number, own in changes.items()
-        if isinstance(number, int)
+        if isinstance(number, int) and only in (None, number)
     }
 
 
 def outcome(*records, **config):
-    return outcomes(records, **config)[1]
+    return outcomes(records, only=1, **config)[1]
 
 
 def story(outcome):

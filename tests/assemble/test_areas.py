@@ -91,5 +91,12 @@ def test_a_sweep_of_the_whole_tree_is_not_in_each_area():
     assert areas(files=("pool/a.cc", *others), rules=rules) == []
 
 
+def test_two_spellings_of_one_area_are_listed_once():
+    assert areas("doc: [Tile Pool] Explain", labels=("area: docs", "area: tile_pool")) == [
+        "doc",
+        "tile-pool",
+    ]
+
+
 def test_stated_areas_are_kept():
     assert areas("[io] Read", areas=("Tile Pool", "io")) == ["tile-pool", "io"]
