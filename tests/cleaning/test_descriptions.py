@@ -38,6 +38,8 @@ def cleaned(text, place="body"):
         "| Q | A\n| --- | ---\n| Branch? | 7.2\n| Bug fix? | no <!-- why -->\n| Issues | Fix #...",
         "| Q\xa0 | A\n    | --- | ---\n    | Bug fix?\xa0\xa0| no\n    | License | MIT",
         "Q | A\n--- | ---\nBug fix? | yes\nFixed tickets | -",
+        "Test Plan:\n\n### Summary\n[PLEASE REMOVE] Say why.\n\n### Test plan",
+        "### Test plan\n\n---------\n\nCo-authored-by: Bob",
         "Symfony2 tests pass: yes",
         "Symfony2 tests pass: [![Build Status](https://ci.invalid/a.png)](https://ci.invalid/a)",
         "@bypass-lint\nallow-large-files\nPull request resolved: #7",
