@@ -14,6 +14,7 @@ from prsearch.config import Config
 from prsearch.errors import ConfigError
 
 DEFAULT_FILE = Path("config.toml")
+MAX_BYTES = 4 << 20
 # Text pasted from a web page has no-break spaces, which only a value may hold.
 _UP_TO_A_VALUE = re.compile(r"^[\w. \t\xa0-]*+=[ \t\xa0]*", re.MULTILINE)
 _UNKNOWN_KEY = re.compile(r"Object contains unknown field `([^`]*)")
@@ -31,10 +32,12 @@ def _read(file: Path) -> Config:
     def relative_to_file(_kind: type, value: object) -> Path:
         if not isinstance(value, str) or "\0" in value:
             raise TypeError("Expected a path in quotes")
-        return file.parent / Path(value).expanduser()
+        if not value.strip():
+            raise ValueError('Expected a path; this folder is "."')
+        return _beside(file, value)
 
     try:
-        tables = {"index": "index"} | tomllib.loads(_decode(file.read_bytes()))
+        tables = {"index": "index"} | tomllib.loads(_text_of(file))
         return _with_model_folder(msgspec.convert(tables, Config, dec_hook=relative_to_file), file)
     except OSError as error:
         raise ConfigError(f"{file}: {error.strerror}") from None
@@ -49,17 +52,28 @@ def _read(file: Path) -> Config:
         raise ConfigError(f"{file}: {_explain(str(error))}") from None
 
 
+def _beside(file: Path, path: str) -> Path:
+    try:
+        return file.parent / Path(path).expanduser()
+    except RuntimeError:
+        raise ConfigError(f"{file}: {path} names no user's home; yours is ~/") from None
+
+
 def _with_model_folder(config: Config, file: Path) -> Config:
     """A model is a name, unless there is such a folder."""
-    folder = file.parent / Path(config.semantic.model).expanduser()
+    folder = _beside(file, config.semantic.model)
     if not os.path.isdir(folder):  # noqa: PTH112 - Path.is_dir raises for an impossible name
         return config
     semantic = msgspec.structs.replace(config.semantic, model=str(folder.resolve()))
     return msgspec.structs.replace(config, semantic=semantic)
 
 
-def _decode(data: bytes) -> str:
+def _text_of(file: Path) -> str:
     """TOML is UTF-8, but Notepad and PowerShell add a byte order mark or write UTF-16."""
+    with file.open("rb") as stream:
+        data = stream.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise ConfigError(f"{file}: it is over the limit of {MAX_BYTES >> 20} MB")
     text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     return _UP_TO_A_VALUE.sub(lambda start: start[0].replace("\xa0", " "), text)

@@ -48,7 +48,7 @@ class Embedder:
 
 
 def _file(model: str, name: str, download: bool) -> str:
-    folder = Path(model).expanduser()
+    folder = Path(model)
     if folder.is_dir():
         return str(folder / name if (folder / name).exists() else folder / Path(name).name)
     if isinstance(cached := try_to_load_from_cache(model, name), str):

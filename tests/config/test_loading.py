@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -32,11 +33,13 @@ def test_it_reads_the_same_however_it_was_saved(tmp_path, encoding, line_end):
         ('[engine]\nnmae = "whoosh"', "unknown key `engine.nmae`; did you mean `name`?"),
         ('[engine]\nname = "solr"', "`engine.name` must be one of opensearch, whoosh"),
         ("index = 3", "path in quotes"),
+        ('index = ""', "Expected a path"),
+        ("#" * 5_000_000, "limit of 4 MB"),
         ("me = amy", "line 1"),
         (TEXT.encode("cp1252"), "line 1 is not UTF-8"),
         ("me = " + "[" * 5000, "nested too deeply"),
     ],
-    ids=["key", "choice", "type", "syntax", "encoding", "depth"],
+    ids=["key", "choice", "type", "blank", "size", "syntax", "encoding", "depth"],
 )
 def test_a_fault_names_the_file_and_the_cause(tmp_path, data, cause):
     with pytest.raises(ConfigError) as refusal:
@@ -47,6 +50,12 @@ def test_a_fault_names_the_file_and_the_cause(tmp_path, data, cause):
 
 def test_no_break_spaces_around_a_key_are_spaces(tmp_path):
     assert load_config(saved(tmp_path, 'me\xa0=\xa0"a\xa0b"')).me == "a\xa0b"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows makes up a home for any name")
+def test_a_tilde_without_its_slash_is_explained(tmp_path):
+    with pytest.raises(ConfigError, match="~srcs/kiln names no user's home"):
+        load_config(saved(tmp_path, 'index = "~srcs/kiln"'))
 
 
 def test_a_named_file_must_exist(tmp_path):
