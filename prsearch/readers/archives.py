@@ -53,6 +53,8 @@ class _CheckedHeader(tarfile.TarInfo):
             if type(error).__name__ in ("EmptyHeaderError", "TruncatedHeaderError"):
                 raise EOFError from None
             raise tarfile.ReadError(str(error)) from None
+        except RecursionError:
+            raise tarfile.ReadError("a member has hundreds of headers") from None
 
 
 def _tar_members(stream: Stream) -> Iterator[Member]:

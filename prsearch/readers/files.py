@@ -13,7 +13,7 @@ from prsearch.model import Problem, Record, Skipped
 from prsearch.readers import archives, compression, decoding, limits, mhtml
 from prsearch.readers.exports import looks_like_json, read_json
 from prsearch.readers.git import is_clone, looks_like_log, read_log
-from prsearch.readers.limits import MB
+from prsearch.readers.limits import GB, MB
 from prsearch.readers.pages import is_cut_short, read_page
 from prsearch.readers.streams import CHUNK_BYTES, Stream
 
@@ -77,7 +77,7 @@ def read_file(path: Path, *, source: str, repo: str | None, named: bool) -> Iter
     try:
         with path.open("rb", buffering=0) as file:
             if os.fstat(file.fileno()).st_size > limits.MAX_FILE_BYTES:
-                raise InputError(f"it is over the limit of {limits.MAX_FILE_BYTES // MB:,} MB")
+                raise InputError(f"it is over the limit of {limits.MAX_FILE_BYTES // GB} GB")
             chunks = iter(lambda: file.read(CHUNK_BYTES), b"")
             items = _Reading(repo, file).read(chunks, source, 0)
             yield from _require_known(items, source) if named else items
@@ -215,4 +215,7 @@ def _cause(error: Exception) -> str:
         return f"it cannot be read: {error.strerror}"
     if isinstance(error, EOFError):
         return "the archive is cut short"
+    if "memory" in str(error).lower():  # neither xz nor Zstandard has an error class for it
+        megabytes = limits.MAX_DECOMPRESSOR_BYTES // MB
+        return f"it needs more than {megabytes} MB of memory to unpack; unpack it first"
     return f"the archive is damaged: {error}"

@@ -1,8 +1,9 @@
 """How much input is read. Each limit is far above real use, and refuses what would fill memory."""
 
 MB = 1 << 20
+GB = 1 << 30
 
-MAX_FILE_BYTES = 256 * 1024 * MB  # also for all that one archive unpacks to
+MAX_FILE_BYTES = 256 * GB  # also for all that one archive unpacks to
 MAX_PROBLEMS = 10_000  # in one file
 
 MAX_ARCHIVE_DEPTH = 4  # a .tar.gz counts as two

@@ -1,13 +1,16 @@
-"""A page that a browser saved as a single file: a MIME message whose first part is the HTML."""
+"""A page that a browser saved as a single file: a MIME message, one of whose parts is the HTML."""
 
-import email
 import re
+from email.parser import BytesHeaderParser
+from typing import cast
 
-from prsearch.errors import InputError
 from prsearch.readers.decoding import decode
 
 _FIRST_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*[A-Za-z-]+:")
-_RELATED = re.compile(rb"^content-type:\s{0,9}multipart/related", re.I | re.M)
+_RELATED = re.compile(rb"(?:^|[\r\n])content-type:\s{0,9}multipart/related", re.I)
+_HTML_TYPE = re.compile(rb"\ncontent-type:\s{0,9}text/html", re.I)
+_PART_HEAD = re.compile(rb"(\n--.{1,200})\n((?:.{1,9999}+\n){1,99}+)\n")
+_TRAILING_SPACE = re.compile(rb"(?<![ \t])[ \t]++\n")
 
 
 def is_mhtml(head: bytes) -> bool:
@@ -15,12 +18,14 @@ def is_mhtml(head: bytes) -> bool:
 
 
 def html_of(saved: bytes) -> str:
-    try:
-        parts = list(email.message_from_bytes(saved.lstrip(b"\xef\xbb\xbf\r\n ")).walk())
-    except RecursionError:
-        raise InputError("its parts are nested too deeply") from None
-    for part in parts:
-        html = part.get_payload(decode=True) if part.get_content_type() == "text/html" else None
-        if isinstance(html, bytes):
-            return "".join(decode(html, [html], part.get_content_charset()))
-    return ""
+    """The first HTML part. It is cut out first, since `email` is slow over all the images."""
+    saved = _TRAILING_SPACE.sub(b"\n", saved.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
+    declared = _HTML_TYPE.search(saved)
+    head = declared and _PART_HEAD.match(saved, saved.rfind(b"\n--", 0, declared.start()))
+    if not head:
+        return ""
+    content = saved[head.end() :].partition(head[1])[0]
+    part = BytesHeaderParser().parsebytes(head[2])
+    part.set_payload(content.decode("ascii", "surrogateescape"))
+    html = cast(bytes, part.get_payload(decode=True))
+    return "".join(decode(html, [html], part.get_content_charset()))

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 import zstandard
 
-from prsearch.readers import limits
+from prsearch.readers import compression, limits
 from tests.readers.payloads import gh_pull, json_lines, numbers, problems, read
 
 COMPRESSORS = {
@@ -147,3 +147,19 @@ def test_what_follows_a_bomb_does_not_raise_its_allowance(tmp_path, monkeypatch)
     items = read(tmp_path, bomb + gzip.compress(b" " * 2 * limits.MB, compresslevel=0))
     assert "unpacks to more than 1 MB" in problems(items)[0]
     assert 2 not in numbers(items)
+
+
+def test_an_endless_chain_of_tar_headers_is_damage(tmp_path):
+    header = tarfile.TarInfo("name")
+    header.type, header.size = tarfile.GNUTYPE_LONGNAME, 512
+    chain = (header.tobuf(tarfile.GNU_FORMAT) + b"a" * 512) * 2000
+    assert problems(read(tmp_path, chain)) == [
+        "input: the archive is damaged: a member has hundreds of headers"
+    ]
+
+
+@pytest.mark.parametrize("kind", ["xz", "zst"])
+def test_an_archive_that_needs_too_much_memory_is_refused(tmp_path, monkeypatch, kind):
+    monkeypatch.setattr(compression, "MAX_DECOMPRESSOR_BYTES", 1 << 16)
+    [problem] = problems(read(tmp_path, COMPRESSORS[kind](bulky_pulls())))
+    assert "MB of memory to unpack" in problem

@@ -37,7 +37,8 @@ def test_each_kind_is_told_by_content_however_it_was_saved(tmp_path, text, kind,
     assert read(tmp_path, ("\n" + text).replace("\n", "\r\n").encode(encoding)) == [record]
 
 
-def test_a_page_saved_as_a_single_file(tmp_path):
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r", b"  \n"])
+def test_a_page_saved_as_a_single_file(tmp_path, line_end):
     saved = (
         b"From: <Saved by a browser>\nMIME-Version: 1.0\n"
         b'Content-Type: multipart/related;\n\ttype="text/html";\n\tboundary="cut"\n\n'
@@ -45,7 +46,7 @@ def test_a_page_saved_as_a_single_file(tmp_path):
         + quopri.encodestring(PAGE.encode())
         + b"\n--cut\nContent-Type: text/css\n\np {}\n--cut--\n"
     )
-    assert read(tmp_path, saved.replace(b"\n", b"\r\n")) == read(tmp_path, PAGE)
+    assert read(tmp_path, saved.replace(b"\n", line_end)) == read(tmp_path, PAGE)
 
 
 @pytest.mark.parametrize("content", [b"[Home](/) is a link", bytes(range(256)), b"\0" * 999])

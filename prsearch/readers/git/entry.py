@@ -78,7 +78,7 @@ def author_of(committed_as: Person, raw_message: str) -> Person:
 
 def message_text(raw: str) -> str:
     """A commit's message with plain line ends and without e-mail addresses."""
-    text = raw[:MAX_MESSAGE_CHARACTERS].replace("\r\n", "\n").strip()
+    text = raw[:MAX_MESSAGE_CHARACTERS].replace("\r\n", "\n").replace("\0", "").strip()
     if "@" not in text:
         return text
     return "\n".join(_without_addresses(line) if "@" in line else line for line in text.split("\n"))

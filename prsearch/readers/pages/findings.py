@@ -21,7 +21,8 @@ VERDICTS: dict[str, Verdict | None] = {
 
 _DROPPED_CHARACTERS = 2000  # kept of each kind of site text
 _RESOLVED = re.compile(
-    rf"Pull[ -]Request(?:[ -]resolved)?:\s*\[?(?:https://[\w.]+/)?({REPO})?[\w-]*(?:#|/pull/)(\d+)"
+    rf"Pull[ -]Request(?:[ -]resolved)?:\s*\[?(?:https://[\w.]+/)?({REPO})?"
+    r"[\w-]{0,40}(?:#|/pull/)(\d+)"
 )
 
 

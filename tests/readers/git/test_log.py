@@ -155,6 +155,10 @@ def test_a_message_on_one_long_line_keeps_its_number_and_its_words():
     assert len(record.title) <= 1000 and "slowly" in record.body
 
 
+def test_a_nul_is_no_part_of_a_message():
+    assert read_text(printed("Cool (#7)\0")) == read_text(printed("Cool (#7)"))
+
+
 def test_a_message_past_the_limit_is_reported():
     problem, record = read_text(printed("Cool (#7)\n\n" + "x" * limits.MAX_MESSAGE_CHARACTERS))
     assert problem.cause == (

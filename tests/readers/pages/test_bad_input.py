@@ -22,6 +22,7 @@ from tests.readers.pages.samples import (
     WHOLE_PAGE,
     WINDOW_TITLE,
     bodies,
+    everything_kept,
     html_comment,
     html_event,
     html_page,
@@ -123,14 +124,14 @@ def test_a_page_that_takes_too_long_is_refused(monkeypatch, page):
     "words",
     [
         pytest.param("odile assigned tomasz" + ", and bot" * 20 + "!", id="people"),
-        pytest.param("[](<[](>" * 20_000, id="links"),
+        pytest.param("odile assigned " + "andand bot and " * 20 + "!", id="glued people"),
+        pytest.param("Edited 9 times" + " odile edited Mar 3, 2025" * 50 + "!", id="edits"),
+        pytest.param("[](<[](>" * 5_000, id="links"),
     ],
 )
 def test_words_that_can_be_read_in_many_ways_are_read_in_one(words):
-    page = WHOLE_PAGE.replace("3 checks passed", "\n".join([words] * 5))
-    assert any(
-        words[:20] in body for body in bodies(read_page(page.replace("tomasz merged c", "c")))
-    )
+    page = "\n".join([WINDOW_TITLE, "Conversation", *[words] * 5])
+    assert words in everything_kept(read_page(page))
 
 
 def test_a_cut_anywhere_in_the_timeline_is_noticed():

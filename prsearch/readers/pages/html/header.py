@@ -11,7 +11,9 @@ from prsearch.readers.pages.findings import Findings
 from prsearch.readers.pages.html.parsing import text_of, time_in
 from prsearch.readers.pages.identity import LOGIN
 
-_BYLINE = re.compile(rf"({LOGIN})(?: [Bb]ot| AI)? (wants to merge|merged) [\d,]+ commits? into")
+_BYLINE = re.compile(
+    rf"(?<![\w-])({LOGIN})(?: [Bb]ot| AI)? (wants to merge|merged) [\d,]+ commits? into"
+)
 
 
 def read_header(page: Tag, found: Findings) -> bool:

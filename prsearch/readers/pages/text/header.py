@@ -19,7 +19,7 @@ _HEADING = re.compile(
     re.MULTILINE,
 )
 _STATE = re.compile(rf"^({term('state')})(?:$| \S+ (?:merged|wants to merge) )", re.MULTILINE)
-_BRANCHES = re.compile(rf"(\S+?)(?:\s\S+:\S+?)?\s?from(?:\s?(?!{term('date')})(\S+)|$|\s)")
+_BRANCHES = re.compile(rf"(\S+?)(?:\s[^\s:]++:\S+?)?\s?from(?:\s?(?!{term('date')})(\S+)|$|\s)")
 _BRANCH_MENU = re.compile(r"\s[_*]?base:.*?(?=\nfrom|$)", re.DOTALL)
 _SIZE = re.compile(r"^\+([\d,]{1,11})\s[−-]([\d,]{1,11})$", re.MULTILINE)
 _FILES = re.compile(r"Files changed\s(\d{1,6})$", re.MULTILINE)
