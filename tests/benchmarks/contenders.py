@@ -110,9 +110,11 @@ class StockWhoosh:
         results = self.searcher.search(
             query.And(parts), limit=10, groupedby=facets, maptype=sorting.Count, **order
         )
-        return ([hit.fields() for hit in results], list(map(results.groups, FACETS)), len(results))[
-            -1
-        ]
+        for hit in results:
+            hit.fields()
+        for name in FACETS:
+            results.groups(name)
+        return len(results)
 
 
 class Fts5(Fts5Index):

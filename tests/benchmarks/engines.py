@@ -46,7 +46,8 @@ def percentile(times, rank=50, per_kind=None):
 
 def _print(asked, results):
     builds = [[name, *map(round, r["build"])] for name, r in results.items() if "build" in r]
-    print_table(["engine", "build on one core, s", "peak MB", "size MB"], builds)
+    if builds:
+        print_table(["engine", "build on one core, s", "peak MB", "size MB"], builds)
     for task in ("count", "whole"):
         names = [name for name in results if (task, "warm") in results[name]]
         rows = [
