@@ -5,7 +5,7 @@ import os
 import click
 import msgspec
 
-from prsearch.text.terminal import printable
+from prsearch.text.terminal import printable, printable_json
 
 
 def echo(line: str = "", *, err: bool = False) -> None:
@@ -19,11 +19,7 @@ def say(text: str, *, err: bool = False) -> None:
 
 
 def echo_json(shape: object) -> None:
-    # JSON escapes ASCII's control characters, and not the others that a terminal obeys.
-    text = msgspec.json.format(msgspec.json.encode(shape)).decode()
-    if printable(text) != text:
-        text = "".join(c if printable(c) == c else f"\\u{ord(c):04x}" for c in text)
-    click.echo(text)
+    click.echo(printable_json(msgspec.json.format(msgspec.json.encode(shape)).decode()))
 
 
 def one_line(text: str) -> str:
