@@ -20,7 +20,8 @@ MAX_HTML_ATTRIBUTES = 1_000_000
 MAX_HTML_DEPTH = 256  # real pages reach about 50
 MAX_TEXT_CHARACTERS = 4_000_000
 MAX_TEXT_LINES = 30_000  # that are not blank
-MAX_PAGE_SECONDS = 10  # and one more for each megabyte
+MAX_PAGE_SECONDS = 10
+HTML_SECONDS_PER_MB = 5  # beyond those; real HTML takes about 1.5
 
 # Of one commit. What lies past these is left out and reported, and the commit is still read.
 MAX_MESSAGE_CHARACTERS = 1_000_000

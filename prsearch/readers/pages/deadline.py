@@ -13,8 +13,8 @@ from prsearch.readers import limits
 class Deadline:
     """It counts processor time, so a busy machine refuses no more than an idle one."""
 
-    def __init__(self, page: str) -> None:
-        self._seconds = limits.MAX_PAGE_SECONDS + len(page) // limits.MB
+    def __init__(self, extra_seconds: int = 0) -> None:
+        self._seconds = limits.MAX_PAGE_SECONDS + extra_seconds
         self._end = thread_time() + self._seconds
 
     def check(self) -> None:

@@ -6,6 +6,7 @@ from bs4 import Tag
 
 from prsearch.errors import InputError
 from prsearch.model import Record, Skipped
+from prsearch.readers.limits import HTML_SECONDS_PER_MB, MB
 from prsearch.readers.pages.deadline import Deadline
 from prsearch.readers.pages.findings import Findings
 from prsearch.readers.pages.html.header import read_header
@@ -22,7 +23,7 @@ _WORTH_PARSING = re.compile(r"github|pull request|discussion-timeline", re.I)
 def read_html(markup: str, repo: str | None) -> Record | Skipped | None:
     if not _WORTH_PARSING.search(markup):
         return None
-    deadline = Deadline(markup)
+    deadline = Deadline(HTML_SECONDS_PER_MB * len(markup) // MB)
     page = parse(markup)
     deadline.check()
     window_title = text_of(page.find("title"))

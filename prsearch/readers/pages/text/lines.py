@@ -47,7 +47,7 @@ class Lines:
     """The lines that have words. `text` is their plain form, joined."""
 
     def __init__(self, page: str) -> None:
-        self._deadline = Deadline(page)
+        self._deadline = Deadline()
         page = _LINK_TITLE.sub(r"\1)", page)
         page = LINK.sub(lambda link: link[0].replace("\n", " "), page)
         page = glued_words().sub("\n\\g<0>\n", page)
