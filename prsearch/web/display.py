@@ -41,9 +41,9 @@ def marked(text: str, spans: Iterable[Span]) -> Markup:
     parts: list[str] = []
     done = 0
     for start, end in runs:
-        parts += [text[done:start], Markup("<mark>{}</mark>").format(text[start:end])]
+        parts += [escape(text[done:start]), "<mark>", escape(text[start:end]), "</mark>"]
         done = end
-    return Markup("").join([*parts, text[done:]])
+    return Markup("".join([*parts, escape(text[done:])]))
 
 
 def with_code(text: str) -> Markup:

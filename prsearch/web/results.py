@@ -54,7 +54,7 @@ def page() -> ResponseReturnValue:
         # Links add to the end of the query, where a half-typed word would stop being a prefix.
         query = settled(index, meant, results.total).strip() if typing else typed
     except QueryError as error:
-        # With no place at fault, it is too long: most often a pasted log.
+        # With no place at fault, it is past a limit: most often a pasted log.
         nearest = [] if error.span else index.similar(typed, limit=CLOSEST_SHOWN).hits
         # Half-way through an edit a query is often wrong, and that is no failed request.
         return render_template(

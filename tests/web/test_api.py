@@ -90,6 +90,11 @@ def test_completion_happens_at_the_cursor(kiln_client):
     assert (offer["query"], offer["count"]) == ("area:vulkan shader", 2)
 
 
+def test_any_number_or_date_completes_as_an_order(kiln_client):
+    offers = kiln_client.get("/api/complete?q=sort:add").json["completions"]
+    assert [offer["label"] for offer in offers] == ["sort:additions", "sort:additions-asc"]
+
+
 def test_downloads_hold_every_match(kiln_client):
     with kiln_client.get("/api/export") as response:
         assert len([json.loads(line) for line in response.data.splitlines()]) == len(PULLS)

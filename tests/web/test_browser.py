@@ -53,12 +53,14 @@ def shows(page, heading):
     expect(page.locator("h1")).to_have_text(heading)
 
 
-def serious_findings(page):
+def serious_findings(page, **options):
     page.evaluate((node_package("axe-core") / "axe.min.js").read_text("utf-8"))
-    violations = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
+    report = page.evaluate(
+        "options => axe.run(options)", {"resultTypes": ["violations"], **options}
+    )
     return [
         (violation["id"], node["html"])
-        for violation in violations
+        for violation in report["violations"]
         if violation["impact"] in ("serious", "critical")
         for node in violation["nodes"]
     ]
@@ -284,12 +286,16 @@ def test_markup_stays_text_in_completions_and_live_results(visit):
     expect(page.locator("h1")).to_contain_text(MARKUP)
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_no_view_has_a_serious_accessibility_finding(visit, scheme):
+@pytest.mark.parametrize(
+    ("scheme", "rules"),
+    # Only the colours differ in the dark.
+    [("light", {}), ("dark", {"runOnly": ["color-contrast", "link-in-text-block"]})],
+)
+def test_no_view_has_a_serious_accessibility_finding(visit, scheme, rules):
     page = visit(color_scheme=scheme)
     for path in (*VIEWS, "/?q=is:purple+x&typing=1"):
         page.goto(path)
-        assert serious_findings(page) == [], path
+        assert serious_findings(page, **rules) == [], path
 
 
 def test_signing_in_and_out(visit, kiln, monkeypatch):
