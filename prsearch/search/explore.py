@@ -77,7 +77,7 @@ def settled(index: Index, query: str, total: int) -> str:
         return before.removesuffix("-").rstrip()  # so far it says nothing
     as_typed = index.resolve(query, typing=True)
     try:
-        if index.resolve(query) == as_typed:
+        if index.resolve(query) == as_typed or not as_typed.words:
             return query
     except QueryError as unfinished:  # a value, which is left out while it is typed
         start, end = unfinished.span or last.span

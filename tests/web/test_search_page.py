@@ -121,6 +121,7 @@ def test_every_count_is_what_its_click_finds(kiln_client, address):
         ("leak -is:me", "leak"),
         ("leak is:merged,op", "leak is:merged"),
         ("#", ""),
+        ("! sort:created", "! sort:created"),
     ],
 )
 def test_a_click_keeps_what_was_typed_in_its_plainest_form(kiln_client, typed, kept):
