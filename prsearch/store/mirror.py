@@ -82,10 +82,6 @@ class Mirror:
         query = "UPDATE mirror_cursors SET cursor = ? WHERE source = ?"
         self._execute(query, (msgspec.json.encode(cursor), self._source))
 
-    def clear(self) -> None:
-        for table in ("mirror_pulls", "mirror_cursors"):
-            self._execute(f"DELETE FROM {table} WHERE source = ?", (self._source,))
-
     def adopt(self, former_source: str) -> None:
         query = "UPDATE mirror_pulls SET source = ? WHERE source = ?"
         self._execute(query, (self._source, former_source))

@@ -2,9 +2,6 @@
 
 from msgspec.structs import replace
 
-from prsearch.config import Config
-from prsearch.errors import ConfigError
-from prsearch.forges.address import parse_address
 from prsearch.forges.payloads import Payload, relinked
 from prsearch.model import Record
 from prsearch.readers.exports import read_payload
@@ -28,27 +25,6 @@ def reread_payloads(store: WritableStore) -> None:
             for number in mirror.numbers():
                 if payload := mirror.payload(number):
                     put_record(store, cursor, number, payload)
-
-
-def forget_repository(store: WritableStore, config: Config, text: str) -> str | None:
-    """Drop the payloads of the repository that `text` names, and return the name of its source."""
-    try:
-        address = parse_address(text, config.sync)
-    except ConfigError:
-        return None
-    synced = cursors(store.connection)
-    # One that was never reached has a source, for its error, but no cursor.
-    forges = [source.name for source in store.sources() if source.kind == "forge"]
-    names = (
-        [name for name in forges if name.lower() == address.key]
-        or [one.source for one in synced if one.goes_by(address.host, address.repo)]
-        or [name for name in forges if name.lower().partition("/")[2] == text.lower()]
-    )
-    if len(names) != 1:
-        return None
-    if synced:
-        Mirror(store.connection, names[0]).clear()
-    return names[0]
 
 
 def rename(store: WritableStore, old: Cursor, repo: str) -> Cursor:
