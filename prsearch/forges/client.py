@@ -53,10 +53,13 @@ class Client:
         }
         try:
             self._api = httpx.URL(api)
-            # Without TLS, a proxy named in the environment would read the token.
-            may_use_proxy = self._api.scheme == "https" or not token
+            has_tls = self._api.scheme == "https"
             self._http = httpx.Client(
-                headers=headers, timeout=TIMEOUT, transport=transport, trust_env=may_use_proxy
+                headers=headers,
+                timeout=TIMEOUT,
+                transport=transport,
+                verify=has_tls,  # certificates are slow to load
+                trust_env=has_tls or not token,  # or a proxy would read the token
             )
         except (httpx.InvalidURL, ValueError, ImportError, OSError) as error:
             raise ForgeError(

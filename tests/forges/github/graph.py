@@ -1,11 +1,14 @@
 """The world as GitHub's GraphQL API, executed on the official schema."""
 
 import functools
+import re
 
 import graphql
 
 from tests.forges.github.official import graphql_schema
 from tests.forges.github.world import stamp
+
+_PULL_NUMBER = re.compile(r"(?<=pull)\d+|(?<=number: )\d+")
 
 
 class TypedError(Exception):
@@ -36,9 +39,15 @@ def execute(world, body, broken):
 
 @functools.cache
 def _validated(query):
-    document = graphql.parse(query)
-    assert graphql.validate(graphql_schema(), document) == []
-    return document
+    """Validation is slow, so batches that differ only in their numbers share one."""
+    ranks = {}
+    _validate(_PULL_NUMBER.sub(lambda n: str(ranks.setdefault(n[0], len(ranks))), query))
+    return graphql.parse(query)
+
+
+@functools.cache
+def _validate(query):
+    assert graphql.validate(graphql_schema(), graphql.parse(query)) == []
 
 
 def _repository(world, broken, _info, owner, name, **_):

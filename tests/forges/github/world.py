@@ -1,5 +1,6 @@
 """An invented repository, and the things that people do in it."""
 
+import functools
 import itertools
 import random
 from dataclasses import dataclass, field
@@ -110,5 +111,6 @@ class World:
         self.advance(3600)
 
 
+@functools.cache
 def stamp(moment):
     return moment and moment.strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -70,7 +70,7 @@ def running_gitea(program, folder):
         printed = subprocess.run(
             create, env=environment, capture_output=True, text=True, check=True
         )
-        return User(http, printed.stdout.split("created... ")[1].split()[0])
+        return User(http, folder, printed.stdout.split("created... ")[1].split()[0])
 
     with http, subprocess.Popen([*command, "web"], env=environment) as server:
         try:
@@ -81,9 +81,17 @@ def running_gitea(program, folder):
 
 
 class User:
-    def __init__(self, http, token):
+    def __init__(self, http, folder, token):
         self.token = token
         self._http = http
+        self._folder = folder
+
+    def make_private_repository(self, name):
+        """Without the hooks that only check a push, since each starts Gitea's program anew."""
+        self("POST", "/user/repos", name=name, auto_init=True, default_branch="main", private=True)
+        for hook in ("pre-receive", "update"):
+            (file,) = self._folder.glob(f"data/gitea-repositories/*/{name}.git/hooks/{hook}")
+            file.unlink()
 
     def attempt(self, method, path, **body):
         headers = {"Authorization": f"token {self.token}"}

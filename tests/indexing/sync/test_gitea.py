@@ -48,7 +48,7 @@ def serving(config):
 def test_sync_edit_and_sync_again(gitea, tmp_path, monkeypatch):
     host, sign_up = gitea
     ines, bao = sign_up("ines"), sign_up("bao")
-    ines("POST", "/user/repos", name="kiln", auto_init=True, default_branch="main", private=True)
+    ines.make_private_repository("kiln")
     ines("PUT", f"{REPO}/collaborators/bao", permission="write")
     label = ines("POST", f"{REPO}/labels", name="area: ramp", color="#aa5500")["id"]
     paths = ("src/a.c", "src/b.c", "src/c.c")
