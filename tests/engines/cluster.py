@@ -176,6 +176,12 @@ def connect(configure):
         )
 
 
+@pytest.fixture
+def impatient(monkeypatch):
+    """For a failure that lasts: a request is still tried again, but without the pauses."""
+    monkeypatch.setattr("prsearch.engines.opensearch.connection.attempts", lambda _: range(3))
+
+
 def indexes(url, folder):
     """The names of those that a data folder has made."""
     mark = (folder / "opensearch-id").read_text().strip()

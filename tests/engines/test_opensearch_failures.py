@@ -2,8 +2,8 @@
 
 import base64
 import json
+import socket
 import ssl
-import subprocess
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -12,9 +12,10 @@ import pytest
 
 from prsearch.engines.opensearch import bulk
 from prsearch.errors import NoIndexError, UnavailableError
+from tests.certificates import self_signed
 from tests.engines.cluster import ask, indexes
 from tests.engines.suite import numbers, pull, write
-from tests.tools import free_port, program
+from tests.tools import free_port
 
 pytest_plugins = ["tests.engines.cluster"]
 
@@ -126,6 +127,7 @@ def test_a_rebuild_survives_the_loss_of_each_first_answer(connect, proxy, cluste
     assert len(indexes(cluster_url, tmp_path / "data")) == 1
 
 
+@pytest.mark.usefixtures("impatient")
 def test_an_answer_from_only_some_shards_is_no_answer(connect, proxy):
     engine = connect(url=proxy.url)
     write(engine, pull(1))
@@ -154,6 +156,13 @@ def test_a_node_that_is_down_is_passed_over(connect, cluster_url):
     assert numbers(engine) == [1]
 
 
+@pytest.fixture
+def frozen():
+    """The address of a node that accepts connections and never answers."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+
+
 def test_a_slow_cluster_is_asked_once(connect, proxy):
     asked, done = [], threading.Event()
 
@@ -168,6 +177,23 @@ def test_a_slow_cluster_is_asked_once(connect, proxy):
     finally:
         done.set()
     assert len(asked) <= 1
+
+
+def test_a_frozen_node_fails_one_request_and_is_then_passed_over(connect, proxy, frozen):
+    proxy.meddle = lambda _: (404, {"error": {"type": "index_not_found_exception"}})
+    engine = connect(url=(frozen, proxy.url), index="absent", timeout_seconds=1)
+    failures = []
+    for _ in range(6):
+        with pytest.raises(UnavailableError) as failure:
+            engine.snapshot()
+        failures.append(failure.type)
+    assert failures.count(NoIndexError) == 5
+
+
+def test_a_proxy_that_refuses_a_large_request_is_named(connect, proxy):
+    proxy.meddle = lambda sent: (413, "<p>Too large") if "_bulk" in sent.path else sent.forward()
+    with pytest.raises(UnavailableError, match="Raise the limit of the proxy"):
+        write(connect(url=proxy.url), pull(1))
 
 
 @pytest.mark.parametrize("reply", [(200, "<p>Hello"), (404, "<p>Gone"), (200, {"ok": True})])
@@ -199,10 +225,7 @@ def test_credentials_are_sent_and_never_shown(connect, proxy, monkeypatch):
 
 
 def test_both_ends_of_tls_are_verified(connect, cluster_url, tmp_path):
-    cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
-    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-    command = [program("openssl"), *request.split(), "-out", cert, "-keyout", key]
-    subprocess.run(command, check=True, capture_output=True)
+    cert, key = self_signed(tmp_path)
     tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=cert)
     tls.load_cert_chain(cert, key)
     tls.verify_mode = ssl.CERT_REQUIRED

@@ -62,7 +62,7 @@ def test_a_rebuild_moves_every_view_to_the_cluster(run, configure, cluster_url, 
     assert not (tmp_path / "absent").exists()
 
 
-@pytest.mark.usefixtures("configure")
+@pytest.mark.usefixtures("configure", "impatient")
 def test_what_is_read_while_the_cluster_is_down_is_indexed_later(run, cluster_url, down, tmp_path):
     assert run(cluster_url, "index", str(SAMPLE_FILE)).exit_code == 0
     late = tmp_path / "late.json"
@@ -78,6 +78,7 @@ def test_what_is_read_while_the_cluster_is_down_is_indexed_later(run, cluster_ur
     assert json.loads(run(cluster_url, "search", "--json", "celadon").stdout)["total"] == 1
 
 
+@pytest.mark.usefixtures("impatient")
 def test_the_server_says_503_while_the_cluster_is_down(configure, down):
     client = create_app(configure(url=down, index="prs")).test_client()
     for path in ("/api/search?q=tile", "/?q=tile"):

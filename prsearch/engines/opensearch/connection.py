@@ -15,6 +15,7 @@ from opensearchpy import Transport, Urllib3HttpConnection, exceptions
 from prsearch.config.engine import PASSWORD_VARIABLE, USER_VARIABLE, EngineConfig
 from prsearch.engines.opensearch.failures import (
     READ_PATIENCE,
+    TOO_MANY_CLAUSES,
     ClusterError,
     attempts,
     causes,
@@ -25,7 +26,6 @@ from prsearch.engines.opensearch.failures import (
 CONNECT_SECONDS = 3
 SLOW_WRITE_SECONDS = 300
 _SOCKETS_PER_NODE = 32
-_REFUSED_QUERY = {"too_many_clauses", "too_many_nested_clauses"}  # these come with status 500
 
 # The client logs a traceback for each attempt, and we report the failure once.
 logging.getLogger("opensearch").setLevel(logging.ERROR)
@@ -90,7 +90,8 @@ class Connection:
         timeout: Any = urllib3.Timeout(connect=CONNECT_SECONDS, read=seconds)
         try:
             return self._transport.perform_request(method, path, dict(parameters), data, timeout)
-        except exceptions.ConnectionTimeout:
+        except exceptions.ConnectionTimeout as error:
+            self._pass_over(error)
             raise ClusterError(
                 f"{self.name} did not answer within {seconds:g} seconds. "
                 "It may be overloaded; [engine] timeout_seconds allows it longer."
@@ -103,6 +104,12 @@ class Connection:
             raise self._refusal(int(error.status_code), error.info) from None
         except exceptions.SerializationError:
             return None
+
+    def _pass_over(self, timeout: exceptions.ConnectionTimeout) -> None:
+        """The client rests a silent node only if it may also repeat the request on each other."""
+        for node in list(self._transport.connection_pool.connections):
+            if node.pool is getattr(timeout.info, "pool", None):
+                self._transport.mark_dead(node)
 
     def _whole(self, answer: Any) -> dict[str, Any]:
         if not isinstance(answer, dict):
@@ -147,11 +154,16 @@ class Connection:
             )
         if status == 403 and "cluster_block_exception" not in kinds:
             return ClusterError(f"{self.name} denies this user access to the index (status 403).")
+        if status == 413:
+            return ClusterError(
+                f"{self.name} finds a request too large (status 413). Raise the limit of the "
+                "proxy before it, or its own http.max_content_length."
+            )
         if not kinds and not may_pass(status):
             return self.stranger()
         return ClusterError(
             f"{self.name} cannot answer (status {status}, {explain(body)}).",
-            passing=may_pass(status) and _REFUSED_QUERY.isdisjoint(kinds),
+            passing=may_pass(status) and TOO_MANY_CLAUSES.isdisjoint(kinds),
             kinds=kinds,
         )
 

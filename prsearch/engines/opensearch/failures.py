@@ -11,6 +11,8 @@ from prsearch.text.terminal import printable
 READ_PATIENCE = 1.5  # seconds; someone is waiting for the answer
 WRITE_PATIENCE = 120.0  # long enough for an election and for a replica to take over
 
+TOO_MANY_CLAUSES = frozenset(("too_many_clauses", "too_many_nested_clauses"))  # with status 500
+
 _FIRST_PAUSE = 0.1
 _LONGEST_PAUSE = 8.0
 _REASON_LENGTH = 300

@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from prsearch.engines.opensearch.connection import Connection
-from prsearch.engines.opensearch.failures import ClusterError
+from prsearch.engines.opensearch.failures import TOO_MANY_CLAUSES, ClusterError
 from prsearch.engines.opensearch.queries import Json, Scoring, compile_query, compile_sort
 from prsearch.engines.opensearch.schema import RECORD, WINDOW
 from prsearch.errors import QueryError, UnavailableError
@@ -39,9 +39,7 @@ class Searcher:
             except ClusterError as error:
                 if "too_complex_to_determinize_exception" in error.kinds:
                     raise QueryError("A glob has too many wildcards for OpenSearch.") from None
-                if not any(
-                    kind.startswith("too_many_") and "clauses" in kind for kind in error.kinds
-                ):
+                if TOO_MANY_CLAUSES.isdisjoint(error.kinds):
                     raise
         raise QueryError(
             "The query has more phrases and prefixes than OpenSearch allows. Shorten it, or raise "
