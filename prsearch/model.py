@@ -15,6 +15,7 @@ DEFAULT_HOST = "github.com"
 State = Literal["open", "draft", "merged", "closed", "unknown"]
 Verdict = Literal["approved", "changes_requested", "dismissed"]
 ReviewStatus = Literal["approved", "changes_requested", "required", "none"]
+Span = tuple[int, int]  # of a text, in code points
 # It is told the stage, how much of that is done, and the total if that is known.
 Progress = Callable[[str, int, int | None], None]
 

@@ -6,8 +6,7 @@ from functools import cached_property
 
 from prsearch.cleaning.markdown import Code, is_quoted
 from prsearch.config.cleaning import CleaningRule, Place
-
-Span = tuple[int, int]
+from prsearch.model import Span
 
 # The characters of pull requests, from rare to common. Any other is rarer still.
 _COMMON_LAST = "*![]HzL@GEUNWjO?qDFB_#KM`/SPR'()Tx-A:CI,kvyw.gbmfphulcrdsinoate\n "

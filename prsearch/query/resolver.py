@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from prsearch import fields
 from prsearch.errors import QueryError
+from prsearch.model import Span
 from prsearch.query import qualifiers, references, syntax, tree, words
 from prsearch.query.qualifiers import BadValueError, NoDataError
 from prsearch.query.repeats import join_alternatives
@@ -173,7 +174,7 @@ class _Resolver:
                 value.span,
             )
 
-    def _is_being_typed(self, span: syntax.Span) -> bool:
+    def _is_being_typed(self, span: Span) -> bool:
         return span[1] == self._cursor
 
 

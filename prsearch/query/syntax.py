@@ -12,11 +12,10 @@ from msgspec import Struct
 
 from prsearch import fields
 from prsearch.errors import QueryError
+from prsearch.model import Span
 
 MAX_LENGTH = 10_000
 MAX_DEPTH = 32
-
-Span: TypeAlias = tuple[int, int]
 
 
 class Text(Struct, frozen=True):

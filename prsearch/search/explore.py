@@ -7,12 +7,11 @@ from msgspec import Struct
 from prsearch.engines.protocol import Count, Facet, Request
 from prsearch.errors import QueryError
 from prsearch.fields import plain_key
-from prsearch.model import PullRequest, pull_id
+from prsearch.model import PullRequest, Span, pull_id
 from prsearch.query import syntax
 from prsearch.query.resolver import NEWEST_FIRST
 from prsearch.query.tree import Keyword, Node, any_of
 from prsearch.search.index import FACET_VALUES, Index
-from prsearch.search.results import Span
 from prsearch.search.snippets import marker_for
 from prsearch.text.marking import spans_of
 from prsearch.text.tokenizer import query_terms

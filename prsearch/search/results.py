@@ -5,9 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from prsearch.engines.protocol import Count
-from prsearch.model import PullRequest
-
-Span = tuple[int, int]
+from prsearch.model import PullRequest, Span
 
 
 class Snippet(Struct, frozen=True, omit_defaults=True):

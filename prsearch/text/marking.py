@@ -7,10 +7,9 @@ from itertools import islice
 from os.path import commonprefix
 from typing import NamedTuple
 
+from prsearch.model import Span
 from prsearch.text.folding import fold, stem
 from prsearch.text.tokenizer import Token, tokens
-
-Span = tuple[int, int]
 
 MOST_PATTERNS = 24  # a longer query still matches in full, but the rest of it is not marked
 _INSIDE_A_PART = re.compile("[a-z]{2}")  # no term begins between these

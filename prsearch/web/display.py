@@ -8,8 +8,7 @@ from functools import cache
 from markupsafe import Markup, escape
 
 from prsearch.fields import area_key, qualifier
-from prsearch.model import PullRequest
-from prsearch.search.results import Span
+from prsearch.model import PullRequest, Span
 
 _UNITS = (
     ("year", 365 * 86400),

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from prsearch.search.results import Span
+from prsearch.model import Span
 from prsearch.web.display import marked
 from prsearch.web.links import web_address
 

@@ -175,8 +175,9 @@ def test_a_query_past_a_limit_is_refused(index, query):
 
 def test_a_query_that_runs_out_of_time_is_stopped(index, monkeypatch):
     monkeypatch.setattr(matching, "MAX_SECONDS", -1)
-    with pytest.raises(QueryError, match="takes over"):
-        index.search("on* OR tw*")
+    for ask in (index.search, index.scan):
+        with pytest.raises(QueryError, match="takes over"):
+            ask("on* OR tw*")
 
 
 def test_get_names_the_candidates_of_an_ambiguous_number(tmp_path):

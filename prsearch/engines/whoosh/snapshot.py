@@ -49,8 +49,13 @@ class WhooshSnapshot:
         with self._noticing_damage():
             found = self._find(query, scored=not sort.field)
             (docs,) = found.mask.nonzero()
-            for _, segment, doc in self._page(docs, found, sort, 0, len(docs)):
-                yield segment.pull(doc)
+            rows = self._page(docs, found, sort, 0, len(docs))
+
+        def pulls() -> Iterator[PullRequest]:
+            with self._noticing_damage():
+                yield from (segment.pull(doc) for _, segment, doc in rows)
+
+        return pulls()  # apart, so that a refusal comes before a download has begun
 
     def ids(self, query: Node) -> list[str]:
         with self._noticing_damage():
