@@ -2,6 +2,5 @@
 
 from prsearch.indexing.indexer import Indexer
 from prsearch.indexing.report import Report
-from prsearch.model import Progress
 
-__all__ = ["Indexer", "Progress", "Report"]
+__all__ = ["Indexer", "Report"]

@@ -10,23 +10,6 @@ from msgspec import Struct
 
 Payload = dict[str, Any]
 
-_SOURCE = "source TEXT NOT NULL REFERENCES sources (name) ON DELETE CASCADE"
-_TABLES = (
-    f"CREATE TABLE IF NOT EXISTS mirror_cursors ({_SOURCE} PRIMARY KEY, cursor BLOB NOT NULL)",
-    f"""CREATE TABLE IF NOT EXISTS mirror_pulls (
-        {_SOURCE},
-        number INTEGER NOT NULL,
-        updated REAL NOT NULL, -- as it was last listed
-        fetched REAL,          -- the payload holds all that happened before; null for a summary
-        wanted INTEGER,        -- null when it is current, else how many fetches have failed
-        payload BLOB NOT NULL,
-        PRIMARY KEY (source, number)
-    )""",
-    """CREATE INDEX IF NOT EXISTS mirror_wanted ON mirror_pulls (source, wanted, updated DESC)
-        WHERE wanted IS NOT NULL""",
-    "CREATE INDEX IF NOT EXISTS mirror_fetched ON mirror_pulls (source, fetched)",
-)
-
 
 class Cursor(Struct, frozen=True, kw_only=True):
     """Where the sync of one repository stands. Times are by the forge's clock."""
@@ -59,8 +42,6 @@ class Kept(NamedTuple):
 
 def cursors(connection: sqlite3.Connection) -> list[Cursor]:
     """One for each synced repository. It writes nothing, so it needs no lock."""
-    if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'mirror_pulls'").fetchone():
-        return []
     rows = connection.execute("SELECT cursor FROM mirror_cursors ORDER BY source")
     return [msgspec.json.decode(data, type=Cursor) for (data,) in rows]
 
@@ -72,15 +53,12 @@ class Mirror:
         self._execute = connection.execute
         self._source = source
 
-    def create(self, cursor: Cursor) -> None:
-        for statement in _TABLES:
-            self._execute(statement)
-        self._execute("INSERT OR IGNORE INTO mirror_cursors VALUES (?, '')", (self._source,))
-        self.move(cursor)
-
-    def move(self, cursor: Cursor) -> None:
-        query = "UPDATE mirror_cursors SET cursor = ? WHERE source = ?"
-        self._execute(query, (msgspec.json.encode(cursor), self._source))
+    def save(self, cursor: Cursor) -> None:
+        self._execute(
+            "INSERT INTO mirror_cursors VALUES (?, ?)"
+            " ON CONFLICT (source) DO UPDATE SET cursor = excluded.cursor",
+            (self._source, msgspec.json.encode(cursor)),
+        )
 
     def adopt(self, former_source: str) -> None:
         query = "UPDATE mirror_pulls SET source = ? WHERE source = ?"

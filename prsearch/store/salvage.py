@@ -39,7 +39,7 @@ def salvage(folder: Path, pack: Callable[[Record], Entry]) -> Path | None:
             scratch.mkdir()
             with WritableStore.make(scratch, pack) as new, new.transaction():
                 _copy_records(old, new, pack)
-                _copy_other_tables(old, new.connection)
+                _copy_mirror(old, new.connection)
                 if not new.sources():
                     raise UnavailableError(f"{file} is damaged; {database.RESTORE}")
         # Copied rather than moved, so that a kill at any point leaves a store in place.
@@ -79,16 +79,11 @@ def _copy_records(
             new.records.add(files[file_id], [pack(unpack(data))])
 
 
-def _copy_other_tables(old: sqlite3.Connection, new: sqlite3.Connection) -> None:
-    """The mirror's, as they are."""
-    query = "SELECT name, type, sql FROM sqlite_master WHERE sql IS NOT NULL ORDER BY rowid"
-    ours = {name for name, _, _ in new.execute(query)}
-    for name, kind, definition in old.execute(query).fetchall():
-        if name not in ours:
-            new.execute(definition)
-            for row in _rows(old, name, "*") if kind == "table" else ():
-                with contextlib.suppress(*_GARBLED):
-                    new.execute(f"INSERT INTO {name} VALUES ({', '.join('?' * len(row))})", row)
+def _copy_mirror(old: sqlite3.Connection, new: sqlite3.Connection) -> None:
+    for table in ("mirror_cursors", "mirror_pulls"):
+        for row in _rows(old, table, "*"):
+            with contextlib.suppress(*_GARBLED):
+                new.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
 
 
 def _rows(connection: sqlite3.Connection, table: str, columns: str) -> Iterator[list[Any]]:

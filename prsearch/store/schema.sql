@@ -66,3 +66,22 @@ CREATE TABLE pending (
     pull TEXT NOT NULL UNIQUE,
     existed INTEGER NOT NULL
 );
+
+-- How far the sync of each repository has come.
+CREATE TABLE mirror_cursors (
+    source TEXT NOT NULL PRIMARY KEY REFERENCES sources (name) ON DELETE CASCADE,
+    cursor BLOB NOT NULL
+);
+
+-- What a forge sent, so that new readers apply without a new sync.
+CREATE TABLE mirror_pulls (
+    source TEXT NOT NULL REFERENCES sources (name) ON DELETE CASCADE,
+    number INTEGER NOT NULL,
+    updated REAL NOT NULL, -- as it was last listed
+    fetched REAL,          -- the payload holds all that happened before; null for a summary
+    wanted INTEGER,        -- null when it is current, else how many fetches have failed
+    payload BLOB NOT NULL,
+    PRIMARY KEY (source, number)
+);
+CREATE INDEX mirror_wanted ON mirror_pulls (source, wanted, updated DESC) WHERE wanted IS NOT NULL;
+CREATE INDEX mirror_fetched ON mirror_pulls (source, fetched);

@@ -15,7 +15,7 @@ def synced_store(folder):
         for number in (1, 2):
             record = Record(kind="export", repo=CURSOR.repo, number=number, title="Chart the reef")
             store.put_fetched(CURSOR.source, str(number), [record])
-        Mirror(store.connection, CURSOR.source).create(CURSOR)
+        Mirror(store.connection, CURSOR.source).save(CURSOR)
     return folder / "store.sqlite"
 
 

@@ -57,7 +57,7 @@ class Passes:
                 raise ForgeError(f"{self.cursor.source} was removed during its sync")
             mirror = Mirror(store.connection, self.cursor.source)
             yield store, mirror
-            mirror.move(self.cursor)
+            mirror.save(self.cursor)
 
     def list_changes(self) -> Iterator[Step]:
         """A change moves a pull request to the top, so it never makes this pass miss another."""

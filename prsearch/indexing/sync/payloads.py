@@ -33,7 +33,7 @@ def rename(store: WritableStore, old: Cursor, repo: str) -> Cursor:
     mirror = Mirror(store.connection, new.source)
     with store.transaction():
         store.add_forge(new.source)
-        mirror.create(new)
+        mirror.save(new)
         mirror.adopt(old.source)
         store.forget(store.add_forge(old.source))
         for number in mirror.numbers():

@@ -13,10 +13,11 @@ from prsearch import semantic
 from prsearch.config import Config
 from prsearch.errors import BusyError, PrsearchError
 from prsearch.forges.address import Address, parse_address
-from prsearch.indexing import Indexer, Progress
+from prsearch.indexing import Indexer
 from prsearch.indexing.sync.inbox import Inbox
 from prsearch.indexing.sync.repositories import known_addresses
 from prsearch.indexing.sync.syncer import Surroundings, Sync, sole_syncer
+from prsearch.model import Progress
 from prsearch.store import Store
 from prsearch.text.terminal import printable
 

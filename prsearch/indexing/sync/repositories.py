@@ -79,7 +79,7 @@ def enrol(
         cursor = replace(cursor, style=style, listing_began=None, page=None)
     cursor = replace(cursor, scheme=address.scheme)
     store.add_forge(cursor.source)
-    Mirror(store.connection, cursor.source).create(cursor)
+    Mirror(store.connection, cursor.source).save(cursor)
     return cursor
 
 

@@ -18,7 +18,7 @@ from prsearch.forges.address import Address
 from prsearch.forges.connect import connect
 from prsearch.forges.errors import ForgeError, expecting_api
 from prsearch.forges.forge import Forge
-from prsearch.indexing import Indexer, Progress
+from prsearch.indexing import Indexer
 from prsearch.indexing.sync.inbox import Inbox
 from prsearch.indexing.sync.passes import Passes
 from prsearch.indexing.sync.repositories import (
@@ -27,6 +27,7 @@ from prsearch.indexing.sync.repositories import (
     known_addresses,
     saved_cursors,
 )
+from prsearch.model import Progress
 from prsearch.store import WritableStore
 
 WRITER_WAIT_SECONDS = 1800  # an `index` or a `rebuild` may hold the lock for a long time
