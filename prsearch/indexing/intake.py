@@ -159,7 +159,7 @@ class Intake:
     def _keep(self, stale: _Stale, reading: "Reading", entries: Iterable[Entry]) -> None:
         file = self._store.claim(stale.source, str(reading.path))
         digests = self._store.records.add(file, self._paused(entries))
-        if reading.complete and not reading.problems:
+        if reading.complete:
             self._store.records.keep_only(file, digests)
         elif digests:
             self._store.records.drop_superseded(file, digests)

@@ -23,7 +23,7 @@ class Reading(Struct, kw_only=True):
     repo: str | None
     named: bool  # then a format that is not known is a problem
     cursor: str | None = None
-    complete: bool = True  # otherwise the entries are only what is new since the cursor
+    complete: bool = True  # otherwise some entries were lost, or lie before the cursor
     problems: list[Problem] = []
     skipped: Counter[str] = field(default_factory=Counter)
 
@@ -45,12 +45,12 @@ class Reading(Struct, kw_only=True):
         if not _is_clone(self.path):
             self.cursor = None
             yield from read_file(self.path, source=self.name, repo=self.repo, named=self.named)
+            self.complete = not self.problems
             return
         news = Clone(self.path, self.repo).read(self.cursor)
-        self.complete = news.complete
         yield from (replace(item, source=self.name) for item in news.records)
-        if not self.problems:
-            self.cursor = news.cursor
+        # A commit past a limit stays so, and would make each run read the whole history again.
+        self.cursor, self.complete = news.cursor, news.complete
 
     def _pack(self, record: Record) -> Iterable[Entry]:
         try:
@@ -61,6 +61,7 @@ class Reading(Struct, kw_only=True):
 
     def _fail(self, cause: str) -> None:
         self.problems.append(Problem(source=self.name, cause=cause))
+        self.complete = False
 
 
 def read_whole(readings: list[Reading]) -> list[tuple[Reading, list[Entry]]]:

@@ -6,6 +6,7 @@ import pytest
 
 from prsearch.config.cleaning import CleaningConfig
 from prsearch.indexing.standing import RULES_CHANGED
+from prsearch.readers.limits import MAX_MESSAGE_CHARACTERS
 from tests.indexing.project import REPO, Project, changes, git, landing, lines, pull, revert
 
 
@@ -248,3 +249,17 @@ def test_going_back_to_the_old_rules_does_not_hide_what_the_new_ones_made(projec
     Project(project.root, cleaning=CleaningConfig(bots=("harbourmaster",))).index()
 
     assert project.index().notices == [RULES_CHANGED]
+
+
+def test_a_commit_past_a_limit_is_reported_once(project):
+    clone = project.root / "kelp"
+    clone.mkdir()
+    git(clone, "init", "-b", "main")
+    message = project.root / "message.txt"
+    message.write_text("Chart the reef (#1)\n\n" + "deep " * (MAX_MESSAGE_CHARACTERS // 4))
+    git(clone, "commit", "--allow-empty", "--file", str(message))
+
+    first, second = project.index("kelp"), project.index()
+
+    assert (first.added, "the rest is left out" in first.problems[0].cause) == (1, True)
+    assert (changes(second), second.problems) == ((0, 0, 0), [])
