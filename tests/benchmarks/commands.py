@@ -4,18 +4,24 @@ import itertools
 import json
 import subprocess
 import sys
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from statistics import median
 
 import httpx
 import psutil
 
+import prsearch
 from tests.benchmarks.processes import PRSEARCH, measure, private_megabytes, quickest
 from tests.tools import free_port
 
 CLIENTS = 16
 LOAD_SECONDS = 60
+RUNS_OF_A_BUILD = 3
 
 
 def index_all(data, sources):
@@ -26,19 +32,33 @@ def index_all(data, sources):
     ]
 
 
+def against_fts5_script(work, source):
+    """The seconds of `prsearch index` and of the script, each the median of alternating runs."""
+    ours, theirs = [], []
+    for _ in range(RUNS_OF_A_BUILD):
+        with tempfile.TemporaryDirectory(dir=work) as folder:
+            ours.append(index_all(Path(folder, "data"), [source])[0].seconds)
+            script = measure(sys.executable, "-m", "tests.benchmarks.fts5", source[0], folder)
+            theirs.append(script.seconds)
+    return median(ours), median(theirs)
+
+
 def one_change(work, data):
-    """The quickest of several runs that each make one edited pull request searchable."""
+    """The median of runs that each make a new title of a much discussed pull request searchable."""
+    with prsearch.open_index(data) as index:
+        pulls = [hit.pull for hit in index.search("has:repo sort:comments", limit=5).hits]
     file, seconds = work / "edited.json", []
-    for edit in range(5):
-        url = "https://github.com/generated/edited/pull/1"
-        file.write_text(
-            json.dumps({"url": url, "number": 1, "title": f"edit{edit}", "state": "OPEN"})
-        )
-        seconds.append(measure(*PRSEARCH, "index", "--index", data, file).seconds)
-        found = measure(*PRSEARCH, "search", "--index", data, "--json", f"edit{edit} repo:edited")
-        assert json.loads(found.output)["total"] == 1
-    measure(*PRSEARCH, "remove", "--index", data, file)
-    return min(seconds)
+    for pull in pulls:
+        word, now = f"edited{pull.number}", datetime.now(UTC).isoformat()
+        edit = {"url": pull.url, "title": f"{pull.title} {word}", "updatedAt": now}
+        file.write_text(json.dumps(edit))
+        run = measure(*PRSEARCH, "index", "--index", data, file)
+        seconds.append(run.seconds)
+        found = measure(*PRSEARCH, "search", "--index", data, "--json", word).output
+        assert [hit["id"] for hit in json.loads(found)["hits"]] == [pull.id]
+        assert "0 added, 1 updated" in run.output
+        measure(*PRSEARCH, "remove", "--index", data, file)
+    return median(seconds)
 
 
 def start_up(data, query):

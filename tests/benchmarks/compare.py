@@ -1,15 +1,14 @@
 """prsearch beside stock Whoosh, SQLite FTS5 and Tantivy. docs/performance.md gives the method.
 
 make bench ARGS="pytorch.log.xz=pytorch/pytorch export.jsonl"
-make bench ARGS="--generate 100000 --engines prsearch,fts5 --commands"
+make bench ARGS="--generate 100000 1000000 --engines prsearch --no-check"
 """
 
 import argparse
 import pickle
-import sys
 import tempfile
 import time
-from itertools import chain
+from itertools import chain, product
 from pathlib import Path
 from statistics import median
 
@@ -26,14 +25,17 @@ def options():
     )
     add = parser.add_argument
     add("sources", nargs="*", metavar="PATH[=OWNER/NAME]", help="the corpus; else one is generated")
-    add("--generate", type=int, default=20_000, metavar="N", help="the size of a generated corpus")
+    add("--generate", type=int, nargs="+", default=[20_000], metavar="N", help="one size or two")
     add("--engines", default="prsearch,whoosh,fts5,tantivy", help="the contenders")
     add("--cluster", metavar="CONFIG", help="add OpenSearch, as this config.toml names it")
     add("--no-check", dest="check", action="store_false", help="skip the brute-force count")
-    add("--fts5-script", action="store_true", help="time fts5.py on the first source")
+    add("--fts5-script", action="store_true", help="time fts5.py on the one source")
     add("--commands", action="store_true", help="also time updates, start-up and serving")
     add("--keep", type=Path, metavar="NEW_FOLDER", help="work here, and keep the indexes")
-    return parser.parse_args()
+    chosen = parser.parse_args()
+    if chosen.fts5_script and len(chosen.sources) != 1:
+        parser.error("--fts5-script takes one source")
+    return chosen
 
 
 def engine_ratios(results):
@@ -48,9 +50,10 @@ def engine_ratios(results):
             if (task, "warm") in theirs:
                 their, our = (percentile(r[task, "warm"], rank, per_kind) for r in (theirs, ours))
                 yield f"{task} p{rank}, {name} / prsearch", their / our
-        slowest = max(ours["count", "warm"], key=lambda kind: median(ours["count", "warm"][kind]))
-        their, our = (median(r["count", "warm"][slowest][:per_kind]) for r in (theirs, ours))
-        yield f"our slowest kind ({slowest}), {name} / prsearch", their / our
+        for task, kind in product(engines.TASKS, ("common phrase", "short prefix")):
+            if (task, "warm") in theirs:
+                their, our = (median(r[task, "warm"][kind][:per_kind]) for r in (theirs, ours))
+                yield f"{task} of a {kind}, {name} / prsearch", their / our
 
 
 def command_figures(work, data, first_run):
@@ -83,30 +86,48 @@ def similar_ratio(data, queries):
         return median(seconds(index.similar, title) for title in titles) / searching
 
 
+def run(chosen, work, sources):
+    """Print the tables for one corpus, and return the figures of its last one."""
+    data = work / "data"
+    costs = commands.index_all(data, sources)
+    seconds = sum(cost.seconds for cost in costs)
+    print(f"\n{costs[-1].output.strip()} ({seconds:.0f} s)", flush=True)
+    figures = {
+        "`prsearch index` from nothing, s": seconds,
+        "its peak MB, in all processes": max(cost.megabytes for cost in costs),
+        "the data folder, MB": megabytes_in(data),
+    }
+    if chosen.fts5_script:
+        ours, theirs = commands.against_fts5_script(work, sources[0])
+        figures |= {"the FTS5 script, s": theirs, "`prsearch index` / that script": ours / theirs}
+    names = chosen.engines.split(",") + (["opensearch"] if chosen.cluster else [])
+    results = engines.compare(work, data, names, chosen.cluster, chosen.check)
+    for task in engines.TASKS:
+        figures[f"{task} p95, ms"] = percentile(results["prsearch"][task, "warm"], 95)
+    figures.update(engine_ratios(results))
+    if chosen.commands:
+        figures.update(command_figures(work, data, seconds))
+    print_table(["figure", "value"], [(name, f"{value:,.2f}") for name, value in figures.items()])
+    return figures
+
+
 def main():
     chosen = options()
     with tempfile.TemporaryDirectory() as scratch:
         work = chosen.keep or Path(scratch)
         work.mkdir(exist_ok=not chosen.keep)
-        data = work / "data"
-        sources = [source.partition("=")[::2] for source in chosen.sources]
-        sources = sources or [(corpus.generate(work / "generated.jsonl", chosen.generate), "")]
-        costs = commands.index_all(data, sources)
-        seconds = sum(cost.seconds for cost in costs)
-        print(costs[-1].output.strip(), f"({seconds:.0f} s)", flush=True)
-        figures = [
-            ("`prsearch index` from nothing, s", seconds),
-            ("its peak MB, in all processes", max(cost.megabytes for cost in costs)),
-            ("the data folder, MB", megabytes_in(data)),
-        ]
-        if chosen.fts5_script:
-            script = measure(sys.executable, "-m", "tests.benchmarks.fts5", sources[0][0], work)
-            figures.append(("`prsearch index` / the FTS5 script", seconds / script.seconds))
-        names = chosen.engines.split(",") + (["opensearch"] if chosen.cluster else [])
-        figures += engine_ratios(engines.compare(work, data, names, chosen.cluster, chosen.check))
-        if chosen.commands:
-            figures += command_figures(work, data, seconds)
-    print_table(["figure", "value"], [(name, f"{value:,.2f}") for name, value in figures])
+        if chosen.sources:
+            run(chosen, work, [source.partition("=")[::2] for source in chosen.sources])
+            return
+        by_size = []
+        for size in chosen.generate:
+            (folder := work / str(size)).mkdir()
+            by_size.append(
+                run(chosen, folder, [(corpus.generate(folder / "pulls.jsonl", size), "")])
+            )
+    if len(by_size) > 1:
+        growth = [(name, f"{by_size[-1][name] / first:.2f}") for name, first in by_size[0].items()]
+        print_table(["figure", "the last size / the first"], growth)
 
 
 if __name__ == "__main__":

@@ -119,7 +119,7 @@ class StockWhoosh:
 
 class Fts5(Fts5Index):
     def build(self, pulls):
-        self.load(map(flat, pulls))
+        self.load(map(flat, pulls), options=", prefix='2 3 4'")
 
 
 class Tantivy:
@@ -153,7 +153,10 @@ class Tantivy:
             if getattr(q, n)
         ]
         if q.prefix:
-            starts = (make.regex_query(self.schema, name, f"{q.prefix}.*") for name in WEIGHTS)
+            starts = (
+                make.fuzzy_term_query(self.schema, name, q.prefix, distance=0, prefix=True)
+                for name in WEIGHTS
+            )
             parts.append(make.boolean_query([(tantivy.Occur.Should, each) for each in starts]))
         wanted = make.boolean_query([(tantivy.Occur.Must, part) for part in parts])
         searcher = self.index.searcher()

@@ -3,7 +3,7 @@
 import pickle
 import sys
 import time
-from itertools import chain
+from itertools import chain, product
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +15,7 @@ from tests.benchmarks.tables import print_table
 
 # Stock Whoosh takes seconds over some questions, so it gets only the first few of each kind.
 SLOW, SLOW_PER_KIND = "whoosh", 5
+TASKS = ("count", "whole")
 
 
 def compare(work, data, names, cluster_config, check):
@@ -32,8 +33,9 @@ def compare(work, data, names, cluster_config, check):
         if folder != data:
             build = measure(*child, "build")
             results[name]["build"] = float(build.output), build.megabytes, megabytes_in(folder)
-        measure(*child, "ask")
-        results[name] |= pickle.loads((work / f"{name}.answers").read_bytes())
+        for task in TASKS:
+            measure(*child, task)
+            results[name] |= pickle.loads((work / "answers").read_bytes())
     _print(asked, results)
     if check:
         _check_totals(data, asked, results)
@@ -48,7 +50,7 @@ def _print(asked, results):
     builds = [[name, *map(round, r["build"])] for name, r in results.items() if "build" in r]
     if builds:
         print_table(["engine", "build on one core, s", "peak MB", "size MB"], builds)
-    for task in ("count", "whole"):
+    for task in TASKS:
         names = [name for name in results if (task, "warm") in results[name]]
         rows = [
             [kind, *(_spread({kind: results[n][task, "warm"][kind]}) for n in names)]
@@ -71,10 +73,15 @@ def _check_totals(data, asked, results):
     everything = set(chain.from_iterable(asked.values()))
     with prsearch.open_index(data) as index:
         wanted = questions.count_by_brute_force(index.scan(""), everything)
-    for name in results.keys() & {"prsearch", "opensearch"}:
-        if wrong := [str(q) for q in everything if results[name]["totals"][q] != wanted[q]]:
-            raise SystemExit(f"{name} disagrees with the brute-force count on {wrong}")
-        print(f"\n{name}: all {len(everything)} totals agree with a brute-force count.")
+    rows = []
+    for name, task in product(results, TASKS):
+        if totals := results[name].get((task, "totals")):
+            wrong = [str(q) for q, total in totals.items() if total != wanted[q]]
+            if wrong and name in ("prsearch", "opensearch"):
+                raise SystemExit(f"{name} disagrees with the brute-force count on {wrong}")
+            share = sum(totals.values()) / sum(wanted[q] for q in totals)
+            rows.append([f"{name}, {task}", len(totals), len(wrong), f"{share:.0%}"])
+    print_table(["against a brute-force count", "totals", "that differ", "matches found"], rows)
 
 
 def _contender(name, folder, cluster_config):
@@ -94,24 +101,34 @@ def _contender(name, folder, cluster_config):
 
 def _build(contender, data):
     """The seconds that the engine takes, without those spent fetching its input."""
+    fetching = 0
+
+    def timed(pulls):
+        nonlocal fetching
+        asked = time.perf_counter()
+        for pull in pulls:
+            fetching += time.perf_counter() - asked
+            yield pull
+            asked = time.perf_counter()
+
     with prsearch.open_index(data) as index:
+        pulls = index.scan("")
         started = time.perf_counter()
-        sum(1 for _ in index.scan(""))
-        scanned = time.perf_counter()
-        contender.build(index.scan(""))
-        return time.perf_counter() - scanned - (scanned - started)
+        contender.build(timed(pulls))
+        return time.perf_counter() - started - fetching
 
 
-def _ask(contender, asked, per_kind):
-    answers = {"totals": {}}
-    for task in filter(lambda task: hasattr(contender, task), ("count", "whole")):
-        for use in ("first use", "warm"):
-            times = answers[task, use] = {kind: [] for kind in asked}
-            for kind, some in asked.items():
-                for question in some[:per_kind]:
-                    started = time.perf_counter()
-                    answers["totals"][question] = getattr(contender, task)(question)
-                    times[kind].append(1000 * (time.perf_counter() - started))
+def _ask(contender, task, asked, per_kind):
+    if not hasattr(contender, task):
+        return {}
+    answers = {(task, "totals"): {}}
+    for use in ("first use", "warm"):
+        times = answers[task, use] = {kind: [] for kind in asked}
+        for kind, some in asked.items():
+            for question in some[:per_kind]:
+                started = time.perf_counter()
+                answers[task, "totals"][question] = getattr(contender, task)(question)
+                times[kind].append(1000 * (time.perf_counter() - started))
     return answers
 
 
@@ -123,8 +140,8 @@ def _child(name, folder, work, data, cluster_config, step):
         print(_build(contender, data))
     else:
         asked = pickle.loads((work / "questions").read_bytes())
-        answers = _ask(contender, asked, SLOW_PER_KIND if name == SLOW else None)
-        (work / f"{name}.answers").write_bytes(pickle.dumps(answers))
+        answers = _ask(contender, step, asked, SLOW_PER_KIND if name == SLOW else None)
+        (work / "answers").write_bytes(pickle.dumps(answers))
 
 
 if __name__ == "__main__":

@@ -11,13 +11,17 @@ from datetime import datetime
 from pathlib import Path
 
 WEIGHTS = {"title": 5.0, "body": 1.1, "comments": 0.4}
+SNIPPET = "snippet(texts, -1, '[', ']', '…', 32)"
 
 
 class Fts5Index:
     SCHEMA = """
         CREATE TABLE pulls (key INTEGER PRIMARY KEY, id, author TEXT, outcome TEXT, date INTEGER);
         CREATE TABLE labels (key INTEGER, label TEXT, PRIMARY KEY (key, label)) WITHOUT ROWID;
-        CREATE VIRTUAL TABLE texts USING fts5(title, body, comments, tokenize='porter unicode61');
+        CREATE VIRTUAL TABLE texts USING fts5(
+            title, body, comments, tokenize='porter unicode61' {options}
+        );
+        INSERT INTO texts (texts, rank) VALUES ('rank', 'bm25({title}, {body}, {comments})');
     """
     INDEXES = """
         CREATE INDEX by_author ON pulls (author);
@@ -40,9 +44,9 @@ class Fts5Index:
         self.database = sqlite3.connect(folder / "fts5.sqlite")
         self.database.executescript("PRAGMA mmap_size = 2000000000; PRAGMA temp_store = MEMORY")
 
-    def load(self, rows):
+    def load(self, rows, options=""):
         run = self.database.execute
-        self.database.executescript(self.SCHEMA)
+        self.database.executescript(self.SCHEMA.format(options=options, **WEIGHTS))
         for key, row in enumerate(rows):
             row["key"] = key
             run("INSERT INTO pulls VALUES (:key, :id, :author, :outcome, :date)", row)
@@ -68,15 +72,14 @@ class Fts5Index:
         source = f"FROM {tables} WHERE " + " AND ".join(sql for sql, on in conditions.items() if on)
         match = " ".join(text) + (f' NOT "{q.without}"' if q.without else "")
         values = {"text": match, "author": q.author, "label": q.label}
-        order = "date DESC" if q.by_date else "bm25(texts, {}, {}, {})".format(*WEIGHTS.values())
+        shown = f"title, {SNIPPET}" if snippets and q.has_text else "title, body, comments"
         run = self.database.execute
-        for (key,) in run(f"SELECT key {source} ORDER BY {order} LIMIT 10", values).fetchall():
-            if snippets and q.has_text:
-                snippet = "snippet(texts, -1, '[', ']', '…', 32)"
-                sql = f"SELECT title, {snippet} FROM texts WHERE texts MATCH ? AND rowid = ?"
-                run(sql, [match, key]).fetchall()
-            else:
-                run("SELECT * FROM texts WHERE rowid = ?", [key]).fetchall()
+        if q.by_date:  # in one query, SQLite would make a snippet of every match before sorting
+            which = "texts MATCH :text AND rowid = :key" if SNIPPET in shown else "rowid = :key"
+            for (key,) in run(f"SELECT key {source} ORDER BY date DESC LIMIT 10", values):
+                run(f"SELECT {shown} FROM texts WHERE {which}", values | {"key": key}).fetchall()
+        else:
+            run(f"SELECT {shown} {source} ORDER BY rank LIMIT 10", values).fetchall()
         return run(self.FACETS.format(source=source), values).fetchall()[0][2]
 
     def whole(self, question):
