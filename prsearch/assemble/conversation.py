@@ -66,7 +66,7 @@ def _keys(comment: Comment) -> Iterator[Hashable]:
     ):
         yield comment.kind, comment.created
     if comment.verdict and comment.author:
-        yield comment.verdict, _login(comment)
+        yield "verdict", comment.verdict, _login(comment)
 
 
 def _may_be_same(one: Comment, other: Comment) -> bool:

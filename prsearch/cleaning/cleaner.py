@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -17,6 +17,7 @@ from prsearch.model import Comment, Dropped
 # In order: a rule may rely on marks that a later one removes, such as HTML comments.
 RULE_FILES = ("accounts", "bot_output", "commits", "footers", "trailers", "templates")
 
+_LOGINS_REMEMBERED = 20_000
 _CAMEL_CASE_BOT = re.compile(r"[a-z]Bot$")
 
 
@@ -36,7 +37,7 @@ class Cleaner:
         self._rules = [Rule(spec) for spec in (*config.rules, *enabled)]
         self._bots = _accounts(bot for table in (config, *shipped_rules()) for bot in table.bots)
         self._not_bots = _accounts(config.not_bots)
-        self.is_bot = cache(self._is_bot)
+        self.is_bot = lru_cache(_LOGINS_REMEMBERED)(self._is_bot)
         self._rules_for = cache(self._select_rules)
 
     def text(

@@ -2,9 +2,12 @@ from datetime import UTC, datetime
 from itertools import permutations
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from prsearch.assemble import Assembler, rules_digest
+from prsearch.assemble.conversation import merge_comments
 from prsearch.assemble.identity import record_id, title_key
 from prsearch.config import Config
 from prsearch.config.areas import AreasConfig
@@ -93,6 +96,28 @@ def test_comments_from_several_sources_are_kept_once():
     pull = assemble(record(comments=exact), record("page", comments=extract))
     assert pull.comments == (*exact, extract[2])
     assert pull.comment_count == 4
+
+
+conversations = st.lists(
+    st.builds(
+        Comment,
+        body=st.sampled_from(["", "@amy", "amy", "Done", "comment"]),
+        author=st.sampled_from([None, "amy", "bob"]),
+        created=st.sampled_from([None, day(1), day(1, hour=0), day(9)]),
+        kind=st.sampled_from(["comment", "review", "inline"]),
+        verdict=st.sampled_from([None, "approved"]),
+        url=st.sampled_from([None, "https://x.invalid/8#a", "https://x.invalid/8#b"]),
+    ),
+    max_size=4,
+).map(tuple)
+
+
+@given(conversations, conversations)
+@example(*[(review("amy", "approved", 1, "@amy"),)] * 2)
+def test_any_two_conversations_merge(one, other):
+    merged = merge_comments([record(comments=one), record("page", comments=other)])
+    assert merged[: len(one)] == one
+    assert len(other) <= len(merged) <= len(one) + len(other)
 
 
 def test_an_edited_comment_is_kept_as_it_is_now():

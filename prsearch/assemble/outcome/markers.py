@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -75,7 +75,7 @@ class Markers:
         self._comments = [r for r in in_comments if r.marker.event != "approved"]
         self._approvals = [r for r in in_comments if r.marker.event == "approved"]
         self.is_bot = is_bot
-        self._rules_for = cache(partial(self._heeded, self._comments))
+        self._rules_for = lru_cache(maxsize=20_000)(partial(self._heeded, self._comments))
 
     def undated(self, record: Record) -> list[Sighting]:
         """The markers among the labels, in the title, and in commits that refer to the record."""
