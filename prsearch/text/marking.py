@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
-from os.path import commonprefix
 from typing import NamedTuple
 
 from prsearch.model import Span
@@ -13,6 +12,7 @@ from prsearch.text.tokenizer import Token, tokens
 
 MOST_PATTERNS = 24  # a longer query still matches in full, but the rest of it is not marked
 _INSIDE_A_PART = re.compile("[a-z]{2}")  # no term begins between these
+_SEVERAL = "\N{OBJECT REPLACEMENT CHARACTER}"  # stands for a letter that folds to more, as ß does
 _LONGEST_WORD = 120  # how far to look for the ends of the word around a needle
 
 
@@ -28,9 +28,11 @@ class Pattern(NamedTuple):
         """What the folded text must hold, so that `str.find` can skip all the rest."""
         if not self.inflected:
             return max(self.terms, key=len)
-        root = stem(self.terms[-1])
+        word = self.terms[-1]
+        shared = stem(word)
         # A stem's last letter may be its own: "entri" for entry, "make" for making.
-        shared = commonprefix([root, self.terms[-1]])  # noqa: RUF071 - these are words, not paths
+        while not word.startswith(shared):
+            shared = shared[:-1]
         return shared[:-1] if len(shared) > 2 and shared[-1] in "ei" else shared
 
 
@@ -49,7 +51,7 @@ class Marker:
     def promise(self, text: str) -> int:
         """At most how many of the patterns are in the text. Far quicker than `marks`."""
         folded = _searchable(text).replace("_", "")
-        return sum(needle in folded for needle in self._needles)
+        return sum(needle in folded or _SEVERAL in folded for needle in self._needles)
 
     def marks(self, text: str, *, most: int | None = None) -> list[Mark]:
         """The matches in order, or the first `most` of each pattern."""
@@ -73,7 +75,7 @@ class Marker:
             start, end = _around(text, found, words=2 * width - 1)
             at = max(found + 1, _around(text, found, words=width)[1] - len(needle) + 1)
             window = folded[start:end].replace("_", "")
-            if width > 1 and not all(term in window for term in pattern.terms):
+            if width > 1 and _SEVERAL not in window and any(t not in window for t in pattern.terms):
                 continue
             nearby = list(tokens(text[start:end]))
             for first in range(len(nearby) - width + 1):
@@ -122,10 +124,11 @@ def spans_of(marks: Sequence[Mark]) -> list[Span]:
 
 def _finder(needle: str, folded: str) -> Callable[[int], int]:
     """Finds the needle from a place on, also where underscores divide it, as in data_loader."""
-    if "_" not in folded or folded.replace("_", "").count(needle) == folded.count(needle):
+    is_plain = "_" not in folded or folded.replace("_", "").count(needle) == folded.count(needle)
+    if is_plain and _SEVERAL not in folded:
         return partial(folded.find, needle)
-    divided = _divided(needle)
-    return lambda at: match.start() if (match := divided.search(folded, at)) else -1
+    likely = re.compile(f"{_divided(needle).pattern}|{_SEVERAL}")
+    return lambda at: match.start() if (match := likely.search(folded, at)) else -1
 
 
 def _divided(term: str) -> re.Pattern[str]:
@@ -152,7 +155,8 @@ def _around(text: str, at: int, words: int) -> Span:
 
 class _FoldedCharacters(dict[int, str]):
     def __missing__(self, code: int) -> str:
-        self[code] = fold(chr(code))[:1] or chr(code)
+        folded = fold(chr(code))
+        self[code] = _SEVERAL if len(folded) > 1 and folded.isalpha() else folded[:1] or chr(code)
         return self[code]
 
 

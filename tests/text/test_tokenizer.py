@@ -49,6 +49,8 @@ def test_the_indexers_shortcut_gives_the_same_terms(text):
         (Pattern(("cas",), prefix=True), "a cascade", ["cascade"]),
         (Pattern(("not", "fired")), "fired, not\n fired, not yet", ["not\n fired"]),
         (Pattern(("facade",)), "İ FAÇADE", ["FAÇADE"]),
+        (Pattern(("strasse",)), "groß, die Straße", ["Straße"]),
+        (Pattern(("the", "files")), "ﬁx the ﬁles", ["the ﬁles"]),
         (Pattern(("窑炉", "炉")), "修复窑炉温度", ["窑炉"]),
         (Pattern(("窑",)), "温度" * 300 + "窑炉", ["窑"]),
     ],
