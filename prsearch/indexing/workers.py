@@ -4,6 +4,7 @@ import contextlib
 import gc
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -47,7 +48,8 @@ class Workers:
 
     def submit(self, task: Callable[..., T], *arguments: Any) -> Future[T]:
         if self._pool:
-            return self._pool.submit(task, *arguments)
+            with _interrupts_held():
+                return self._pool.submit(task, *arguments)
         done = Future[T]()
         done.set_result(task(*arguments))
         return done
@@ -75,6 +77,19 @@ class Workers:
                 "a worker process ended abruptly, perhaps for lack of memory; "
                 "the index is as it was, so run the command again"
             ) from error
+
+
+@contextlib.contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A worker that starts meanwhile inherits this, so Ctrl-C cannot break into its imports."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _become_worker() -> None:
