@@ -13,7 +13,10 @@ from prsearch.config import Config
 from prsearch.config.loading import load_config
 from prsearch.fields import ALIASES, QUALIFIERS
 from prsearch.indexing import Indexer
+from prsearch.indexing.status import SourceState, Status
+from prsearch.model import Comment, Commit, Dropped, Event, Problem, PullRequest
 from prsearch.sample import SAMPLE_FILE
+from prsearch.search.results import Completion, Snippet
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
@@ -80,6 +83,19 @@ def test_config_toml_shows_every_key_with_its_default():
             shown.add((table, key[1]))
     assert shown == set(keys_of(msgspec.inspect.type_info(Config)))
     assert load_config(ROOT / "config.toml") == Config(index=ROOT / "index")
+
+
+@pytest.mark.parametrize(
+    ("page", "shapes"),
+    [
+        ("api.md", [PullRequest, Comment, Commit, Event, Dropped, Snippet, Completion]),
+        ("storage.md", [Status, SourceState, Problem]),
+    ],
+)
+def test_each_json_key_is_documented(page, shapes):
+    text = PAGES[ROOT / "docs" / page]
+    keys = {key for shape in shapes for key in shape.__struct_fields__}
+    assert {key for key in keys if not re.search(f'[`"]{key}[`"]', text)} == set()
 
 
 def test_the_python_api_is_documented():

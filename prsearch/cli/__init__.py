@@ -47,7 +47,7 @@ class _Commands(click.Group):
             raise failure from None
 
 
-@click.group(cls=_Commands)
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="prsearch")
 def main() -> None:
     """Search pull requests.

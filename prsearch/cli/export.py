@@ -42,6 +42,9 @@ def export(config: Config, query: str, format_name: str, group_by: str | None) -
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(newline="")  # or Windows would double the CR that ends a CSV row
     with Index(config) as index:
-        echo_notices(index.resolve(query).notices)
+        matches = index.search(query, limit=0, facets=False)
+        echo_notices(matches.notices)
+        if not matches.total:
+            echo_notices([f"No pull request matches {query}"])
         sys.stdout.writelines(render(index.scan(query), format_name, group_by))
     sys.stdout.flush()  # a full disk or a closed pipe is reported here, not while Python exits

@@ -47,6 +47,8 @@ class QueryCommand(click.Command):
     """A command whose arguments are a query, in which `-word` and `--flag` are not options."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if ctx.resilient_parsing:  # the shell is completing a command that is not yet whole
+            return super().parse_args(ctx, args)
         takes_value = {
             name: not option.is_flag
             for option in self.get_params(ctx)

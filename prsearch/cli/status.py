@@ -32,13 +32,13 @@ def status(config: Config, check: bool, as_json: bool) -> None:
         echo_json(found)
     else:
         _describe(found)
-    if found.damage:
+    if found.damage or found.pulls is None:
         raise click.exceptions.Exit(1)
 
 
 def _describe(found: Status) -> None:
     pulls = "No index" if found.pulls is None else counted(found.pulls)
-    say(f"{pulls} in {found.folder} ({found.engine}), last indexed {_when(found.committed)}")
+    say(f"{pulls} in {found.folder} ({found.engine}), last indexed {_when(found.indexed)}")
     if found.sources:
         click.echo()
         _list_sources(found)

@@ -4,7 +4,7 @@ import difflib
 import os
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +47,9 @@ def _read(file: Path) -> Config:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise ConfigError(f"{file}: line {line} is not UTF-8; save the file as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
-        raise ConfigError(f"{file}: not valid TOML: {error}") from None
+        is_escape = re.search("hex value|Unescaped|Unicode scalar", str(error))
+        hint = r"; write a Windows path in single quotes, as in 'C:\src'" if is_escape else ""
+        raise ConfigError(f"{file}: not valid TOML: {error}{hint}") from None
     except msgspec.ValidationError as error:
         raise ConfigError(f"{file}: {_explain(str(error))}") from None
 
@@ -83,14 +85,24 @@ def _explain(message: str) -> str:
     """msgspec's complaint in the file's own terms, with what would be right."""
     keys = dict(_keys(msgspec.inspect.type_info(Config)))
     fault, _, place = message.removesuffix("`").partition(" - at `$.")
+    table = re.sub(r"\[\d+\]", "", place)
     if unknown := _UNKNOWN_KEY.match(fault):
-        key, names = unknown[1], {path.rpartition(".")[2] for path in keys}
-        close = difflib.get_close_matches(key.lower(), names, n=1)
-        hint = f"; did you mean `{close[0]}`?" if close and close[0] != key else ""
-        return f"unknown key `{place + '.' if place else ''}{key}`{hint}"
-    if choices := getattr(keys.get(re.sub(r"\[\d+\]", "", place)), "values", None):
+        key = unknown[1]
+        return f"unknown key `{place + '.' if place else ''}{key}`{_hint(key, table, keys)}"
+    if choices := getattr(keys.get(table), "values", None):
         return f"`{place}` must be one of {', '.join(choices)}"
     return message.replace("`$.", "`")
+
+
+def _hint(key: str, table: str, keys: Iterable[str]) -> str:
+    """The tables that have this very key, or else one that is close to it in its own table."""
+    known = [path.rpartition(".")[::2] for path in keys]
+    if homes := [parent for parent, name in known if name == key]:
+        places = (f"under [{home}]" if home else "above all tables" for home in homes)
+        return f"; it belongs {' or '.join(places)}"
+    beside = [name for parent, name in known if parent == table]
+    close = difflib.get_close_matches(key.lower(), beside, n=1)
+    return f"; did you mean `{close[0]}`?" if close else ""
 
 
 def _keys(kind: Any, table: str = "") -> Iterator[tuple[str, Any]]:

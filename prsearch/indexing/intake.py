@@ -191,7 +191,9 @@ class Intake:
         all_failed = failed and failed == present
         refreshed = datetime.now(UTC) if renewed and not all_failed else source.refreshed
         self._store.sources.update(source, refreshed=refreshed, error=error)
-        if all_failed and not any(map(self._store.records.any_from, files)):
+        if not paths and not self._nesting.inside(source):
+            self._report.notices.append(f"{source.name} is an empty folder")
+        elif all_failed and not any(map(self._store.records.any_from, files)):
             self._report.notices.append(
                 f"{source.name} gave nothing; each run tries it until `prsearch remove` forgets it"
             )

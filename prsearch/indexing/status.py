@@ -32,7 +32,7 @@ class Status(Struct, kw_only=True):
     folder: str
     engine: str
     pulls: int | None = None  # in the index; None if it does not answer
-    committed: datetime | None = None
+    indexed: datetime | None = None
     sources: list[SourceState] = []
     problems: list[Problem] = []
     notices: list[str] = []
@@ -74,7 +74,7 @@ def _ask_engine(config: Config, status: Status) -> IndexInfo | None:
         except UnavailableError as error:
             status.damage.append(str(error))
             return None
-        status.committed = snapshot.info.committed
+        status.indexed = snapshot.info.committed
         return snapshot.info
 
 

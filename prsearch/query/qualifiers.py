@@ -91,6 +91,8 @@ def _choice(field: Field, key: str) -> str:
 def _range(field: NumberField, value: str, today: date) -> Node:
     try:
         bounds = ranges.date_bounds(value, today) if field.is_date else ranges.number_bounds(value)
+    except ranges.ReversedError as turned:
+        raise BadValueError(f"the lower end of a range first, as in {turned}") from None
     except ValueError:
         what = "a year, month, day or instant" if field.is_date else "a whole number"
         raise BadValueError(f"{what}, alone, after > or <, or as first..last") from None

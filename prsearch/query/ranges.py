@@ -15,6 +15,10 @@ _DAY = 24 * 60 * 60
 Bounds = tuple[int | None, int | None]
 
 
+class ReversedError(ValueError):
+    """A range ends before it begins. The message is the range turned round."""
+
+
 def number_bounds(text: str) -> Bounds:
     """The inclusive bounds. Raises `ValueError`."""
     return _bounds(text, _number)
@@ -37,7 +41,7 @@ def _bounds(text: str, extent: Callable[[str], tuple[int, int]]) -> Bounds:
         low = None if start in ("", "*") else extent(start)[0]
         high = None if end in ("", "*") else extent(end)[1]
         if low is not None and high is not None and low > high:
-            raise ValueError(text)
+            raise ReversedError(f"{end}..{start}")
         return low, high
     comparison, point = _COMPARISON.findall(text)[0]
     first, last = extent(point)

@@ -170,7 +170,7 @@ class _Resolver:
         elif not self._is_being_typed(typed.span):
             raise QueryError(
                 f"{written} is not valid. {typed.name}: takes {error}. "
-                f"Example: {_field(typed).example}",
+                f"To search for it as text, put it in quotes. Example: {_field(typed).example}",
                 value.span,
             )
 

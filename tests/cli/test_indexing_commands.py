@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 
@@ -65,6 +66,21 @@ def test_a_wrong_repo_option_is_a_wrong_call(project, arguments):
     result = run("index", *arguments)
 
     assert (result.exit_code, "--repo" in result.stderr) == (2, True)
+
+
+def test_an_empty_folder_is_said_to_be_so(project):
+    (project.root / "bare").mkdir()
+
+    assert "bare is an empty folder" in run("index", "bare").stderr
+
+
+def test_status_fails_while_there_is_a_store_and_no_index(project):
+    run("index", "in")
+    shutil.rmtree(project.root / "index" / "whoosh")
+
+    result = run("status")
+
+    assert (result.exit_code, "run `prsearch index`" in result.stdout) == (1, True)
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")

@@ -102,9 +102,29 @@ def test_similar_reads_a_text_as_windows_saves_it(run, encoding):
     assert [hit["number"] for hit in answer["hits"]] == [2]
 
 
-def test_the_shell_completes_commands():
-    words = {"_PRSEARCH_COMPLETE": "bash_complete", "COMP_WORDS": "prsearch reb", "COMP_CWORD": "1"}
-    assert "rebuild" in CliRunner().invoke(main, prog_name="prsearch", env=words).stdout
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("reb", "plain,rebuild"),
+        ("export --format ", "plain,csv"),
+        ("search --index ", "dir,"),
+        ("search kiln -heat --jso", "plain,--json"),
+    ],
+)
+def test_the_shell_completes(typed, offered):
+    words = {"COMP_WORDS": f"prsearch {typed}", "COMP_CWORD": str(typed.count(" ") + 1)}
+    words["_PRSEARCH_COMPLETE"] = "bash_complete"
+    result = CliRunner().invoke(main, prog_name="prsearch", env=words)
+    assert (offered in result.stdout.splitlines(), result.stderr) == (True, "")
+
+
+def test_h_asks_for_help_and_is_no_negation(run):
+    assert run("search", "-h").stdout.startswith("Usage:")
+
+
+def test_an_empty_export_says_so(run):
+    result = run("export", "kiln", "-o", "out.jsonl")
+    assert (result.stdout, result.stderr) == ("", "No pull request matches kiln -o out.jsonl\n")
 
 
 def test_the_python_api(folder, tmp_path):

@@ -35,11 +35,15 @@ def test_it_reads_the_same_however_it_was_saved(tmp_path, encoding, line_end):
         ("index = 3", "path in quotes"),
         ('index = ""', "Expected a path"),
         ("#" * 5_000_000, "limit of 4 MB"),
+        ('[engine]\nme = "amy"', "it belongs above all tables"),
+        ("port = 80", "it belongs under [server]"),
+        (r'index = "C:\Users\amy"', "single quotes"),
+        (r'index = "C:\src"', "single quotes"),
         ("me = amy", "line 1"),
         (TEXT.encode("cp1252"), "line 1 is not UTF-8"),
         ("me = " + "[" * 5000, "nested too deeply"),
     ],
-    ids=["key", "choice", "type", "blank", "size", "syntax", "encoding", "depth"],
+    ids=lambda value: ascii(value[:20]),
 )
 def test_a_fault_names_the_file_and_the_cause(tmp_path, data, cause):
     with pytest.raises(ConfigError) as refusal:

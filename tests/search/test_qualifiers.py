@@ -173,6 +173,11 @@ def test_a_query_past_a_limit_is_refused(index, query):
         index.search(query)
 
 
+def test_a_reversed_range_is_turned_round_in_the_message(index):
+    with pytest.raises(QueryError, match=r"as in 2020-07\.\.2020-09"):
+        index.search("merged:2020-09..2020-07")
+
+
 def test_a_query_that_runs_out_of_time_is_stopped(index, monkeypatch):
     monkeypatch.setattr(matching, "MAX_SECONDS", -1)
     for ask in (index.search, index.scan):

@@ -17,7 +17,6 @@ from prsearch.query import tree
 from prsearch.query.scoring import OTHER_FORM, PINNED, SATURATION
 from prsearch.text.globs import compile_glob, literal_prefix, longest_literal
 
-
 MAX_SECONDS = 10  # of its own thread's work, so that a busy machine refuses nothing more
 
 
