@@ -11,6 +11,7 @@ from datetime import datetime
 from pathlib import Path
 
 WEIGHTS = {"title": 5.0, "body": 1.1, "comments": 0.4}
+_WEIGHTS = ", ".join(map(str, WEIGHTS.values()))
 SNIPPET = "snippet(texts, -1, '[', ']', '…', 32)"
 
 
@@ -21,7 +22,7 @@ class Fts5Index:
         CREATE VIRTUAL TABLE texts USING fts5(
             title, body, comments, tokenize='porter unicode61' {options}
         );
-        INSERT INTO texts (texts, rank) VALUES ('rank', 'bm25({title}, {body}, {comments})');
+        INSERT INTO texts (texts, rank) VALUES ('rank', 'bm25({weights})');
     """
     INDEXES = """
         CREATE INDEX by_author ON pulls (author);
@@ -46,7 +47,7 @@ class Fts5Index:
 
     def load(self, rows, options=""):
         run = self.database.execute
-        self.database.executescript(self.SCHEMA.format(options=options, **WEIGHTS))
+        self.database.executescript(self.SCHEMA.format(options=options, weights=_WEIGHTS))
         for key, row in enumerate(rows):
             row["key"] = key
             run("INSERT INTO pulls VALUES (:key, :id, :author, :outcome, :date)", row)
@@ -74,9 +75,11 @@ class Fts5Index:
         values = {"text": match, "author": q.author, "label": q.label}
         shown = f"title, {SNIPPET}" if snippets and q.has_text else "title, body, comments"
         run = self.database.execute
-        if q.by_date:  # in one query, SQLite would make a snippet of every match before sorting
+        # `rank` scores every match before any filter, and another order makes a snippet of each.
+        if q.by_date or q.year:
+            order = "date DESC" if q.by_date else f"bm25(texts, {_WEIGHTS})"
             which = "texts MATCH :text AND rowid = :key" if SNIPPET in shown else "rowid = :key"
-            for (key,) in run(f"SELECT key {source} ORDER BY date DESC LIMIT 10", values):
+            for (key,) in run(f"SELECT key {source} ORDER BY {order} LIMIT 10", values):
                 run(f"SELECT {shown} FROM texts WHERE {which}", values | {"key": key}).fetchall()
         else:
             run(f"SELECT {shown} {source} ORDER BY rank LIMIT 10", values).fetchall()
