@@ -11,7 +11,6 @@ from click.testing import CliRunner
 
 from prsearch.assemble import Assembler
 from prsearch.cli import main
-from prsearch.config.engine import EngineConfig
 from prsearch.engines.whoosh import WhooshEngine
 from prsearch.errors import BusyError, UnavailableError
 from prsearch.indexing import Indexer, intake, publishing
@@ -174,14 +173,14 @@ def test_an_engine_out_of_reach_is_caught_up_by_the_next_run(project, monkeypatc
 
 
 def test_a_live_cluster_is_sent_nothing_that_the_store_may_still_roll_back(project, monkeypatch):
-    cluster = Project(project.root, engine=EngineConfig(name="opensearch"))
-    engine = WhooshEngine(project.config.index / "whoosh")  # stands in for it
+    engine = WhooshEngine(project.config.index / "whoosh")
+    engine.updates_in_place = True  # so it stands in for a cluster
     monkeypatch.setattr("prsearch.indexing.indexer.open_engine", lambda _: engine)
     monkeypatch.setattr(intake, "PAUSE_RECORDS", 1)
     monkeypatch.setattr(publishing, "HEAD_START_PULLS", 0)
     open_writer, while_reading = engine.writer, []
 
-    with Indexer(cluster.config) as indexer:
+    with Indexer(project.config) as indexer:
 
         def writer(**options):
             while_reading.append(indexer.store.connection.in_transaction)
