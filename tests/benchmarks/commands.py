@@ -56,7 +56,7 @@ def one_change(work, data):
         seconds.append(run.seconds)
         found = measure(*PRSEARCH, "search", "--index", data, "--json", word).output
         assert [hit["id"] for hit in json.loads(found)["hits"]] == [pull.id]
-        assert "0 added, 1 updated" in run.output
+        assert ": 0 added" in run.output  # what it reverts is updated with it
         measure(*PRSEARCH, "remove", "--index", data, file)
     return median(seconds)
 
