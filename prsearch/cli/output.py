@@ -28,7 +28,3 @@ def one_line(text: str) -> str:
 
 def dim(text: str) -> str:
     return click.style(one_line(text), dim=True)
-
-
-def counted(number: int, noun: str = "pull request") -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -4,10 +4,11 @@ import click
 
 from prsearch.cli.listing import echo_facets, echo_hits, echo_notices
 from prsearch.cli.options import QueryCommand, json_option, query_argument, with_config
-from prsearch.cli.output import counted, dim, echo, echo_json, one_line
+from prsearch.cli.output import dim, echo, echo_json, one_line
 from prsearch.config import Config
 from prsearch.search import Index
 from prsearch.search.shapes import results_json
+from prsearch.text.counting import counted
 
 
 @click.command(cls=QueryCommand)

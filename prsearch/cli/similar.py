@@ -1,6 +1,5 @@
 """prsearch similar"""
 
-import codecs
 import re
 import sys
 
@@ -13,6 +12,7 @@ from prsearch.config import Config
 from prsearch.errors import NotFoundError
 from prsearch.model import PullRequest
 from prsearch.query.references import named_by
+from prsearch.readers.decoding import decode
 from prsearch.search import Index
 from prsearch.search.shapes import results_json
 
@@ -48,10 +48,9 @@ def similar(config: Config, words: tuple[str, ...], query: str, limit: int, as_j
 
 
 def _standard_input() -> str:
-    """Only the start of a text is compared. PowerShell saves one as UTF-16."""
+    """Only the start of a text is compared."""
     start = sys.stdin.buffer.read(_MOST_BYTES_READ)
-    is_utf_16 = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return start.decode("utf-16" if is_utf_16 else "utf-8-sig", errors="replace")
+    return "".join(decode(start, [start]))
 
 
 def _subject(index: Index, text: str) -> str | PullRequest:

@@ -5,10 +5,11 @@ from datetime import datetime
 import click
 
 from prsearch.cli.options import json_option, with_config
-from prsearch.cli.output import counted, echo_json, say
+from prsearch.cli.output import echo_json, say
 from prsearch.cli.writing import MAX_PROBLEMS_SHOWN
 from prsearch.config import Config
 from prsearch.indexing.status import Status, read_status
+from prsearch.text.counting import counted
 from prsearch.text.terminal import printable
 
 

@@ -6,11 +6,12 @@ from contextlib import contextmanager
 import click
 
 from prsearch import semantic
-from prsearch.cli.output import counted, say
+from prsearch.cli.output import say
 from prsearch.cli.progress import showing_progress
 from prsearch.config import Config
 from prsearch.indexing import Indexer, Report
 from prsearch.indexing.indexer import SHORT_WAIT
+from prsearch.text.counting import counted
 
 MAX_PROBLEMS_SHOWN = 100
 MAX_REASONS_SHOWN = 3

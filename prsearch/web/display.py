@@ -8,7 +8,9 @@ from functools import cache
 from markupsafe import Markup, escape
 
 from prsearch.fields import area_key, qualifier
+from prsearch.forges.payloads import format_time
 from prsearch.model import PullRequest, Span
+from prsearch.text.counting import counted
 
 _UNITS = (
     ("year", 365 * 86400),
@@ -81,10 +83,6 @@ def other_labels(pull: PullRequest) -> list[str]:
     return [label for label in pull.labels if area_key(re.split("[:/]", label)[-1]) not in shown]
 
 
-def counted(count: int, singular: str, plural: str = "") -> str:
-    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
-
-
 def thousands(count: int) -> str:
     return f"{count:,}"
 
@@ -94,7 +92,7 @@ def day(time: datetime) -> str:
 
 
 def instant(time: datetime) -> str:
-    return time.isoformat(timespec="seconds").replace("+00:00", "Z")
+    return format_time(time)
 
 
 def ago(time: datetime) -> str:
