@@ -33,5 +33,9 @@ class NoIndexError(UnavailableError):
     """Nothing has been indexed in this data folder."""
 
 
+class OutdatedError(UnavailableError):
+    """The data folder or its index was made by an earlier version, and needs an upgrade."""
+
+
 class BusyError(PrsearchError):
     """Another process is writing to this data folder."""

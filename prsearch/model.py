@@ -40,6 +40,11 @@ class Comment(Value, frozen=True, kw_only=True):
     url: str | None = None
     path: str | None = None  # the file that an inline comment is about
     bot: bool = False  # the source itself marks the account as a bot
+    id: str | None = None  # as in the forge's anchors: issuecomment-7, discussion_r8
+    reply_to: str | None = None  # the id of the inline comment that began its thread
+    start_line: int | None = None  # the first of several lines that an inline comment is about
+    line: int | None = None  # the last of them, or the only one
+    hunk: str | None = None  # the end of the diff that leads up to that line
 
 
 class Commit(Value, frozen=True, kw_only=True):
@@ -71,13 +76,24 @@ class Dropped(Value, frozen=True, kw_only=True):
     whole: bool = False  # a whole comment, which the page shows folded
 
 
+class Issue(Value, frozen=True, kw_only=True):
+    """An issue, as it is shown and searched with the pull request that closes it."""
+
+    id: str
+    number: int
+    url: str | None = None
+    title: str = ""
+    body: str = ""
+    author: str | None = None
+
+
 class Record(Value, frozen=True, kw_only=True):
-    """What one source said about one pull request, before cleaning.
+    """What one source said about one pull request or issue, before cleaning.
 
     None means "not stated", and an empty value means "stated to be empty".
     """
 
-    kind: Literal["page", "export", "commit"]
+    kind: Literal["page", "export", "commit", "issue"]
     source: str = ""  # the file, clone or synced repository, as users know it
     host: str = DEFAULT_HOST
     repo: str | None = None
@@ -108,6 +124,7 @@ class Record(Value, frozen=True, kw_only=True):
     approved_by: tuple[str, ...] | None = None  # beyond the verdicts in `comments`
     review_ids: tuple[str, ...] | None = None  # beyond those in the text
     stack: tuple[int, ...] | None = None  # beyond a list in the description
+    closes: tuple[str, ...] | None = None  # ids of issues, beyond those that the text names
     files: tuple[str, ...] | None = None
     additions: int | None = None
     deletions: int | None = None
@@ -149,7 +166,9 @@ class PullRequest(Value, frozen=True, kw_only=True):
     milestone: str | None = None
     release: str | None = None
     labels: tuple[str, ...] = ()
-    areas: tuple[str, ...] = ()
+    areas: tuple[str, ...] = ()  # best first
+    area_origins: dict[str, str] = {}  # each area, and what shows it
+    kinds: tuple[str, ...] = ()  # of change, such as "fix"
     assignees: tuple[str, ...] = ()
     commenters: tuple[str, ...] = ()  # bots too
     mentions: tuple[str, ...] = ()
@@ -160,6 +179,8 @@ class PullRequest(Value, frozen=True, kw_only=True):
     review_ids: tuple[str, ...] = ()
     stack: tuple[int, ...] = ()  # bottom first, this one included
     references: tuple[str, ...] = ()  # ids
+    closes: tuple[str, ...] = ()  # ids of issues
+    issues: tuple[Issue, ...] = ()  # those of them that are in the store
     files: tuple[str, ...] = ()
     additions: int | None = None
     deletions: int | None = None

@@ -36,7 +36,7 @@ def serve(config: Config, host: str | None, port: int | None, unix_socket: Path 
       prsearch serve --unix-socket ~/.prsearch.sock
     """
     # Imported here so that `prsearch --help` does not load Flask.
-    from prsearch.indexing.sync.refresh import Refresher
+    from prsearch.indexing.refresh import Refresher
     from prsearch.web import create_app, sample, server
     from prsearch.web.context import service_of
 

@@ -11,8 +11,8 @@ from prsearch.cli.writing import embed
 from prsearch.config import Config
 from prsearch.errors import PrsearchError
 from prsearch.forges.address import parse_address
-from prsearch.indexing.sync.repositories import known_addresses
-from prsearch.indexing.sync.syncer import Surroundings, Sync, sole_syncer
+from prsearch.indexing.syncer import Surroundings, Sync, sole_syncer
+from prsearch.ingest.sync.repositories import known_addresses
 from prsearch.text.terminal import printable
 
 _OTHER_SYNC_SECONDS = 10  # long enough for a server's routine turn to end

@@ -56,7 +56,7 @@ class Indexer:
     def store(self) -> WritableStore:
         """It is opened on first use, so that `rebuild` can mend one that does not open."""
         if self._store is None:
-            opening = WritableStore.make(self._config.index, _entry_of)
+            opening = WritableStore.make(self._config.index)
             self._store = self._opened.enter_context(opening)
         return self._store
 
@@ -141,7 +141,7 @@ class Indexer:
         return found
 
     def _find(self, text: str) -> Source:
-        from prsearch.indexing.sync.repositories import find_repository
+        from prsearch.ingest.sync.repositories import find_repository
 
         sources = self.store.sources()
         found = find_source(sources, text) or find_repository(self.store, self._config, text)
@@ -172,12 +172,12 @@ class Indexer:
                         "they come back if the source still has them"
                     )
         if any(source.kind == "forge" for source in sources):
-            from prsearch.indexing.sync.payloads import reread_payloads
+            from prsearch.ingest.sync.payloads import reread_payloads
 
             reread_payloads(self.store)
 
 
 def _entry_of(record: Record) -> Entry:
-    from prsearch.indexing.keys import entry_of  # the rules are loaded only if there is work
+    from prsearch.ingest.keys import entry_of  # the rules are loaded only if there is work
 
     return entry_of(record)

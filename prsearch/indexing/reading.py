@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from prsearch.errors import InputError
-from prsearch.indexing.keys import entry_of
+from prsearch.ingest.keys import entry_of
 from prsearch.model import Problem, Record, Skipped
 from prsearch.readers.files import read_file
 from prsearch.readers.git import Clone, is_clone

@@ -37,7 +37,7 @@ def salvage(folder: Path, pack: Callable[[Record], Entry]) -> Path | None:
             database.read_format(old, folder)
             shutil.rmtree(scratch, ignore_errors=True)
             scratch.mkdir()
-            with WritableStore.make(scratch, pack) as new, new.transaction():
+            with WritableStore.make(scratch) as new, new.transaction():
                 _copy_records(old, new, pack)
                 _copy_mirror(old, new.connection)
                 if not new.sources():

@@ -1,14 +1,11 @@
 """The store of one data folder."""
 
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
 
-import msgspec
-
-from prsearch.model import Record
 from prsearch.store import database
 from prsearch.store.backlog import Backlog
 from prsearch.store.entries import Entry
@@ -59,18 +56,12 @@ class Store:
 class WritableStore(Store):
     """The store in the hands of its one writer."""
 
-    def __init__(
-        self, folder: Path, connection: sqlite3.Connection, pack: Callable[[Record], Entry]
-    ) -> None:
-        super().__init__(folder, connection)
-        self._pack = pack
-
     @staticmethod
     @contextmanager
-    def make(folder: Path, pack: Callable[[Record], Entry]) -> Iterator["WritableStore"]:
+    def make(folder: Path) -> Iterator["WritableStore"]:
         """Open the store, or make it if there is none. The caller holds the folder's lock."""
         with closing(database.connect(folder, create=True)) as db, database.explained(folder):
-            yield WritableStore(folder, db, pack)
+            yield WritableStore(folder, db)
 
     def checkpoint(self) -> None:
         """Within a long transaction, make the changes so far durable."""
@@ -99,14 +90,13 @@ class WritableStore(Store):
     def add_forge(self, name: str) -> Source:
         return self.sources.named(name) or self.sources.add(name, "forge")
 
-    def put_fetched(self, source: str, key: str, records: Sequence[Record]) -> None:
+    def put_fetched(self, source: str, key: str, entries: Sequence[Entry]) -> None:
         """Replace what one payload of a forge gave before."""
         with self.transaction():
             file = self.claim(self.add_forge(source), f"{source} {key}")
-            if not records:
+            if not entries:
                 self.drop(file)
                 return
-            entries = (self._pack(msgspec.structs.replace(r, source=source)) for r in records)
             self.records.keep_only(file, self.records.add(file, entries))
 
     def set_status(

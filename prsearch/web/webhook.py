@@ -15,7 +15,7 @@ from msgspec import Meta, Struct
 
 from prsearch.errors import ConfigError
 from prsearch.forges.address import parse_address
-from prsearch.indexing.sync.inbox import Inbox
+from prsearch.ingest.sync.inbox import Inbox
 from prsearch.web.context import current_config
 
 _SIGNATURE_HEADERS = ("X-Hub-Signature-256", "X-Forgejo-Signature", "X-Gitea-Signature")

@@ -8,7 +8,7 @@ import os
 from pathlib import Path
 
 from prsearch.config.loading import load_config
-from prsearch.indexing.sync.refresh import Refresher
+from prsearch.indexing.refresh import Refresher
 from prsearch.web import create_app
 
 _file = os.environ.get("PRSEARCH_CONFIG")

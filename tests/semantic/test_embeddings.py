@@ -14,7 +14,7 @@ from prsearch.config import Config
 from prsearch.config.loading import load_config
 from prsearch.config.semantic import SemanticConfig
 from prsearch.errors import PrsearchError
-from prsearch.indexing.sync.refresh import Refresher
+from prsearch.indexing.refresh import Refresher
 from prsearch.semantic import updating
 from tests.search.shelf import index_of, pull
 from tests.tools import missing

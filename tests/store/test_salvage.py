@@ -1,7 +1,7 @@
 import sqlite3
 from contextlib import closing
 
-from prsearch.indexing.keys import entry_of
+from prsearch.ingest.keys import entry_of
 from prsearch.model import Record
 from prsearch.store import Store, WritableStore
 from prsearch.store.mirror import Cursor, Mirror, cursors
@@ -11,10 +11,10 @@ CURSOR = Cursor(scheme="https", host="github.com", repo="tidewater/kelp", id="1"
 
 
 def synced_store(folder):
-    with WritableStore.make(folder, entry_of) as store:
+    with WritableStore.make(folder) as store:
         for number in (1, 2):
             record = Record(kind="export", repo=CURSOR.repo, number=number, title="Chart the reef")
-            store.put_fetched(CURSOR.source, str(number), [record])
+            store.put_fetched(CURSOR.source, str(number), [entry_of(record)])
         Mirror(store.connection, CURSOR.source).save(CURSOR)
     return folder / "store.sqlite"
 

@@ -9,7 +9,7 @@ import pytest
 from prsearch.config import Config
 from prsearch.config.sync import SyncConfig
 from prsearch.forges.address import Address
-from prsearch.indexing.sync.inbox import Inbox
+from prsearch.ingest.sync.inbox import Inbox
 from prsearch.web import create_app
 from prsearch.web.context import service_of
 from prsearch.web.limits import MAX_BODY_BYTES

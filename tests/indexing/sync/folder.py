@@ -6,7 +6,7 @@ from pathlib import Path
 from prsearch.config import Config
 from prsearch.config.sync import HostConfig, SyncConfig
 from prsearch.forges.address import parse_address
-from prsearch.indexing.sync.syncer import Surroundings, Sync
+from prsearch.indexing.syncer import Surroundings, Sync
 from prsearch.search import Index
 from tests.forges.github.server import GitHub
 

@@ -9,8 +9,7 @@ import pytest
 
 from prsearch.errors import BusyError, NoIndexError
 from prsearch.forges.errors import ForgeError
-from prsearch.indexing import Indexer
-from prsearch.indexing.sync import syncer
+from prsearch.indexing import Indexer, syncer
 from tests.forges.github.graph import TypedError
 from tests.forges.github.server import HANG_UP, TOKEN, GitHub, Quota
 

@@ -10,8 +10,8 @@ from prsearch.config import Config
 from prsearch.config.sync import HostConfig, SyncConfig
 from prsearch.forges.address import parse_address
 from prsearch.forges.errors import ForgeError
-from prsearch.indexing.sync.inbox import Inbox
-from prsearch.indexing.sync.syncer import Sync
+from prsearch.indexing.syncer import Sync
+from prsearch.ingest.sync.inbox import Inbox
 from prsearch.search import Index
 from prsearch.web import create_app
 from prsearch.web.context import service_of

@@ -8,7 +8,7 @@ from prsearch.config.sync import HostConfig
 from prsearch.forges import github_graphql, github_rest
 from prsearch.forges.errors import ForgeError
 from prsearch.indexing import Indexer
-from prsearch.indexing.sync import payloads
+from prsearch.ingest.sync import payloads
 from prsearch.store import Store
 from tests.forges.github.server import TOKEN, Quota
 from tests.indexing.sync.folder import Folder

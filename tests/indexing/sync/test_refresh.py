@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from prsearch.config import SourceConfig
 from prsearch.errors import ConfigError, NoIndexError
 from prsearch.forges.address import Address
-from prsearch.indexing.sync.inbox import Inbox
-from prsearch.indexing.sync.refresh import Refresher
-from prsearch.indexing.sync.syncer import sole_syncer
+from prsearch.indexing.refresh import Refresher
+from prsearch.indexing.syncer import sole_syncer
+from prsearch.ingest.sync.inbox import Inbox
 from tests.forges.github.server import Quota
 from tests.indexing.sync.folder import Folder
 from tests.indexing.sync.gitea import eventually

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from prsearch.forges.errors import ForgeError, RefusedError, RequestError, expecting_api
 from prsearch.forges.forge import Feed, FeedPage, Forge, Listing, Sighting
 from prsearch.forges.payloads import Payload, with_comments, with_diff_of
-from prsearch.indexing.sync.payloads import put_record
+from prsearch.ingest.sync.payloads import put_record
 from prsearch.store import WritableStore
 from prsearch.store.mirror import Cursor, Mirror
 

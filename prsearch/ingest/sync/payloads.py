@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from prsearch.forges.payloads import Payload, relinked
+from prsearch.ingest.keys import entry_of
 from prsearch.model import Record
 from prsearch.readers.exports import read_payload
 from prsearch.store import WritableStore
@@ -13,8 +14,9 @@ def put_record(store: WritableStore, cursor: Cursor, number: int, payload: Paylo
     """Replace the record of a pull request. Without a payload, it is deleted."""
     found = read_payload(payload, cursor.repo, cursor.host) if payload else None
     # A repository that is renamed during a sync keeps one name until the next notices it.
-    records = [replace(found, repo=cursor.repo)] if isinstance(found, Record) else []
-    store.put_fetched(cursor.source, str(number), records)
+    records = [found] if isinstance(found, Record) else []
+    entries = [entry_of(replace(each, repo=cursor.repo, source=cursor.source)) for each in records]
+    store.put_fetched(cursor.source, str(number), entries)
 
 
 def reread_payloads(store: WritableStore) -> None:

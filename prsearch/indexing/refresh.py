@@ -14,9 +14,9 @@ from prsearch.config import Config
 from prsearch.errors import BusyError, PrsearchError
 from prsearch.forges.address import Address, parse_address
 from prsearch.indexing import Indexer
-from prsearch.indexing.sync.inbox import Inbox
-from prsearch.indexing.sync.repositories import known_addresses
-from prsearch.indexing.sync.syncer import Surroundings, Sync, sole_syncer
+from prsearch.indexing.syncer import Surroundings, Sync, sole_syncer
+from prsearch.ingest.sync.inbox import Inbox
+from prsearch.ingest.sync.repositories import known_addresses
 from prsearch.model import Progress
 from prsearch.store import Store
 from prsearch.text.terminal import printable

@@ -10,7 +10,7 @@ from prsearch.errors import ConfigError, NoIndexError
 from prsearch.forges.address import Address, parse_address
 from prsearch.forges.errors import ForgeError
 from prsearch.forges.forge import Repository
-from prsearch.indexing.sync.payloads import rename
+from prsearch.ingest.sync.payloads import rename
 from prsearch.store import Source, Store, WritableStore
 from prsearch.store.mirror import Cursor, Mirror, cursors
 

@@ -19,9 +19,9 @@ from prsearch.forges.connect import connect
 from prsearch.forges.errors import ForgeError, expecting_api
 from prsearch.forges.forge import Forge
 from prsearch.indexing import Indexer
-from prsearch.indexing.sync.inbox import Inbox
-from prsearch.indexing.sync.passes import Passes
-from prsearch.indexing.sync.repositories import (
+from prsearch.ingest.sync.inbox import Inbox
+from prsearch.ingest.sync.passes import Passes
+from prsearch.ingest.sync.repositories import (
     enrol,
     from_the_top,
     known_addresses,

@@ -1,0 +1,1 @@
+"""Sources that live on a forge: what to fetch from `prsearch.forges`, and how it is stored."""
