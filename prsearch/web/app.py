@@ -8,23 +8,13 @@ from flask import Flask
 from prsearch import semantic
 from prsearch.config import Config
 from prsearch.config.loading import load_config
-from prsearch.web import (
-    api,
-    downloads,
-    failures,
-    feeds,
-    github_api,
-    headers,
-    pull,
-    results,
-    signin,
-    templating,
-    webhook,
-)
-from prsearch.web.access import Access
+from prsearch.web.api import downloads, feeds, github_api, routes, webhook
 from prsearch.web.context import Service
-from prsearch.web.limits import MAX_BODY_BYTES, Throttle
-from prsearch.web.proxy import mount
+from prsearch.web.guards import failures, headers
+from prsearch.web.guards.access import Access
+from prsearch.web.guards.limits import MAX_BODY_BYTES, Throttle
+from prsearch.web.guards.proxy import mount
+from prsearch.web.pages import pull, results, signin, templating
 
 
 def create_app(config: Config | None = None, *, sample: Config | None = None) -> Flask:
@@ -43,7 +33,7 @@ def create_app(config: Config | None = None, *, sample: Config | None = None) ->
     app.after_request(headers.protect)
     failures.install(app)
     templating.install(app)
-    for module in (results, pull, signin, feeds, api, downloads, github_api, webhook):
+    for module in (results, pull, signin, feeds, routes, downloads, github_api, webhook):
         app.register_blueprint(module.blueprint)
 
     throttled = Throttle(app)

@@ -10,7 +10,7 @@ from flask import Flask
 from waitress.server import create_server
 
 from prsearch.errors import PrsearchError
-from prsearch.web.limits import MAX_BODY_BYTES, MAX_DOWNLOADS, MAX_IN_FLIGHT
+from prsearch.web.guards.limits import MAX_BODY_BYTES, MAX_DOWNLOADS, MAX_IN_FLIGHT
 
 IDLE_SECONDS = 60
 MAX_CONNECTIONS = 400  # below what select() takes on Windows

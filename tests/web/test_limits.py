@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from prsearch.web import limits
+from prsearch.web.guards import limits
 from tests.web.site import TOKEN, app_for, soup, words
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from prsearch.model import Commit
-from prsearch.web.markdown import MAX_MARKDOWN_CHARACTERS, MAX_TAGS, render
+from prsearch.web.pages.markdown import MAX_MARKDOWN_CHARACTERS, MAX_TAGS, render
 from tests.web.site import app_for, pull, soup, texts, view, words, write_index
 
 

@@ -8,7 +8,7 @@ from prsearch.engines.protocol import Count
 from prsearch.engines.whoosh.snapshot import WhooshSnapshot
 from prsearch.fields import QUALIFIERS
 from prsearch.model import SourceStatus
-from prsearch.web.chart import MAX_BARS, chart
+from prsearch.web.pages.chart import MAX_BARS, chart
 from tests.web.site import (
     PULLS,
     app_for,

@@ -12,7 +12,7 @@ from prsearch.forges.address import Address
 from prsearch.ingest.sync.inbox import Inbox
 from prsearch.web import create_app
 from prsearch.web.context import service_of
-from prsearch.web.limits import MAX_BODY_BYTES
+from prsearch.web.guards.limits import MAX_BODY_BYTES
 
 SECRET = "shared with the forge"
 KILN = {"html_url": "https://github.com/Pottery/Kiln"}

@@ -8,7 +8,7 @@ from flask import Blueprint, Response, abort, current_app
 from prsearch.export import FORMATS, GROUPINGS, render
 from prsearch.web import parameters
 from prsearch.web.context import current_index
-from prsearch.web.limits import MAX_DOWNLOADS
+from prsearch.web.guards.limits import MAX_DOWNLOADS
 
 CHUNK_CHARACTERS = 65_536
 

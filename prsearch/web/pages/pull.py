@@ -10,9 +10,10 @@ from flask.typing import ResponseReturnValue
 from prsearch.errors import NotFoundError, QueryError
 from prsearch.model import PullRequest
 from prsearch.search.explore import Related, marker, related
-from prsearch.web import links, markdown, parameters
+from prsearch.web import parameters
 from prsearch.web.context import current_index
-from prsearch.web.conversation import turns
+from prsearch.web.pages import links, markdown
+from prsearch.web.pages.conversation import turns
 
 SIMILAR_SHOWN = 5
 

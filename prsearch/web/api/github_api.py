@@ -6,8 +6,8 @@ from flask import Blueprint, Response, jsonify, request
 
 from prsearch.errors import QueryError, UnavailableError
 from prsearch.query.editing import replace
+from prsearch.web.api.github_shapes import issue_item
 from prsearch.web.context import current_index
-from prsearch.web.github_shapes import issue_item
 
 # From 3.18 on, gh also probes the GraphQL API.
 ANNOUNCED_VERSION = "3.17.0"

@@ -9,7 +9,8 @@ from prsearch.errors import NoIndexError, UnavailableError
 from prsearch.search.completion import complete
 from prsearch.search.results import Results
 from prsearch.search.shapes import pull_json, results_json
-from prsearch.web import openapi, parameters
+from prsearch.web import parameters
+from prsearch.web.api import openapi
 from prsearch.web.context import SAMPLE_NOTICE, current_index, showing_sample
 
 blueprint = Blueprint("api", __name__)

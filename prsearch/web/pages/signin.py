@@ -5,7 +5,7 @@ import re
 from flask import Blueprint, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
-from prsearch.web.access import current_access
+from prsearch.web.guards.access import current_access
 
 blueprint = Blueprint("signin", __name__)
 

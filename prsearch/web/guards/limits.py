@@ -9,7 +9,7 @@ from flask import Flask
 from werkzeug.exceptions import ServiceUnavailable
 from werkzeug.wrappers import Response
 
-from prsearch.web import failures, headers
+from prsearch.web.guards import failures, headers
 
 MAX_BODY_BYTES = 5 * 2**20
 MAX_REQUEST_SECONDS = 30

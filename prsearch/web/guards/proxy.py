@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from prsearch.web.access import host_name, is_loopback
+from prsearch.web.guards.access import host_name, is_loopback
 
 
 def mount(app: WSGIApplication, url: str) -> WSGIApplication:

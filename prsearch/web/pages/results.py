@@ -15,10 +15,11 @@ from prsearch.search.advice import advise
 from prsearch.search.completion import stand_in
 from prsearch.search.explore import breakdown, settled
 from prsearch.search.results import Alternative
-from prsearch.web import facets, links, parameters
-from prsearch.web.chart import chart
+from prsearch.web import parameters
 from prsearch.web.context import current_index
-from prsearch.web.overview import examples
+from prsearch.web.pages import facets, links
+from prsearch.web.pages.chart import chart
+from prsearch.web.pages.overview import examples
 
 PAGE_SIZE = 25
 CLOSEST_SHOWN = 5

@@ -7,8 +7,8 @@ from typing import Any
 
 from flask import Flask, g, request
 
-from prsearch.web import display, links
 from prsearch.web.context import showing_sample
+from prsearch.web.pages import display, links
 
 STATIC_SECONDS = 365 * 86400
 
@@ -16,7 +16,7 @@ STATIC_SECONDS = 365 * 86400
 def static_path() -> str:
     """An address that changes with the files, so that browsers can keep them for good."""
     checksum = 0
-    for file in sorted((Path(__file__).parent / "static").rglob("*.*")):
+    for file in sorted((Path(__file__).parents[1] / "static").rglob("*.*")):
         checksum = zlib.crc32(file.read_bytes(), checksum)
     return f"/static/{checksum:08x}"
 

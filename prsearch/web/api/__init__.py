@@ -1,0 +1,1 @@
+"""What programs call: JSON, downloads, feeds, GitHub's routes and the webhook."""

@@ -1,0 +1,1 @@
+"""What every request passes, whether it is for a page or the API."""
