@@ -123,6 +123,7 @@ _TRAITS_OF_STATE: dict[State, tuple[str, ...]] = {
     "closed": ("closed", "unmerged"),
     "unknown": ("unknown",),
 }
+KINDS = ("feature", "fix", "performance", "docs", "tests", "build", "dependency", "breaking")
 _TRAITS = ("open", "closed", "merged", "unmerged", "draft", "reverted", "relanded", "unknown", "pr")
 
 
@@ -140,6 +141,10 @@ def _folders(pull: PullRequest) -> Iterator[str]:
             yield f"{depth}/{'/'.join(names[:depth])}/"
 
 
+def _ids_and_numbers(ids: tuple[str, ...]) -> list[str]:
+    return [*ids, *(id_.rpartition("#")[2] for id_ in ids)]
+
+
 def _shas(pull: PullRequest) -> list[str | None]:
     landings = (event.commit for event in pull.timeline if event.kind == "landed")
     return [pull.merge_commit, *landings, *(commit.sha for commit in pull.commits)]
@@ -152,8 +157,10 @@ FIELDS: tuple[Field, ...] = (
     _text("comment", "Words in a comment", 0.4, 0.75, lambda p: [c.body for c in p.comments]),
     _text("commit", "Words in a commit message", 0.7, 0.75,
           lambda p: [c.message for c in p.commits]),
+    _text("issue", "Words in an issue that it closes", 1.1, 0.75,
+          lambda p: [text for issue in p.issues for text in (issue.title, issue.body)]),
     Field("in", "Where the query's words must be", "leak in:title,body", "Text",
-          ("title", "body", "comments", "commits")),
+          ("title", "body", "comments", "commits", "issues")),
 
     _people("author", "Who opened it", lambda p: [p.author], single=True, facet="author"),
     _people("assignee", "Who it is assigned to", lambda p: p.assignees),
@@ -180,6 +187,8 @@ FIELDS: tuple[Field, ...] = (
 
     KeywordField("area", "Its area, from title tags, labels and rules", "area:vulkan", "Place",
                  values=lambda p: p.areas, key=area_key, facet="area"),
+    KeywordField("kind", "Its kind of change", "kind:fix", "Place", KINDS,
+                 values=lambda p: p.kinds),
     KeywordField("label", "A whole label", 'label:"good first issue",bug', "Place",
                  values=lambda p: p.labels, facet="label"),
     KeywordField("path", "A changed folder or file, or a glob", "path:src/**/*.cc", "Place",
@@ -199,8 +208,9 @@ FIELDS: tuple[Field, ...] = (
     KeywordField("stack", "In one stack with this number", "stack:812", "Place",
                  values=lambda p: map(str, p.stack)),
     KeywordField("references", "Refers to this number, owner/name#number or URL", "references:812",
-                 "Place", values=lambda p: [*p.references, *(r.rpartition("#")[2]
-                                                              for r in p.references)]),
+                 "Place", values=lambda p: _ids_and_numbers(p.references)),
+    KeywordField("closes", "Closes the issue of this number, owner/name#number or URL",
+                 "closes:640", "Place", values=lambda p: _ids_and_numbers(p.closes)),
     Field("has", "A field that is known and not empty", "has:milestone", "Place"),
     Field("no", "A field that is empty or unknown", "no:label", "Place"),
 

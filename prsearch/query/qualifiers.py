@@ -5,7 +5,6 @@ from datetime import date
 
 from prsearch import fields
 from prsearch.fields import Field, KeywordField, NumberField
-from prsearch.model import DEFAULT_HOST
 from prsearch.query import ranges, references
 from prsearch.query.tree import Glob, Keyword, Node, Not, Nothing, Phrase, Range, Sort, any_of
 from prsearch.text.globs import is_glob
@@ -53,8 +52,8 @@ def condition(field: Field, value: str, today: date) -> Node:
         return any_of([Keyword("repo", key, prefix), references.in_repository(key + "*")])
     if field.name == "repo" and not prefix:
         return references.in_repository(_AROUND_A_REPOSITORY.sub("", key) if "://" in key else key)
-    if field.name == "references" and not prefix:
-        key = _referred_id(key)
+    if field.name in ("references", "closes") and not prefix:
+        key = references.link_key(key)
     if field.name == "stack":
         key = key.removeprefix("#")
     if field.choices and not (prefix and any(choice.startswith(key) for choice in field.choices)):
@@ -129,9 +128,3 @@ def _path(key: str) -> Node:
     if not is_glob(stem := path.rstrip("*")):
         return Keyword("path", stem, prefix=True)
     return any_of([Glob("path", path), Glob("path", path + "/**")])
-
-
-def _referred_id(key: str) -> str:
-    if key.count("/") == 1 and "#" in key:
-        return f"{DEFAULT_HOST}/{key}"
-    return references.full_id(key) or key.removeprefix("#")

@@ -3,13 +3,13 @@
 import re
 
 from prsearch.fields import plain_key
-from prsearch.model import pull_id
+from prsearch.model import DEFAULT_HOST, pull_id
 from prsearch.query.tree import Glob, Keyword, Node, Range, all_of, any_of
 
 _NUMBER = re.compile(r"[#!]?([0-9]{1,18})")
 _URL = re.compile(
     r"(?:https?://)?(?:www\.)?([^/\s]+\.[^/\s]+|[^/\s]+:[0-9]+)/(\S+?/\S+?)(?:/-)?"
-    r"/(?:pulls?|merge_requests)/([0-9]{1,18})(?:[/?#.]\S*)?"
+    r"/(pulls?|merge_requests|issues)/([0-9]{1,18})(?:[/?#.]\S*)?"
 )
 _NAMED = re.compile(r"([\w.:-]+(?:/[\w.-]+)*)[#!]([0-9]{1,18})")
 _SHA = re.compile(r"(?:https?://\S+/commits?/)?([0-9a-f]{7,64})")
@@ -17,17 +17,25 @@ _REVIEW_ID = re.compile(r"d[0-9]{4,12}")
 _SHORTEST_SHA = 7
 
 
-def full_id(text: str) -> str | None:
-    """The folded id that a pull request's URL stands for."""
-    url = _URL.fullmatch(plain_key(text))
-    return pull_id(url[1], url[2], int(url[3])) if url else None
+def link_key(key: str) -> str:
+    """A number, owner/name#number or URL, as `references:` and `closes:` index it."""
+    if url := _URL.fullmatch(key):
+        return _id_of(url)
+    return f"{DEFAULT_HOST}/{key}" if key.count("/") == 1 and "#" in key else key.removeprefix("#")
+
+
+def fixes_of(text: str) -> Node | None:
+    """The pull requests that close the issue, if the text has the form of an issue's name."""
+    key = plain_key(text)
+    is_name = _NUMBER.fullmatch(key) or _NAMED.fullmatch(key) or _URL.fullmatch(key)
+    return Keyword("closes", link_key(key)) if is_name else None
 
 
 def named_by(text: str) -> Node | None:
     """The pull requests that the text names, if it has the form of a name."""
     key = plain_key(text)
-    if id_ := full_id(key):
-        return Keyword("id", id_)
+    if url := _URL.fullmatch(key):
+        return None if url[3] == "issues" else Keyword("id", _id_of(url))
     names: list[Node] = []
     if number := _NUMBER.fullmatch(key):
         names.append(_numbered(number[1]))
@@ -48,3 +56,7 @@ def in_repository(key: str) -> Node:
 
 def _numbered(digits: str) -> Node:
     return Range("number", int(digits), int(digits))
+
+
+def _id_of(url: re.Match[str]) -> str:
+    return pull_id(url[1], url[2], int(url[4]))

@@ -23,6 +23,7 @@ MAX_TERMS = 500  # words and qualifiers' values together
 MAX_GLOBS = 20  # each is tried on every path in the index
 NEWEST_FIRST = Sort("date")
 
+_FIX_OF_AN_ISSUE = 0.5  # ranks it below a pull request of that number, and above any mention
 _LIKE_A_QUALIFIER = re.compile(r"([a-z][a-z_-]{2,}):[^\s:/]", re.I)
 
 
@@ -122,8 +123,11 @@ class _Resolver:
         if node is None or text.quoted:
             return node
         self._notice_near_miss(text.text)
-        named = references.named_by(text.text.strip(".,;:?!<>[]()"))
-        return any_of([tree.Pin(named), node]) if named else node
+        name = text.text.strip(".,;:?!<>[]()")
+        named, fixes = references.named_by(name), references.fixes_of(name)
+        pinned: list[Node] = [tree.Pin(named)] if named else []
+        pinned += [tree.Boost(tree.Pin(fixes), _FIX_OF_AN_ISSUE)] if fixes else []
+        return any_of([*pinned, node])
 
     def _notice_near_miss(self, text: str) -> None:
         if like := _LIKE_A_QUALIFIER.match(text):

@@ -18,6 +18,7 @@ from typing import NamedTuple
 
 from prsearch.text.folding import fold
 
+VERSION = 2  # an index records it; raise it whenever some text gets other tokens
 MAX_TERM_LENGTH = 100  # a longer word is cut, in queries too
 MAX_JOINED_PARTS = 12  # the runs of a name grow with the square of its parts
 

@@ -1,5 +1,6 @@
 import pytest
 
+from prsearch.model import Issue
 from tests.search.shelf import found, index_of, pull, ranked, said
 
 TITLES = {
@@ -139,3 +140,17 @@ def test_a_name_puts_its_pull_request_first(tmp_path, name):
 def test_other_words_still_filter_a_named_pull_request(tmp_path):
     index = index_of(tmp_path, pull(32, "Pack tiles"), pull(33, "Tiles for 32 bit"))
     assert (ranked(index, "32 tiles"), ranked(index, "32 bit")) == ([32, 33], [33])
+
+
+def test_an_issue_leads_to_its_fix(tmp_path):
+    issue = Issue(id="github.com/kiln/glaze#77", number=77, title="Cones slump", body="When damp")
+    index = index_of(
+        tmp_path,
+        pull(90, "Dry them first", closes=(issue.id,), issues=(issue,)),
+        pull(77, "Oil the press", repo="orchard/press"),
+        pull(91, "Not 77", body="77 77"),
+    )
+    assert ranked(index, "#77") == [77, 90, 91]
+    for query in ["https://github.com/kiln/glaze/issues/77", "closes:77", "closes:kiln/glaze#77"]:
+        assert ranked(index, query) == [90]
+    assert found(index, "slumping damp") == found(index, "issue:cones") == [90]
