@@ -60,7 +60,8 @@ class Field:
 class TextField(Field):
     texts: Callable[[PullRequest], Iterable[str]]  # a phrase stays within one of them
     weight: float
-    length_penalty: float  # BM25's b
+    length_penalty: float = 0.75  # BM25's b
+    authors: Callable[[PullRequest], Iterable[str | None]] | None = None  # of each of `texts`
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,13 +87,6 @@ class NumberField(Field):
     def number(self, pull: PullRequest) -> int | None:
         value = self.value(pull)
         return int(value.timestamp()) if isinstance(value, datetime) else value
-
-
-def _text(
-    name: str, help: str, weight: float, penalty: float, get: Callable[[PullRequest], Iterable[str]]
-) -> TextField:
-    example = f'{name}:"out of memory"'
-    return TextField(name, help, example, "Text", texts=get, weight=weight, length_penalty=penalty)
 
 
 def _people(
@@ -152,13 +146,17 @@ def _shas(pull: PullRequest) -> list[str | None]:
 
 # fmt: off
 FIELDS: tuple[Field, ...] = (
-    _text("title", "Words in the title", 5.0, 0.5, lambda p: [p.title]),
-    _text("body", "Words in the description", 1.1, 0.75, lambda p: [p.body]),
-    _text("comment", "Words in a comment", 0.4, 0.75, lambda p: [c.body for c in p.comments]),
-    _text("commit", "Words in a commit message", 0.7, 0.75,
-          lambda p: [c.message for c in p.commits]),
-    _text("issue", "Words in an issue that it closes", 1.1, 0.75,
-          lambda p: [text for issue in p.issues for text in (issue.title, issue.body)]),
+    TextField("title", "Words in the title", 'title:"out of memory"', "Text",
+              texts=lambda p: [p.title], weight=5.0, length_penalty=0.5),
+    TextField("body", "Words in the description", 'body:"out of memory"', "Text",
+              texts=lambda p: [p.body], authors=lambda p: [p.author], weight=1.1),
+    TextField("comment", "Words in a comment", 'comment:"out of memory"', "Text",
+              texts=lambda p: [c.body for c in p.comments],
+              authors=lambda p: [c.author for c in p.comments], weight=0.4),
+    TextField("commit", "Words in a commit message", 'commit:"out of memory"', "Text",
+              texts=lambda p: [c.message for c in p.commits], weight=0.7),
+    TextField("issue", "Words in an issue that it closes", 'issue:"out of memory"', "Text",
+              texts=lambda p: [text for i in p.issues for text in (i.title, i.body)], weight=1.1),
     Field("in", "Where the query's words must be", "leak in:title,body", "Text",
           ("title", "body", "comments", "commits", "issues")),
 
