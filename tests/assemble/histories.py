@@ -39,7 +39,7 @@ def outcomes(records, only=None, **config):
     for record in records:
         changes[record.number or record.landing.sha].append(record)
     return {
-        number: rules.decide(merge(own).record, own, _undoers(own, changes))
+        number: rules.decide(merge(own).record, own, _reverting(own, changes))
         for number, own in changes.items()
         if isinstance(number, int) and only in (None, number)
     }
@@ -53,7 +53,7 @@ def story(outcome):
     return " ".join(event.kind for event in outcome.timeline)
 
 
-def _undoers(own, changes):
+def _reverting(own, changes):
     found = [own]
     for undone in found:
         names = {name for record in undone for name in links.names(record)}

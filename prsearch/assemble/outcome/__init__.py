@@ -1,7 +1,7 @@
 """Whether a pull request landed, was reverted and landed again, whatever its forge shows.
 
-`evidence` (with `markers`) and `undoers` gather what each source saw, `timeline` puts it in one
-order, and `decision` reads the outcome from that.
+`evidence` (with `markers`) and `reverts` collect the events that each source shows, `timeline`
+merges them, and `decision` reads the outcome from the result.
 """
 
 from prsearch.assemble.outcome.decision import OutcomeRules, forge_state

@@ -6,10 +6,10 @@ from functools import cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from prsearch.assemble.outcome.evidence import labelled_revert, own_accounts
+from prsearch.assemble.outcome.evidence import labelled_revert, own_steps
 from prsearch.assemble.outcome.markers import Markers, active_markers
-from prsearch.assemble.outcome.timeline import Step, Witness, weave
-from prsearch.assemble.outcome.undoers import Undoers, in_fixed_order
+from prsearch.assemble.outcome.reverts import Reverts, in_fixed_order
+from prsearch.assemble.outcome.timeline import Source, Step, merge_steps
 from prsearch.config.outcome import OutcomeConfig
 from prsearch.model import Event, Record, State
 
@@ -31,24 +31,24 @@ class OutcomeRules:
         self.markers_in = cache(partial(Markers, active_markers(config), is_bot=is_bot))
 
     def decide(
-        self, merged: Record, records: Sequence[Record], undoers: Sequence[Record]
+        self, merged: Record, records: Sequence[Record], reverting: Sequence[Record]
     ) -> Outcome:
         """The outcome of the pull request that `records` describe, and `merged` sums up.
 
-        `undoers` are the records of the changes that revert it, and of those that revert them.
+        `reverting` are the records of the changes that revert it, and of those that revert them.
         """
         markers = self.markers_in(merged.repo)
-        accounts_of = partial(own_accounts, markers=markers, closing_commits=self._closing_commits)
+        steps_of = partial(own_steps, markers=markers, closing_commits=self._closing_commits)
         records = in_fixed_order(records) if len(records) > 1 else records
-        accounts = accounts_of(records)
-        if not accounts:
+        step_lists = steps_of(records)
+        if not step_lists:
             return Outcome(forge_state(merged))
-        if undoers:
+        if reverting:
             # A reland under the same number reverts its own revert, and is no other change.
-            others = [record for record in undoers if record.number != merged.number]
-            accounts += Undoers(others, accounts_of).accounts(records, accounts)
-        only_one_step = len(accounts) == len(accounts[0]) == 1
-        timeline = accounts[0] if only_one_step else weave(accounts)
+            others = [record for record in reverting if record.number != merged.number]
+            step_lists += Reverts(others, steps_of).steps(records, step_lists)
+        only_one_step = len(step_lists) == len(step_lists[0]) == 1
+        timeline = step_lists[0] if only_one_step else merge_steps(step_lists)
         if merged.labels and any(step.event.kind == "landed" for step in timeline):
             timeline = _with_labelled_revert(timeline, labelled_revert(records, markers))
         return _outcome(merged, records, timeline)
@@ -68,7 +68,7 @@ def _outcome(merged: Record, records: Sequence[Record], timeline: list[Step]) ->
     steps = [step for step in timeline if step.event.kind in ("landed", "reverted")]
     if not steps:
         return Outcome(forge_state(merged), timeline=events)
-    if len(timeline) == 1 and steps[0].witness <= Witness.COMMIT and merged.state != "open":
+    if len(timeline) == 1 and steps[0].source <= Source.COMMIT and merged.state != "open":
         only = events[0]
         if only.kind == "landed":  # nearly every pull request that landed
             return Outcome("merged", False, False, only.time, only.actor, only.commit, events)
@@ -77,11 +77,11 @@ def _outcome(merged: Record, records: Sequence[Record], timeline: list[Step]) ->
     reverted = steps[-1].event.kind == "reverted"
     state = _state(merged, records, timeline, own, reverted)
     time = landings[-1].event.time if landings else None
-    hinted = own is None or own.witness == Witness.HINT
+    hinted = own is None or own.source == Source.HINT
     inferred = {
         "state": hinted and state == "merged",
         "merged": hinted and time is not None,
-        "reverted": reverted and steps[-1].witness == Witness.HINT,
+        "reverted": reverted and steps[-1].source == Source.HINT,
     }
     return Outcome(
         state=state,
@@ -109,7 +109,7 @@ def _state(
     if merged.state == "open":
         is_stale = landing is not None and _landed_since_seen_open(records, landing, reverted)
         return "merged" if is_stale else forge_state(merged)
-    in_doubt = reverted or landing is None or landing.witness == Witness.HINT
+    in_doubt = reverted or landing is None or landing.source == Source.HINT
     if in_doubt and merged.state == "closed":
         since_landing = timeline[timeline.index(landing) :] if landing else timeline
         if any(step.event.kind == "reopened" for step in since_landing):
@@ -118,8 +118,8 @@ def _state(
 
 
 def _landed_since_seen_open(records: Sequence[Record], landing: Step, reverted: bool) -> bool:
-    """A page or an export may be older than the commit that landed its pull request."""
-    if landing.witness >= Witness.COMMENT:
+    """Whether the landing is newer than the pages and exports that show the state as open."""
+    if landing.source >= Source.COMMENT:
         return False
     seen_open = [
         time

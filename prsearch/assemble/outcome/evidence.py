@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from prsearch.assemble.identity import resolves, squashed_number, title_key
 from prsearch.assemble.links import same_commit
-from prsearch.assemble.outcome.markers import MAX_EVIDENCE, Markers, Sighting
-from prsearch.assemble.outcome.timeline import Step, Witness
+from prsearch.assemble.outcome.markers import MAX_EVIDENCE, MarkerMatch, Markers
+from prsearch.assemble.outcome.timeline import Source, Step
 from prsearch.model import DEFAULT_HOST, Event, Record
 
 _CLOSED_IN_ERROR = re.compile(
@@ -18,28 +18,28 @@ _CLOSED_IN_ERROR = re.compile(
 )
 
 
-def own_accounts(
+def own_steps(
     records: Sequence[Record], markers: Markers, closing_commits: bool
 ) -> list[list[Step]]:
     """The steps that the records show, as lists that are each in order."""
-    accounts = []
-    undated: list[tuple[Sighting, Record]] = []
+    step_lists = []
+    undated: list[tuple[MarkerMatch, Record]] = []
     for record in records:
         labels = markers.undated(record)
-        undated += [(seen, record) for seen in labels]
-        accounts.append(_landing(record))
+        undated += [(match, record) for match in labels]
+        step_lists.append(_landing(record))
         if record.events and not _only_closed_by_merge(record):
-            accounts.append(
+            step_lists.append(
                 [
                     _stated(event, closing_commits and _closes_by_landing(event, record, markers))
                     for event in record.events
                 ]
             )
-        if sightings := list(markers.in_comments(record)):
-            has_landed = any(seen.marker.event == "landed" for seen in labels)
-            accounts.append(_conversation(sightings, record, has_landed))
-    accounts = [account for account in accounts if account]
-    return accounts + _undated_accounts(undated, accounts) if undated else accounts
+        if matches := list(markers.in_comments(record)):
+            has_landed = any(match.marker.event == "landed" for match in labels)
+            step_lists.append(_conversation(matches, record, has_landed))
+    step_lists = [steps for steps in step_lists if steps]
+    return step_lists + _labelled_landing(undated, step_lists) if undated else step_lists
 
 
 def _landing(record: Record) -> list[Step]:
@@ -52,7 +52,7 @@ def _landing(record: Record) -> list[Step]:
             evidence=(commit.message.partition("\n")[0] or record.title or "")[:MAX_EVIDENCE],
             url=_commit_url(record, commit.sha),
         )
-        return [Step(event, Witness.COMMIT)]
+        return [Step(event, Source.COMMIT)]
     has_timeline = any(event.kind == "landed" for event in record.events)
     if has_timeline or not (record.state == "merged" or record.merged):
         return []
@@ -64,7 +64,7 @@ def _landing(record: Record) -> list[Step]:
         evidence=f"Merged into {record.base}" if record.base else "Merged",
         url=record.url,
     )
-    return [Step(event, Witness.FORGE)]
+    return [Step(event, Source.FORGE)]
 
 
 def _only_closed_by_merge(record: Record) -> bool:
@@ -82,12 +82,12 @@ def _stated(event: Event, is_landing: bool) -> Step:
         evidence = _subject(event)[:MAX_EVIDENCE] or f"Closed by commit {event.commit[:7]}"
         event = replace(event, evidence=evidence)
     if is_landing:
-        return Step(replace(event, kind="landed"), Witness.HINT)
-    return Step(event, Witness.OTHER_PULL if event.through else Witness.FORGE)
+        return Step(replace(event, kind="landed"), Source.HINT)
+    return Step(event, Source.OTHER_PULL if event.through else Source.FORGE)
 
 
 def _closes_by_landing(event: Event, record: Record, markers: Markers) -> bool:
-    """A maintainer's "Closes #1" is as often on a change that replaces #1 as on #1 itself."""
+    """Whether the commit that closed the pull request is its own change, and no replacement."""
     if event.kind != "closed" or not event.commit:
         return False
     if resolves(event.evidence, record.number):
@@ -104,13 +104,13 @@ def _closes_by_landing(event: Event, record: Record, markers: Markers) -> bool:
         or markers.is_bot(event.actor)
         or bool(record.approved_by)
         or any(comment.verdict == "approved" for comment in record.comments or ())
-        or any(seen.marker.event == "landed" for seen in markers.undated(record))
+        or any(match.marker.event == "landed" for match in markers.undated(record))
     )
     return is_likely and not _is_disputed(event, record)
 
 
 def _is_disputed(closing: Event, record: Record) -> bool:
-    """Another change's "Fixes" with a link to a comment closes the comment's pull request too."""
+    """Whether a later comment calls the closing a mistake, as after a stray "Fixes" link."""
     return any(
         _CLOSED_IN_ERROR.search(comment.body)
         for comment in record.comments or ()
@@ -122,59 +122,60 @@ def _subject(event: Event) -> str:
     return event.evidence.partition("\n")[0].strip()
 
 
-def _conversation(sightings: list[Sighting], record: Record, has_landed: bool) -> list[Step]:
-    """PyTorch's bot announces a merge and a failure, but no success, and its label stays on.
+def _conversation(matches: list[MarkerMatch], record: Record, has_landed: bool) -> list[Step]:
+    """The steps that comments show. `has_landed` means that a label shows a landing.
 
-    So with that label, a merge that did not fail has landed once it is reverted or closed.
+    Some bots announce a merge and its failure, but never its success. Such a merge has landed if a
+    revert follows it, or if the pull request is closed and has that label.
     """
     steps = []
     attempt = None
-    for seen in sightings:
-        kind = seen.marker.event
+    for match in matches:
+        kind = match.marker.event
         if kind == "landed":
-            steps.append(Step(_event(seen), Witness.COMMENT))
+            steps.append(Step(_event(match), Source.COMMENT))
         elif kind == "reverted":
             if attempt:
-                steps.append(Step(_event(attempt), Witness.HINT))
-            steps.append(Step(_event(seen), Witness.COMMENT))
-        attempt = seen if kind == "merge-started" else None
+                steps.append(Step(_event(attempt), Source.HINT))
+            steps.append(Step(_event(match), Source.COMMENT))
+        attempt = match if kind == "merge-started" else None
     if attempt and has_landed and record.state == "closed":
         event = _event(attempt)
-        steps.append(Step(replace(event, time=record.closed or event.time), Witness.HINT))
+        steps.append(Step(replace(event, time=record.closed or event.time), Source.HINT))
     return steps
 
 
-def _event(seen: Sighting) -> Event:
-    comment = seen.comment
-    speaks_for_self = comment and seen.marker.by == "anyone"
+def _event(match: MarkerMatch) -> Event:
+    comment = match.comment
+    speaks_for_self = comment and match.marker.by == "anyone"
     return Event(
-        kind="reverted" if seen.marker.event == "reverted" else "landed",
+        kind="reverted" if match.marker.event == "reverted" else "landed",
         time=comment.created if comment else None,
-        actor=seen.actor or (comment.author if comment and speaks_for_self else None),
-        commit=seen.commit,
-        evidence=seen.evidence,
+        actor=match.actor or (comment.author if comment and speaks_for_self else None),
+        commit=match.commit,
+        evidence=match.evidence,
         url=comment.url if comment else None,
     )
 
 
-def _undated_accounts(
-    undated: list[tuple[Sighting, Record]], accounts: list[list[Step]]
+def _labelled_landing(
+    undated: list[tuple[MarkerMatch, Record]], step_lists: list[list[Step]]
 ) -> list[list[Step]]:
-    """A label says that something happened at least once, so it only fills a gap."""
-    events = [step.event for account in accounts for step in account]
-    first = {seen.marker.event: (seen, record) for seen, record in reversed(undated)}
+    """The landing that a label shows. It has no time, so it counts only if no other is known."""
+    events = [step.event for steps in step_lists for step in steps]
+    first = {match.marker.event: (match, record) for match, record in reversed(undated)}
     reverted = "reverted" in first or any(event.kind == "reverted" for event in events)
     if "landed" not in first or any(event.kind == "landed" for event in events):
         return []
-    seen, record = first["landed"]
+    match, record = first["landed"]
     time = record.closed if record.state == "closed" and not reverted else None
-    return [[Step(replace(_event(seen), time=time, url=record.url), Witness.HINT)]]
+    return [[Step(replace(_event(match), time=time, url=record.url), Source.HINT)]]
 
 
 def labelled_revert(records: Sequence[Record], markers: Markers) -> Step | None:
     """The revert that a label shows, for when nothing tells when it was."""
     for record in records:
-        for seen in markers.undated(record):
-            if seen.marker.event == "reverted":
-                return Step(replace(_event(seen), url=record.url), Witness.HINT)
+        for match in markers.undated(record):
+            if match.marker.event == "reverted":
+                return Step(replace(_event(match), url=record.url), Source.HINT)
     return None

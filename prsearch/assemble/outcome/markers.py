@@ -24,7 +24,7 @@ _BEFORE_COMMIT = re.compile(
 )
 
 
-class Sighting(NamedTuple):
+class MarkerMatch(NamedTuple):
     marker: Marker
     evidence: str
     commit: str | None = None
@@ -37,7 +37,7 @@ class _Rule(NamedTuple):
     phrase: str
     pattern: re.Pattern[str]
 
-    def sight(self, text: str, comment: Comment | None = None) -> Sighting | None:
+    def search(self, text: str, comment: Comment | None = None) -> MarkerMatch | None:
         found = self.pattern.search(text) if self.phrase in text.lower() else None
         if not found:
             return None
@@ -46,7 +46,7 @@ class _Rule(NamedTuple):
         groups = found.groupdict()
         evidence = line.strip(" #|")[:MAX_EVIDENCE]
         commit = (groups.get("commit") or "").lower() or None
-        return Sighting(self.marker, evidence, commit, groups.get("actor"), comment)
+        return MarkerMatch(self.marker, evidence, commit, groups.get("actor"), comment)
 
 
 @cache
@@ -75,32 +75,34 @@ class Markers:
         self._comments = [r for r in in_comments if r.marker.event != "approved"]
         self._approvals = [r for r in in_comments if r.marker.event == "approved"]
         self.is_bot = is_bot
-        self._rules_for = lru_cache(maxsize=20_000)(partial(self._heeded, self._comments))
+        self._rules_for = lru_cache(maxsize=20_000)(partial(self._rules_of_author, self._comments))
 
-    def undated(self, record: Record) -> list[Sighting]:
+    def undated(self, record: Record) -> list[MarkerMatch]:
         """The markers among the labels, in the title, and in commits that refer to the record."""
         found = [
-            Sighting(marker, f"Label {label}")
+            MarkerMatch(marker, f"Label {label}")
             for label in record.labels or ()
             if (marker := self._labels.get(label.lower()))
         ]
         for rule in self._titles:
-            if seen := rule.sight(record.title or ""):
-                found.append(seen)
+            if match := rule.search(record.title or ""):
+                found.append(match)
         if record.kind == "page" and record.commits:
             messages = [c.message for c in record.commits if resolves(c.message, record.number)]
-            found += filter(None, (rule.sight(text) for rule in self._commits for text in messages))
+            found += filter(
+                None, (rule.search(text) for rule in self._commits for text in messages)
+            )
         return found
 
-    def in_comments(self, record: Record) -> Iterator[Sighting]:
-        """At most one marker for each comment, if its author's word counts."""
+    def in_comments(self, record: Record) -> Iterator[MarkerMatch]:
+        """The first marker in each comment, among those that apply to its author."""
         for comment in record.comments or ():
             author = comment.author or ""
             # An export leaves out the author of a deleted account, but a page has merely lost it.
             may_be_bot = comment.bot or (not author and record.kind == "page")
             rules = self._comments if may_be_bot else self._rules_for(author)
-            if rules and (seen := _first_sighting(rules, comment)):
-                yield seen
+            if rules and (match := _first_match(rules, comment)):
+                yield match
 
     def with_approvals(self, comments: Sequence[Comment], author: str | None) -> Sequence[Comment]:
         """Give its verdict to each comment that approves in words. Authors cannot approve."""
@@ -116,10 +118,13 @@ class Markers:
     def _approves(self, comment: Comment) -> bool:
         if comment.verdict or not comment.author:
             return False
-        return _first_sighting(self._heeded(self._approvals, comment.author), comment) is not None
+        return (
+            _first_match(self._rules_of_author(self._approvals, comment.author), comment)
+            is not None
+        )
 
-    def _heeded(self, rules: list[_Rule], author: str) -> list[_Rule]:
-        """Those of the rules for which this author's word counts."""
+    def _rules_of_author(self, rules: list[_Rule], author: str) -> list[_Rule]:
+        """The rules that apply to a comment by this author."""
         if author and self.is_bot(author):
             return rules
         return [
@@ -129,14 +134,14 @@ class Markers:
         ]
 
 
-def _first_sighting(rules: list[_Rule], comment: Comment) -> Sighting | None:
+def _first_match(rules: list[_Rule], comment: Comment) -> MarkerMatch | None:
     body = comment.body[:MAX_COMMENT]
     lowered = body.lower()
     likely = [rule for rule in rules if rule.phrase in lowered]
     if not likely:
         return None
     text = _BEFORE_COMMIT.sub("", _LINK.sub(r"\1", own_words(body)))
-    return next((seen for rule in likely if (seen := rule.sight(text, comment))), None)
+    return next((match for rule in likely if (match := rule.search(text, comment))), None)
 
 
 def _compile(marker: Marker) -> _Rule:

@@ -1,4 +1,4 @@
-"""Put what several sources saw into one order, in which each event stands once."""
+"""Merge the events that several sources show into one timeline, without repeats."""
 
 from collections import deque
 from collections.abc import Iterable, Sequence
@@ -19,8 +19,8 @@ _CLOSED_FOR_LANDING = timedelta(hours=1)
 _FAR_AHEAD = datetime.max.replace(tzinfo=UTC)
 
 
-class Witness(IntEnum):
-    """Who saw an event. The first is believed most."""
+class Source(IntEnum):
+    """What shows an event. The first is the most trusted."""
 
     FORGE = 0
     COMMIT = 1
@@ -31,16 +31,16 @@ class Witness(IntEnum):
 
 class Step(NamedTuple):
     event: Event
-    witness: Witness
-    # It happened to another change, so it counts only as the answer to the step before it.
+    source: Source
+    # It happened to a revert of this change, so it counts only if it undoes the step before it.
     indirect: bool = False
 
 
-def weave(accounts: Iterable[Sequence[Step]]) -> list[Step]:
-    """One timeline from the accounts of several sources, each of which is in order."""
+def merge_steps(step_lists: Iterable[Sequence[Step]]) -> list[Step]:
+    """One timeline from the steps of several sources. Each list is already in order."""
     timeline: list[Step] = []
     last: int | None = None  # where the latest landing or revert is
-    for step in _in_order(_reconciled([*accounts])):
+    for step in _in_order(_reconciled([*step_lists])):
         kind = step.event.kind
         if kind in ("closed", "reopened"):
             if not timeline or timeline[-1].event.kind != kind:
@@ -53,15 +53,15 @@ def weave(accounts: Iterable[Sequence[Step]]) -> list[Step]:
     return _without_closing_for_landing(timeline)
 
 
-def _reconciled(accounts: list[Sequence[Step]]) -> list[list[Step]]:
-    """The same accounts, in which all who name one commit tell the same story of it."""
+def _reconciled(step_lists: list[Sequence[Step]]) -> list[list[Step]]:
+    """Replace the steps that name the same commit by one step that combines them."""
     best: dict[tuple[str, str], Step] = {}
-    for step in (step for account in accounts for step in account):
+    for step in (step for steps in step_lists for step in steps):
         if key := _commit_key(step.event):
             best[key] = _combined(best[key], step) if key in best else step
     return [
-        [best[key] if (key := _commit_key(step.event)) else step for step in account]
-        for account in accounts
+        [best[key] if (key := _commit_key(step.event)) else step for step in steps]
+        for steps in step_lists
     ]
 
 
@@ -69,14 +69,14 @@ def _commit_key(event: Event) -> tuple[str, str] | None:
     return (event.kind, event.commit[:7]) if event.commit else None
 
 
-def _in_order(accounts: list[list[Step]]) -> list[Step]:
-    """A step is never earlier than the one before it in its account, whatever its clock says."""
+def _in_order(step_lists: list[list[Step]]) -> list[Step]:
+    """Sort by time, but keep the order within each list, since clocks can be wrong."""
     placed: list[tuple[datetime, Step]] = []
     seen: set[tuple[str, str] | None] = set()
-    for account in accounts:
+    for steps in step_lists:
         moment = LONG_AGO
-        first_known = next((step.event.time for step in account if step.event.time), _FAR_AHEAD)
-        for step in account:
+        first_known = next((step.event.time for step in steps if step.event.time), _FAR_AHEAD)
+        for step in steps:
             event = step.event
             if event.time:
                 moment = max(moment, event.time)
@@ -90,11 +90,11 @@ def _in_order(accounts: list[list[Step]]) -> list[Step]:
     ordered: list[Step] = []
     landed = False
     for _, tied in groupby(placed, key=lambda pair: pair[0]):
-        landed = _take_turns([step for _, step in tied], landed, ordered)
+        landed = _alternate([step for _, step in tied], landed, ordered)
     return ordered
 
 
-def _take_turns(tied: list[Step], landed: bool, ordered: list[Step]) -> bool:
+def _alternate(tied: list[Step], landed: bool, ordered: list[Step]) -> bool:
     """Append steps of the same moment: a landing can only be followed by a revert, and so on."""
     landings = deque(step for step in tied if step.event.kind == "landed")
     reverts = deque(step for step in tied if step.event.kind == "reverted")
@@ -121,25 +121,25 @@ def _repeats(before: Step, step: Step) -> bool:
 def _follows(before: Step | None, step: Step) -> bool:
     if before is None:
         # Another change may name a number or a title that this one had not yet landed under.
-        return step.witness != Witness.OTHER_PULL
+        return step.source != Source.OTHER_PULL
     if not step.indirect:
         return True
     if step.event.kind == "landed":
         return before.event.kind == "reverted"
-    return before.event.kind == "landed" and before.witness == Witness.OTHER_PULL
+    return before.event.kind == "landed" and before.source == Source.OTHER_PULL
 
 
 def _combined(earlier: Step, later: Step) -> Step:
-    """The better witness's account, with its gaps filled. Of two equal landings, the later."""
+    """The more trusted step, filled in from the other. Of two equal landings, the later wins."""
     first, second = (later, earlier) if earlier.event.kind == "landed" else (earlier, later)
-    if second.witness < first.witness:
+    if second.source < first.source:
         first, second = second, first
     best, other = first.event, second.event
     commit = best.commit or other.commit
     if commit and other.commit and other.commit.startswith(commit):
         commit = other.commit
     # A comment names the person for whom a bot made the commit.
-    named = second.witness == Witness.COMMENT and first.witness != Witness.FORGE
+    named = second.source == Source.COMMENT and first.source != Source.FORGE
     event = replace(
         best,
         time=best.time or other.time,
@@ -149,7 +149,7 @@ def _combined(earlier: Step, later: Step) -> Step:
         url=best.url or other.url,
         through=best.through or other.through,
     )
-    return Step(event, first.witness, first.indirect and second.indirect)
+    return Step(event, first.source, first.indirect and second.indirect)
 
 
 def _without_closing_for_landing(timeline: list[Step]) -> list[Step]:

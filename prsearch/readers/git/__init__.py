@@ -1,7 +1,6 @@
 """Pull requests from git history: a clone, or the saved output of `git log`."""
 
 from prsearch.readers.git.clone import Clone, CloneRead, is_clone
-from prsearch.readers.git.log import read_log
-from prsearch.readers.git.printed import looks_like_log
+from prsearch.readers.git.log import looks_like_log, read_log
 
 __all__ = ["Clone", "CloneRead", "is_clone", "looks_like_log", "read_log"]

@@ -12,17 +12,16 @@ from prsearch.model import Problem, Record, Skipped
 from prsearch.readers.dates import parse_date
 from prsearch.readers.git import records
 from prsearch.readers.git.command import Git
-from prsearch.readers.git.entry import Entry, author_of, message_text, person
-from prsearch.readers.git.graph import Graph, Tag
-from prsearch.readers.git.home import VOTERS, Home, of_messages
-from prsearch.readers.git.refs import Refs
+from prsearch.readers.git.commits import GitCommit, author_of, message_text, person
+from prsearch.readers.git.graph import Graph, Refs, Tag
+from prsearch.readers.git.project import SAMPLED_COMMITS, Project, project_named_in
 from prsearch.readers.limits import MAX_BRANCH_COMMITS, MAX_MESSAGE_CHARACTERS
 
 # An empty field opens each commit, and its paths follow the last field.
 _FORMAT = "%x00%H%x00%an%x00%ae%x00%cn%x00%ce%x00%ct%x00%B"
 _WITH_PATHS = ("diff-tree", "--always", "-r", "-z", "--name-only", f"--format={_FORMAT}")
 _WITHOUT_PATHS = ("rev-list", "--no-walk=unsorted", f"--format={_FORMAT}%x00%x00")
-_NEWEST_MESSAGES = ("rev-list", "--stdin", f"--max-count={VOTERS}", "--format=%x00%B%x00")
+_NEWEST_MESSAGES = ("rev-list", "--stdin", f"--max-count={SAMPLED_COMMITS}", "--format=%x00%B%x00")
 
 
 class CloneRead(NamedTuple):
@@ -32,9 +31,9 @@ class CloneRead(NamedTuple):
 
 
 class _Cursor(msgspec.Struct, frozen=True):
-    """All that a read depended on."""
+    """The state of the clone at a read, from which the next read tells what is new."""
 
-    home: Home
+    project: Project
     tip: str
     commits: int  # a shallow clone may be deepened under the same tip
     tags: list[Tag]
@@ -70,29 +69,29 @@ class Clone:
             self._git.lines("rev-list", "--parents", "--date-order", "--stdin", stdin=starts)
         )
         merges = graph.merges(tip)
-        now = _Cursor(self._home(refs, tip), tip, len(merges), graph.oldest_first(tags))
+        now = _Cursor(self._project(refs, tip), tip, len(merges), graph.oldest_first(tags))
         releases = graph.releases(now.tags)
         changed = _changed_since(_decoded(cursor), now, graph, merges, releases)
         wanted = merges if changed is None else _with_branches(changed, merges)
-        entries = self._entries(wanted, graph, with_files=refs.has_trees())
+        commits = self._commits(wanted, graph, with_files=refs.has_trees())
         return CloneRead(
             cursor=msgspec.json.encode(now).decode(),
             complete=changed is None,
-            records=_records(entries, now.home, merges, releases, graph.imported(merges)),
+            records=_records(commits, now.project, merges, releases, graph.imported(merges)),
         )
 
     def _detached_head(self) -> str | None:
         """A CI system's checkout may have no branch at all."""
         return "".join(self._git.lines("rev-list", "-1", "--ignore-missing", "HEAD", "--")) or None
 
-    def _home(self, refs: Refs, tip: str) -> Home:
+    def _project(self, refs: Refs, tip: str) -> Project:
         name, remote = refs.remote() or ("", None)
         if remote and self._repo and _short_name(self._repo) == _short_name(remote.repo):
             return remote._replace(repo=self._repo)
         if remote and name == "upstream":
             return remote
         newest = self._git.fields(*_NEWEST_MESSAGES, stdin=[tip])
-        named = of_messages(islice(newest, 1, None, 2), None if remote else self._repo)
+        named = project_named_in(islice(newest, 1, None, 2), None if remote else self._repo)
         if not remote:
             return named
         # The remote may be the user's fork, which has the name but not the owner.
@@ -101,12 +100,12 @@ class Clone:
         is_fork = (named.repo or "").lower() != (remote.repo or "").lower()
         return named if is_fork else remote._replace(forge=remote.forge or named.forge)
 
-    def _entries(self, commits: Iterable[str], graph: Graph, with_files: bool) -> Iterator[Entry]:
+    def _commits(self, shas: Iterable[str], graph: Graph, with_files: bool) -> Iterator[GitCommit]:
         if with_files:
             # Naming the first parent makes a merge list all that its branch changed.
-            asked = [" ".join((commit, *graph.parents[commit][:1])) for commit in commits]
+            asked = [" ".join((sha, *graph.parents[sha][:1])) for sha in shas]
         else:
-            asked = list(commits)
+            asked = list(shas)
         if not asked:
             return
         command = _WITH_PATHS if with_files else _WITHOUT_PATHS
@@ -115,7 +114,7 @@ class Clone:
             author, author_address, committer, committer_address, time, message = islice(fields, 6)
             paths = [path.removeprefix("\n") for path in takewhile(bool, fields)]
             parents = graph.parents[sha]
-            yield Entry(
+            yield GitCommit(
                 sha=sha,
                 parents=parents,
                 author=author_of(person(author, author_address), message),
@@ -146,7 +145,7 @@ def _changed_since(
     releases: dict[str, str],
 ) -> set[str] | None:
     """The commits that are new or in another release. None when all must be read afresh."""
-    if not old or old.home != now.home or old.tip not in merges or merges[old.tip]:
+    if not old or old.project != now.project or old.tip not in merges or merges[old.tip]:
         return None
     # The order of `merges` puts all that the old tip holds first.
     order = list(merges)
@@ -171,38 +170,38 @@ def _with_branches(changed: set[str], merges: dict[str, str | None]) -> list[str
 
 
 def _records(
-    entries: Iterable[Entry],
-    home: Home,
+    commits: Iterable[GitCommit],
+    project: Project,
     merges: dict[str, str | None],
     releases: dict[str, str],
     imported: set[str],
 ) -> Iterator[Record | Problem | Skipped]:
-    branches: defaultdict[str, list[Entry]] = defaultdict(list)
-    for entry in entries:
-        branch = branches.pop(entry.sha, [])
-        landings = records.landings(entry, home)
-        written = [commit for commit in branch if not commit.is_merge]
+    branches: defaultdict[str, list[GitCommit]] = defaultdict(list)
+    for commit in commits:
+        branch = branches.pop(commit.sha, [])
+        landings = records.landings(commit, project)
+        written = [one for one in branch if not one.is_merge]
         own = written if len(landings) == 1 else []  # a batch does not say whose each commit is
-        yield from records.past_limits(entry, landings, own)
+        yield from records.past_limits(commit, landings, own)
         for landing in landings:
             yield records.landing_record(
-                entry,
-                landing.doubted() if entry.sha in imported else landing,
-                home,
+                commit,
+                landing.doubted() if commit.sha in imported else landing,
+                project,
                 tip=written[-1] if written else None,
                 branch=own,
-                release=releases.get(entry.sha),
+                release=releases.get(commit.sha),
             )
         # What a pull request's own commits revert is in its record.
         told = set(own[:MAX_BRANCH_COMMITS])
-        for commit in branch:
-            if commit in told:
+        for one in branch:
+            if one in told:
                 yield records.NO_PULL_REQUEST
             else:
-                yield records.revert_or_skipped(commit, home)
+                yield records.revert_or_skipped(one, project)
         if landings:
             continue
-        if merge := merges[entry.sha]:
-            branches[merge].append(entry._replace(files=None))
+        if merge := merges[commit.sha]:
+            branches[merge].append(commit._replace(files=None))
         else:
-            yield records.revert_or_skipped(entry, home)
+            yield records.revert_or_skipped(commit, project)

@@ -1,11 +1,15 @@
-"""How a commit names its pull request. A new convention is one more pattern here.
+"""How a commit's message names its pull request, and how each merging tool lays the message out.
 
-Every pattern has the group `number`, and may have `host`, `repo`, `login`, `owner` (of the fork,
-who is the author unless it is the project), `head`, `base` and `title`.
+A new convention is one more pattern here. Every pattern has the group `number`, and may have
+`host`, `repo`, `login`, `owner` (of the merged branch's repository), `head`, `base` and `title`.
 """
 
 import re
+import textwrap
 from typing import Literal, NamedTuple
+
+from prsearch.model import Comment, Commit
+from prsearch.readers.dates import parse_date
 
 Forge = Literal["github", "gitlab", "gitea", "other"]
 
@@ -18,6 +22,18 @@ _REFERENCE = rf"(?:{_REPO})?#{_NUMBER}"
 # The brackets list logins, or names where there is none.
 _SYMFONY = rf"#{_NUMBER} (?P<title>.*) \((?:(?P<login>[\w.-]++(?:\[bot\])?)(?=[,)]))?[^()]*+\)$"
 _END = r"/?>?\.?[ \t]*+$"
+
+_COMMIT_LINE = re.compile(r" *+([0-9a-f]{7,64}) (.*)")
+_SYMFONY_DISCUSSION = re.compile(r"^Discussion\n-++\n", re.MULTILINE)
+_SYMFONY_COMMITS = re.compile(r"^Commits\n-++\n((?:\n|[0-9a-f]{7,64} .*+)*+)", re.MULTILINE)
+_SYMFONY_BASE = re.compile(r"merged into the (\S++) branch")
+_SYMFONY_COMMENT = re.compile(r"^-{40,}+\n\nby (\S++) at (.*+)$", re.MULTILINE)
+_BITCOIN_DESCRIPTION = re.compile(r"^Pull request description:\n((?:\n|  .*+)*+)", re.MULTILINE)
+_BITCOIN_COMMITS = re.compile(r"(?:[0-9a-f]{7,64} .*\)(?:\n|\Z))++(?:\n|\Z)")
+_BITCOIN_AUTHOR = re.compile(r" \([^()]*+\)$")
+_QUEUE_NOTE = re.compile(r"\AAutomatic merge from submit-queue.*+\n*+")
+_APPROVERS = re.compile(r"[ ,]r=([\w,-]++)")
+_MACHINE_LINE = re.compile(r"See merge request |PiperOrigin-RevId:|[\w-]{1,40}-(?:by|on):")
 
 
 class Convention(NamedTuple):
@@ -156,3 +172,68 @@ def _mention(found: re.Match[str], forge: Forge | None) -> Mention:
         is_gitlab = path.startswith(("/-/", "/merge_requests"))
         forge = "gitlab" if is_gitlab else "gitea" if path.startswith("/pulls/") else "github"
     return Mention(number, forge, **groups)
+
+
+class Layout(NamedTuple):
+    title: str | None
+    body: str
+    base: str | None = None
+    commits: tuple[Commit, ...] | None = None
+    comments: tuple[Comment, ...] | None = None
+
+
+def split_message(body: str, title: str | None) -> Layout:
+    """`body` follows the subject, and `title` is what the subject gave, if anything."""
+    if discussion := _SYMFONY_DISCUSSION.search(body):
+        preamble = body[: discussion.start()]
+        if preamble.startswith(("This PR was ", "Commits\n")) or not preamble:
+            return _symfony(preamble, body[discussion.end() :], title)
+    if _BITCOIN_COMMITS.match(body):
+        return _bitcoin(body, title)
+    if title is None:
+        first, _, rest = _QUEUE_NOTE.sub("", body).partition("\n")
+        if not first or _MACHINE_LINE.match(first):
+            return Layout(None, body)
+        return Layout(first.strip(), rest.strip())
+    return Layout(title, body)
+
+
+def approvers(line: str) -> tuple[str, ...] | None:
+    """The reviewers that bors names, as in `r=amy,kim`."""
+    found = _APPROVERS.search(line)
+    return tuple(filter(None, found[1].split(","))) if found else None
+
+
+def _symfony(preamble: str, discussion: str, title: str | None) -> Layout:
+    listed = _SYMFONY_COMMITS.search(preamble)
+    if not listed and (lists := list(_SYMFONY_COMMITS.finditer(discussion))):
+        listed = lists[-1]
+        discussion = discussion[: listed.start()] + discussion[listed.end() :]
+    description, *turns = _SYMFONY_COMMENT.split(discussion)
+    heading, _, body = description.strip().partition("\n")
+    base = _SYMFONY_BASE.search(preamble)
+    comments = tuple(
+        Comment(author=login, created=parse_date(date), body=text.strip())
+        for login, date, text in zip(turns[::3], turns[1::3], turns[2::3], strict=True)
+    )
+    return Layout(
+        title=heading.strip() or title,
+        body=body.strip(),
+        base=base[1] if base else None,
+        commits=_commits(listed[1].split("\n")) if listed else None,
+        comments=comments or None,
+    )
+
+
+def _bitcoin(body: str, title: str | None) -> Layout:
+    listed, _, rest = body.partition("\n\n")
+    commits = _commits([_BITCOIN_AUTHOR.sub("", line) for line in listed.split("\n")])
+    if description := _BITCOIN_DESCRIPTION.match(rest):
+        rest = textwrap.dedent(description[1]).strip() + "\n\n" + rest[description.end() :]
+    return Layout(title or commits[0].message, rest.strip(), commits=commits)
+
+
+def _commits(lines: list[str]) -> tuple[Commit, ...]:
+    """The lists are newest first."""
+    found = filter(None, map(_COMMIT_LINE.match, reversed(lines)))
+    return tuple(Commit(sha=line[1], message=line[2]) for line in found)

@@ -1,20 +1,54 @@
-"""The saved output of `git log`."""
+"""Read the saved output of `git log`: each commit's headers, indented message, notes and paths."""
 
+import codecs
+import io
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from statistics import median_low
 
 from prsearch.model import Problem, Record, Skipped
+from prsearch.readers.dates import parse_date
 from prsearch.readers.git import records
-from prsearch.readers.git.entry import Entry
-from prsearch.readers.git.home import VOTERS, Home, of_messages
-from prsearch.readers.git.printed import entries_in
+from prsearch.readers.git.commits import GitCommit, Person, author_of, message_text, person
+from prsearch.readers.git.project import SAMPLED_COMMITS, Project, project_named_in
 from prsearch.readers.git.records import Landing
+from prsearch.readers.limits import MAX_MESSAGE_CHARACTERS, MAX_PRINTED_CHARACTERS
 
 MAX_WAITING = 1_000  # merges held back until the last commit of their branch comes by
 _NEIGHBOURS = 25
 _OUT_OF_SEQUENCE = 10  # how many times smaller than its neighbours' a stray number is
+
+_MAX_PREAMBLE = 5  # lines above the first commit, such as the command that printed it
+_OPENING = 8_000  # characters in which the first commit has to begin
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*+[mK]")
+_FIRST_COMMIT = re.compile(
+    r"^(?:\* [ |]*+)?commit [0-9a-f]{7,64}\b.*+\n(?:.*+\n){0,8}?[ |\\/]*+Author: ", re.MULTILINE
+)
+_COMMIT_WORD = re.compile(r"\ncommit (?=[0-9a-f]{7,64}+(?!\S))")
+# An editor may have trimmed the indent off the message's empty lines, or dropped all empty lines.
+_COMMIT = re.compile(
+    r"""commit\ (?P<sha>[0-9a-f]++)(?P<parents>(?:\ [0-9a-f]{7,64}\b)*+).*+
+        (?P<headers>(?:\n++(?:Merge|Author|AuthorDate|Commit|CommitDate|Date):.*+
+                      |\n(?!\ {4}).++(?=\n(?:.++\n){0,20}?Author:))*+)
+        (?P<message>(?:\n\ {4}.*+|\n(?!.))*+)""",
+    re.VERBOSE,
+)
+_HEADER = re.compile(r"\n(\w++): *+(.*+)")
+_COMMIT_LINE = re.compile(r"^[ |\\/_.*-]*+commit [0-9a-f]{7}", re.MULTILINE)
+_GRAPH_NODE = re.compile(r"[ |\\/_.-]*+\*[ |\\/_.-]*+(?=commit [0-9a-f]{7})")
+
+_STATUS = re.compile(r"(?::++[0-7]{6} [^\t]*+|[ACDMRTUXB]++[0-9]*+)\t(.+)")
+_NUMSTAT = re.compile(r"(?:[0-9]++|-)\t(?:[0-9]++|-)\t(.+)")
+_STAT_COUNT = re.compile(r" *+(?:[0-9]++(?: [-+]*+)?|Bin(?: .*)?)$")
+_RENAME = re.compile(r"([^{]*+)\{(?>(.*) => )(.*)\}(.*)")
+_PATCH_PATH = re.compile(r"(?:diff --(?:cc|combined)|rename (?:from|to)|copy to) (.+)")
+_ESCAPE = re.compile(rb'\\(?:[0-3][0-7]{2}|[abtnvfr"\\])')
+_PATCH = re.compile(r"^diff --(?:git|cc|combined) ", re.MULTILINE)
+_NOTES = re.compile(r"^Notes(?: \(.*\))?:(?:\n(?: {4}.*+)?(?!.))++", re.MULTILINE)
+_MAX_PATH_LINE = 4_096
 
 
 def read_log(texts: Iterable[str], repo: str | None) -> Iterator[Record | Problem | Skipped]:
@@ -24,54 +58,210 @@ def read_log(texts: Iterable[str], repo: str | None) -> Iterator[Record | Proble
     """
     failures: list[Exception] = []
 
-    def entries() -> Iterator[Entry | Problem]:
+    def commits() -> Iterator[GitCommit | Problem]:
         try:
-            yield from entries_in(texts)
+            yield from _commits_in(texts)
         except Exception as failure:
             failures.append(failure)
 
-    yield from _read_entries(entries(), repo)
+    yield from _read_commits(commits(), repo)
     if failures:
         raise failures[0]
 
 
-def _read_entries(
-    entries: Iterator[Entry | Problem], repo: str | None
+def _read_commits(
+    commits: Iterator[GitCommit | Problem], repo: str | None
 ) -> Iterator[Record | Problem | Skipped]:
-    newest = list(islice(entries, VOTERS))
-    home = of_messages((entry.message for entry in newest if isinstance(entry, Entry)), repo)
-    waiting: dict[str, tuple[Entry, list[Landing]]] = {}
+    newest = list(islice(commits, SAMPLED_COMMITS))
+    project = project_named_in(
+        (commit.message for commit in newest if isinstance(commit, GitCommit)), repo
+    )
+    waiting: dict[str, tuple[GitCommit, list[Landing]]] = {}
     numbers: deque[int] = deque(maxlen=_NEIGHBOURS)
-    for entry in chain(newest, entries):
-        if isinstance(entry, Problem):
-            yield entry
+    for commit in chain(newest, commits):
+        if isinstance(commit, Problem):
+            yield commit
             continue
-        if entry.sha[:7] in waiting:
-            yield from _records(*waiting.pop(entry.sha[:7]), home, tip=entry)
-        landings = records.landings(entry, home)
-        yield from records.past_limits(entry, landings)
+        if commit.sha[:7] in waiting:
+            yield from _records(*waiting.pop(commit.sha[:7]), project, tip=commit)
+        landings = records.landings(commit, project)
+        yield from records.past_limits(commit, landings)
         if not landings:
-            yield records.revert_or_skipped(entry, home)
+            yield records.revert_or_skipped(commit, project)
             continue
         numbers.append(landings[0].mention.number)
-        if entry.is_merge and numbers[-1] * _OUT_OF_SEQUENCE < median_low(numbers):
+        if commit.is_merge and numbers[-1] * _OUT_OF_SEQUENCE < median_low(numbers):
             # A contributor's branch can hold the merge of a pull request to their own fork.
             landings = [landing.doubted() for landing in landings]
-        if _can_wait(entry, landings, home) and entry.parents[1][:7] not in waiting:
-            waiting[entry.parents[1][:7]] = entry, landings
+        if _can_wait(commit, landings, project) and commit.parents[1][:7] not in waiting:
+            waiting[commit.parents[1][:7]] = commit, landings
             if len(waiting) > MAX_WAITING:
-                yield from _records(*waiting.pop(next(iter(waiting))), home)
+                yield from _records(*waiting.pop(next(iter(waiting))), project)
         else:
-            yield from _records(entry, landings, home)
+            yield from _records(commit, landings, project)
     for merge, landings in waiting.values():
-        yield from _records(merge, landings, home)
+        yield from _records(merge, landings, project)
 
 
-def _can_wait(entry: Entry, landings: list[Landing], home: Home) -> bool:
-    return entry.is_merge and records.needs_branch(landings[0], home)
+def _can_wait(commit: GitCommit, landings: list[Landing], project: Project) -> bool:
+    return commit.is_merge and records.needs_branch(landings[0], project)
 
 
 def _records(
-    entry: Entry, landings: list[Landing], home: Home, tip: Entry | None = None
+    commit: GitCommit, landings: list[Landing], project: Project, tip: GitCommit | None = None
 ) -> list[Record]:
-    return [records.landing_record(entry, landing, home, tip=tip) for landing in landings]
+    return [records.landing_record(commit, landing, project, tip=tip) for landing in landings]
+
+
+def looks_like_log(head: str) -> bool:
+    text = _COLOUR.sub("", head).lstrip()
+    start = _FIRST_COMMIT.search(re.sub(r"\n\s*\n", "\n", text[:_OPENING]))
+    return start is not None and start.string.count("\n", 0, start.start()) <= _MAX_PREAMBLE
+
+
+def _commits_in(texts: Iterable[str]) -> Iterator[GitCommit | Problem]:
+    """Each of `texts` ends where a line does."""
+    plain = (_COLOUR.sub("", text).replace("\r\n", "\n") for text in texts)
+    previous = ""
+    for text, line_number in _commit_texts(_without_graph(plain)):
+        is_cut = len(text) > MAX_PRINTED_CHARACTERS
+        found = _COMMIT.match(
+            text[: text.rfind("\n", 0, MAX_PRINTED_CHARACTERS)] if is_cut else text
+        )
+        # `-m` prints a merge once for each parent, and the first is what it changed.
+        if found and found["sha"] != previous:
+            previous = found["sha"]
+            yield _parse_commit(found, line_number, is_cut)
+
+
+def _commit_texts(texts: Iterable[str]) -> Iterator[tuple[str, int]]:
+    """The text of each commit, up to a little past the limit, and its first line's number."""
+    begun: list[str] = []
+    size = 0
+    start = line_number = 0
+    for text in texts:
+        # Each line has its line break before it here, so that a text can begin with a commit.
+        for index, piece in enumerate(_COMMIT_WORD.split("\n" + text.removesuffix("\n"))):
+            if index:
+                yield "".join(begun), start
+                line_number += 1
+                begun, size, start = ["commit "], 0, line_number
+            if size <= MAX_PRINTED_CHARACTERS:
+                begun.append(piece)
+            size += len(piece)
+            line_number += piece.count("\n")
+    yield "".join(begun), start
+
+
+def _without_graph(texts: Iterator[str]) -> Iterator[str]:
+    for text in texts:
+        if first := _COMMIT_LINE.search(text):
+            rest = chain([text], texts)
+            lines = chain.from_iterable(map(io.StringIO, rest))
+            yield from _cut_margin(lines) if _GRAPH_NODE.match(first[0]) else rest
+            return
+        yield text
+
+
+def _cut_margin(lines: Iterable[str]) -> Iterator[str]:
+    """`--graph` draws its edges as wide as the line that opens the commit, then tidies them."""
+    margin = 0
+    for line in lines:
+        if node := _GRAPH_NODE.match(line):
+            is_in_message = (
+                margin and line[margin : margin + 4] == "    " and "*" not in line[:margin]
+            )
+            margin = margin if is_in_message else node.end()
+        yield line[margin:] or "\n"
+
+
+def _parse_commit(found: re.Match[str], line_number: int, is_cut: bool) -> GitCommit | Problem:
+    headers = dict(_HEADER.findall(found["headers"]))
+    if "Author" not in headers:
+        cause = f"commit {found['sha'][:12]} has no Author line; is the log cut short?"
+        return Problem(source="", cause=cause, line=line_number)
+    date = headers.get("CommitDate") or headers.get("Date") or headers.get("AuthorDate")
+    message = found["message"].replace("\n    ", "\n")
+    return GitCommit(
+        sha=found["sha"],
+        parents=tuple((headers.get("Merge") or found["parents"]).split()),
+        author=author_of(_person(headers["Author"]), message),
+        committer=_person(headers.get("Commit", "")),
+        time=parse_date(date) if date else None,
+        message=message_text(message),
+        files=_changed_paths(found.string[found.end() :]) or None,
+        authored_time=bool(date) and "CommitDate" not in headers,
+        message_is_cut=len(message) > MAX_MESSAGE_CHARACTERS,
+        patch_is_cut=is_cut,
+    )
+
+
+def _person(header: str) -> Person:
+    name, _, address = header.rpartition("<")
+    return person(name.strip(), address.rstrip("> "))
+
+
+def _changed_paths(text: str) -> tuple[str, ...]:
+    """`text` is all that follows a commit's message."""
+    if " " not in text and "\t" not in text and '"' not in text and "Notes:" not in text:
+        return tuple(text.split())  # the usual case: plain names, one a line
+    patch = _PATCH.search(text) if "diff --" in text else None
+    listed = text[: patch.start()] if patch else text
+    if "Notes" in listed:
+        listed = _NOTES.sub("", listed)
+    paths = [path for line in _lines(listed) for path in _in_list(line)]
+    if patch:
+        paths += (path for line in _lines(text[patch.start() :]) for path in _in_patch(line))
+    return tuple(dict.fromkeys(map(_unquoted, paths) if '"' in text else paths))
+
+
+def _lines(text: str) -> list[str]:
+    return [line for line in text.split("\n") if 0 < len(line) <= _MAX_PATH_LINE]
+
+
+def _in_list(line: str) -> list[str]:
+    if line.startswith(" "):
+        path, bar, count = line[1:].rpartition(" |")
+        # `--stat` cuts the front off a long path, and what is left is no path.
+        is_whole = bar and _STAT_COUNT.match(count) and not path.startswith("...")
+        return _both_names(path.rstrip()) if is_whole else []
+    if "\t" not in line:
+        return [] if line == "---" else [line]
+    if status := _STATUS.match(line):
+        return status[1].split("\t")
+    numstat = _NUMSTAT.match(line)
+    return _both_names(numstat[1]) if numstat else []
+
+
+def _in_patch(line: str) -> Iterator[str]:
+    if line.startswith("diff --git "):
+        both = line.removeprefix("diff --git ")
+        old, new = both[: len(both) // 2], both[len(both) // 2 + 1 :]
+        quote = '"' if old.startswith('"') else ""
+        if old == new:
+            yield new
+        elif old[len(quote) + 1 :] == new[len(quote) + 1 :]:
+            yield quote + new[len(quote) + 2 :]
+    elif named := _PATCH_PATH.match(line):
+        yield named[1]
+
+
+def _both_names(path: str) -> list[str]:
+    """A rename is `old => new`, or `src/{old => new}/name`."""
+    if " => " not in path:
+        return [path]
+    if parts := _RENAME.fullmatch(path):
+        before, old, new, after = parts.groups()
+        return [(before + name + after).replace("//", "/").lstrip("/") for name in (old, new)]
+    return path.split(" => ")
+
+
+def _unquoted(path: str) -> str:
+    """Git writes an unusual path as a C string of its UTF-8 bytes."""
+    if len(path) < 2 or not path.startswith('"') or not path.endswith('"'):
+        return path
+    return _ESCAPE.sub(_unescaped, path[1:-1].encode(errors="replace")).decode(errors="replace")
+
+
+def _unescaped(escape: re.Match[bytes]) -> bytes:
+    return codecs.decode(escape[0], "unicode_escape").encode("latin-1")

@@ -1,7 +1,7 @@
 import pytest
 
 from prsearch.model import Skipped
-from prsearch.readers.git.home import of_remote
+from prsearch.readers.git.project import project_at
 from tests.readers.git.repository import printed, read_text
 
 URL = "https://github.com/acme/kiln/pull"
@@ -282,5 +282,5 @@ def test_a_stray_trailer_does_not_name_the_repository():
     ],
 )
 def test_remote_addresses(url, place):
-    home = of_remote(url)
-    assert (home and f"{home.host} {home.repo}") == place
+    project = project_at(url)
+    assert (project and f"{project.host} {project.repo}") == place

@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 from prsearch.model import Problem, Skipped
 from prsearch.readers import limits
 from prsearch.readers.dates import parse_date
-from prsearch.readers.git import looks_like_log, read_log
-from prsearch.readers.git import printed as printing
+from prsearch.readers.git import log, looks_like_log, read_log
 from tests.readers.git.repository import (
     HOUR,
     START,
@@ -177,7 +176,7 @@ def test_paths_past_the_limit_are_reported_only_for_a_pull_request(monkeypatch):
 
 
 def test_a_patch_past_the_limit_is_reported(monkeypatch):
-    monkeypatch.setattr(printing, "MAX_PRINTED_CHARACTERS", 500)
+    monkeypatch.setattr(log, "MAX_PRINTED_CHARACTERS", 500)
     patch = "diff --git a/one b/one\n" + "+x\n" * 200 + "diff --git a/two b/two\n"
     problem, cut, whole = read_text(printed("A (#2)") + patch + printed("B (#1)", sha="b" * 40))
     assert "commit aaaaaaaaaaaa" in problem.cause and "with its patch" in problem.cause

@@ -9,18 +9,18 @@ from msgspec.structs import replace
 
 from prsearch.assemble import links
 from prsearch.assemble.outcome.markers import MAX_EVIDENCE
-from prsearch.assemble.outcome.timeline import Step, Witness, weave
+from prsearch.assemble.outcome.timeline import Source, Step, merge_steps
 from prsearch.model import Event, Record, pull_id
 from prsearch.text.reverts import Claim
 
 MAX_CHAIN = 50  # reverts of reverts that are followed
-TITLE_REACH = timedelta(days=30)  # titles repeat, so one names only a recent landing
+MAX_TITLE_AGE = timedelta(days=30)  # titles repeat, so one names only a recent landing
 
 _RELEASE_BRANCH = re.compile(r"release|stable|maint|^v?[0-9]+\.[0-9x]")
 _ON_BEHALF = re.compile(r"on behalf of (?:@|https://github\.com/)([\w-]++).{0,1000}")
 _TRAILING_LINK = re.compile(r" \(\[comment\]\(.*")
 
-Accounts = list[list[Step]]
+StepLists = list[list[Step]]
 
 
 class _Change(NamedTuple):
@@ -32,21 +32,21 @@ class _Change(NamedTuple):
     undoes: frozenset[str]
 
 
-class Undoers:
+class Reverts:
     """The changes that may have undone one pull request, or one another."""
 
     def __init__(
-        self, undoers: Sequence[Record], own_accounts: Callable[[Sequence[Record]], Accounts]
+        self, reverting: Sequence[Record], own_steps: Callable[[Sequence[Record]], StepLists]
     ) -> None:
-        self._own_accounts = own_accounts
-        self._changes = _changes(undoers)
+        self._own_steps = own_steps
+        self._changes = _changes(reverting)
         self._timelines: dict[int, list[Event]] = {}
 
-    def accounts(self, records: Sequence[Record], own: Accounts, depth: int = 0) -> Accounts:
+    def steps(self, records: Sequence[Record], own: StepLists, depth: int = 0) -> StepLists:
         """What the changes did to the pull request of `records`, whose own steps are `own`."""
         names = frozenset[str]().union(*map(links.names, records))
-        landings = [step for account in own for step in account if step.event.kind == "landed"]
-        accounts = []
+        landings = [step for steps in own for step in steps if step.event.kind == "landed"]
+        step_lists = []
         for index, change in enumerate(self._changes):
             if change.records is records or change.undoes.isdisjoint(names):
                 continue
@@ -57,23 +57,23 @@ class Undoers:
             ]
             if claims and not _on_release_branch_only(change.records, records):
                 events = self._timeline(index, depth + 1)
-                accounts.append(_effect(change, claims, events, landings))
-        return [account for account in accounts if account]
+                step_lists.append(_effect(change, claims, events, landings))
+        return [steps for steps in step_lists if steps]
 
     def _timeline(self, index: int, depth: int) -> list[Event]:
         if index not in self._timelines:
             self._timelines[index] = []  # two changes may claim to revert each other
             records = self._changes[index].records
-            own = self._own_accounts(records)
-            others = self.accounts(records, own, depth) if depth < MAX_CHAIN else []
-            events = (step.event for step in weave(own + others))
+            own = self._own_steps(records)
+            others = self.steps(records, own, depth) if depth < MAX_CHAIN else []
+            events = (step.event for step in merge_steps(own + others))
             self._timelines[index] = [e for e in events if e.kind in ("landed", "reverted")]
         return self._timelines[index]
 
 
-def _changes(undoers: Sequence[Record]) -> list[_Change]:
+def _changes(reverting: Sequence[Record]) -> list[_Change]:
     groups: dict[tuple[str, str], list[Record]] = {}
-    for record in undoers:
+    for record in reverting:
         commit = record.landing.sha if record.landing and record.number is None else None
         key = (_id(record) or "").lower(), commit or str(record.number)
         groups.setdefault(key, []).append(record)
@@ -101,14 +101,14 @@ def _id(record: Record) -> str | None:
     return None
 
 
-def _on_release_branch_only(undoer: Sequence[Record], undone: Sequence[Record]) -> bool:
+def _on_release_branch_only(revert: Sequence[Record], undone: Sequence[Record]) -> bool:
     """A revert on a release branch leaves the change on the main branch."""
 
     def on_release_branch(records: Sequence[Record]) -> bool:
         return any(_RELEASE_BRANCH.search(record.base or "") for record in records)
 
-    in_history = any(record.landing for record in undoer)
-    return not in_history and on_release_branch(undoer) and not on_release_branch(undone)
+    in_history = any(record.landing for record in revert)
+    return not in_history and on_release_branch(revert) and not on_release_branch(undone)
 
 
 def _effect(
@@ -118,7 +118,7 @@ def _effect(
     if not events:
         return []
     if all(claim.target.kind == "title" for claim in claims) and not any(
-        _within_reach(landing.event, events[0]) for landing in landings
+        _is_recent(landing.event, events[0]) for landing in landings
     ):
         return []
     restores = claims[0].action == "restores"  # the title, if it says anything
@@ -137,7 +137,7 @@ def _effect(
             through=event.through or (change.id if event.kind == "landed" else None),
         )
         indirect = restores or effect.kind == "landed"
-        steps.append(Step(effect, Witness.OTHER_PULL, indirect))
+        steps.append(Step(effect, Source.OTHER_PULL, indirect))
     return steps
 
 
@@ -150,7 +150,7 @@ def _explained(landing: Event, records: list[Record]) -> Event:
     return replace(landing, evidence=title[:MAX_EVIDENCE])
 
 
-def _within_reach(landing: Event, revert: Event) -> bool:
+def _is_recent(landing: Event, revert: Event) -> bool:
     if not (landing.time and revert.time):
         return False
-    return timedelta() <= revert.time - landing.time <= TITLE_REACH
+    return timedelta() <= revert.time - landing.time <= MAX_TITLE_AGE

@@ -1,4 +1,4 @@
-"""Which repository a history belongs to: a remote says so, or most of its commits do."""
+"""Which repository a history belongs to, by its remote or by what most of its commits name."""
 
 import re
 from collections import Counter
@@ -9,7 +9,7 @@ from prsearch.model import DEFAULT_HOST
 from prsearch.readers.git import conventions
 from prsearch.readers.git.conventions import Forge, Mention
 
-VOTERS = 2_000  # how many of the newest commits are asked
+SAMPLED_COMMITS = 2_000  # the newest ones, whose messages are searched for the repository
 _MIN_SHARE = 0.05  # of the commits that name a pull request; fewer are strays from elsewhere
 
 _GITLAB = "gitlab.com"
@@ -24,7 +24,7 @@ _REMOTE = re.compile(
 )
 
 
-class Home(NamedTuple):
+class Project(NamedTuple):
     repo: str | None = None
     host: str = DEFAULT_HOST
     forge: Forge | None = "github"
@@ -39,7 +39,7 @@ class Home(NamedTuple):
         return f"https://{self.host}/{self.repo}/{path}/{mention.number}"
 
 
-def of_remote(url: str) -> Home | None:
+def project_at(url: str) -> Project | None:
     """The repository at a remote's address. A user name or a token in it is left behind."""
     found = _REMOTE.fullmatch(url[:1000])
     if not found:
@@ -49,10 +49,10 @@ def of_remote(url: str) -> Home | None:
         host += found["port"] or ""
     elif _GITHUB_ALIAS.match(host):
         host = DEFAULT_HOST
-    return Home(found["repo"], host, _forge_at(host))
+    return Project(found["repo"], host, _forge_at(host))
 
 
-def of_messages(messages: Iterable[str], repo: str | None = None) -> Home:
+def project_named_in(messages: Iterable[str], repo: str | None = None) -> Project:
     """The repository that most messages name. Given `repo`, only its host is looked for."""
     votes: Counter[str] = Counter()
     example: dict[str, Mention] = {}
@@ -72,9 +72,9 @@ def of_messages(messages: Iterable[str], repo: str | None = None) -> Home:
         popular = [name for name, count in votes.most_common(1) if count >= _MIN_SHARE * naming]
         best = example[popular[0]] if popular else None
     if not best:
-        return Home(repo, _GITLAB, "gitlab") if on_gitlab * 2 > naming else Home(repo)
+        return Project(repo, _GITLAB, "gitlab") if on_gitlab * 2 > naming else Project(repo)
     host = (best.host or (_GITLAB if best.forge == "gitlab" else DEFAULT_HOST)).lower()
-    return Home(repo or best.repo, host, best.forge or _forge_at(host))
+    return Project(repo or best.repo, host, best.forge or _forge_at(host))
 
 
 def _mentions(message: str) -> list[Mention]:

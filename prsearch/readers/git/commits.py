@@ -1,4 +1,4 @@
-"""A commit as git tells it, and the people in it, whose addresses go no further than here."""
+"""A commit as git prints it. E-mail addresses are removed here, before anything is stored."""
 
 import re
 from datetime import datetime
@@ -34,7 +34,7 @@ class Person(NamedTuple):
     inferred: bool = False  # the login is only the local part of an address
 
 
-class Entry(NamedTuple):
+class GitCommit(NamedTuple):
     sha: str
     parents: tuple[str, ...]  # a saved log gives them only for a merge, and abbreviated
     author: Person
