@@ -5,6 +5,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 
+from msgspec.structs import replace
+
 from prsearch.cleaning.repeats import gist
 from prsearch.fields import login_key
 from prsearch.model import Comment, Record
@@ -13,6 +15,7 @@ from prsearch.model import Comment, Record
 DATE_SLACK = timedelta(days=2)
 COMPARED_CHARS = 80
 MAX_CANDIDATES = 100  # of the comments with the same words, how many may be one's twin
+_DETAILS = ("id", "reply_to", "start_line", "line", "hunk")
 LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
@@ -36,7 +39,9 @@ def merge_comments(records: Sequence[Record]) -> tuple[Comment, ...]:
             if (twin := next(twins, None)) is None:
                 merged.append((comment, keys))
             else:
-                for key in merged[twin][1]:
+                known, known_keys = merged[twin]
+                merged[twin] = _completed(known, comment), known_keys
+                for key in known_keys:
                     del unmatched[key][twin]
     return tuple(comment for comment, _ in merged)
 
@@ -50,14 +55,20 @@ def oldest_first(comments: Sequence[Comment]) -> Sequence[Comment]:
     return [comments[i] for i in sorted(range(len(times)), key=times.__getitem__)]
 
 
+def _completed(comment: Comment, twin: Comment) -> Comment:
+    """The comment, with the id and the place in the diff that only its twin may have."""
+    missing = [name for name in _DETAILS if getattr(comment, name) is None]
+    return replace(comment, **{name: getattr(twin, name) for name in missing})
+
+
 def _exactness(record: Record) -> tuple[bool, bool]:
     return record.kind == "export", all(comment.author for comment in record.comments or ())
 
 
 def _keys(comment: Comment) -> Iterator[Hashable]:
-    """The link and the second of writing find a comment that was edited between two sources."""
-    if comment.url and "#" in comment.url:
-        yield comment.url.partition("#")[2]
+    """The id and the second of writing find a comment that was edited between two sources."""
+    if name := _id(comment):
+        yield name
     yield comment.verdict, gist(comment.body[: 10 * COMPARED_CHARS])[:COMPARED_CHARS]
     if (
         comment.created
@@ -70,9 +81,24 @@ def _keys(comment: Comment) -> Iterator[Hashable]:
 
 
 def _may_be_same(one: Comment, other: Comment) -> bool:
+    if _id(one) and _id(other):
+        return _id(one) == _id(other)
+    if one.path and other.path and not _may_be_same_file(one.path, other.path):
+        return False
     if one.author and other.author and _login(one) != _login(other):
         return False
     return not (one.created and other.created) or abs(one.created - other.created) <= DATE_SLACK
+
+
+def _id(comment: Comment) -> str:
+    """Records that were stored without ids still have the anchor in their link."""
+    return comment.id or (comment.url or "").partition("#")[2]
+
+
+def _may_be_same_file(one: str, other: str) -> bool:
+    """A page shortens a long path to its end, as in `...io/reader.c`."""
+    one, other = one.lstrip(".…"), other.lstrip(".…")
+    return one.endswith(other) or other.endswith(one)
 
 
 def _login(comment: Comment) -> str:

@@ -3,7 +3,10 @@
 from datetime import UTC, datetime
 from typing import Any, Literal
 
+from msgspec.structs import replace
+
 from prsearch.model import Comment, Commit, Event, Verdict
+from prsearch.readers.comments import comment_id, hunk_end, last_line
 from prsearch.readers.exports import values
 from prsearch.readers.exports.shapes import COMMIT, ENTRY, ENTRY_TYPE
 
@@ -36,6 +39,12 @@ _VERDICTS: dict[str, Verdict] = {
     "dismissed": "dismissed",
 }
 _NOT_REVIEWS = ("pending", "request_review")  # unsent, and Gitea's way to ask for one
+_ID_PREFIXES = {
+    "comment": "issuecomment-",
+    "review": "pullrequestreview-",
+    "inline": "discussion_r",
+}
+_SHARED = ("author", "path", "line", "start_line", "original_line", "original_start_line")
 _LAST = datetime.max.replace(tzinfo=UTC)
 
 
@@ -46,6 +55,7 @@ class Conversation:
         self.events: list[Event] = []
         self.merge: Event | None = None
         self._comments: dict[object, Comment] = {}
+        self._threads: dict[object, str] = {}
         self._commits: list[Commit] = []
         self._lists_comments = self._lists_commits = False
         for fact, kind in _LISTS.items():
@@ -94,41 +104,78 @@ class Conversation:
             else:
                 self.events.append(event)
 
-    def _add_comment(self, facts: dict[str, Any], kind: CommentKind) -> None:
-        get = facts.get
-        author, bot = values.person(get("migrated_author") or get("author") or get("actor"))
-        if get("kind") in ("review", "inline"):  # our own export has all kinds in one list
+    def _add_comment(self, facts: dict[str, Any], kind: CommentKind) -> str | None:
+        """Add a comment and its replies, and return its id."""
+        if facts.get("kind") in ("review", "inline"):  # our own export has all kinds in one list
             kind = facts["kind"]
-        verdict = None
-        if kind == "review":
-            state = values.word(get("verdict"))
-            if state in _NOT_REVIEWS:
-                return
-            verdict = "dismissed" if get("dismissed") is True else _VERDICTS.get(state)
-        path = values.text(facts["path"]) if "path" in facts else None
-        body = values.text(get("body")) or ""
-        if (body or (kind == "review" and (author or verdict))) and not get("system"):
-            created = values.time(get("submitted") or get("created"))
-            url = values.web_url(get("web_url")) or _page_url(get("url"))
-            # Without a time or a link, a second "LGTM" cannot be told from a repeat.
-            key = (author, created, url, path, body, verdict) if created or url else object()
-            self._comments[key] = Comment(
-                body=body,
-                author=author,
-                created=created,
-                kind="inline" if path else kind,
-                verdict=verdict,
-                url=url,
-                path=path,
-                bot=bot or get("bot") is True,
-            )
-        if "replies" in facts:
-            # A review's own comments may leave out who wrote them, and a thread's the file.
-            shared = {name: facts[name] for name in ("author", "path") if name in facts}
-            for entry in _objects(facts["replies"]):
-                reply = shared | ENTRY.pick(entry)
-                reply.pop("replies", None)
-                self._add_comment(reply, "inline" if kind == "review" else kind)
+        if kind == "review" and values.word(facts.get("verdict")) in _NOT_REVIEWS:
+            return None
+        comment = _comment(facts, kind)
+        if comment.path and comment.id and comment.id.startswith("issuecomment"):
+            # Gitea names no parent: a thread is the comments of one review on one line.
+            place = (values.name(facts.get("review_id")), comment.path, comment.line)
+            if place[0] and (first := self._threads.setdefault(place, comment.id)) != comment.id:
+                comment = replace(comment, reply_to=first)
+        is_review = kind == "review" and (comment.author or comment.verdict)
+        if (comment.body or is_review) and not facts.get("system"):
+            self._comments[_identity(comment)] = comment
+        # A review's own comments may leave out who wrote them, and a thread's the place.
+        shared = {name: facts[name] for name in _SHARED if name in facts}
+        for entry in _objects(facts.get("replies")):
+            reply = shared | ENTRY.pick(entry)
+            reply.pop("replies", None)
+            added = self._add_comment(reply, "inline" if kind == "review" else kind)
+            if kind != "review" and not comment.body and "reply_to" not in reply:
+                shared["reply_to"] = added  # the first comment of a thread
+        return comment.id
+
+
+def _comment(facts: dict[str, Any], kind: CommentKind) -> Comment:
+    get = facts.get
+    author, bot = values.person(get("migrated_author") or get("author") or get("actor"))
+    url = values.web_url(get("web_url")) or _page_url(get("url"))
+    path = values.text(get("path"))
+    verdict = (
+        "dismissed" if get("dismissed") is True else _VERDICTS.get(values.word(get("verdict")))
+    )
+    prefix = "note_" if "noteable" in facts else _ID_PREFIXES["inline" if path else kind]
+    comment = Comment(
+        body=values.text(get("body")) or "",
+        author=author,
+        created=values.time(get("submitted") or get("created")),
+        kind="inline" if path else kind,
+        verdict=verdict if kind == "review" else None,
+        url=url,
+        path=path,
+        bot=bot or get("bot") is True,
+        id=comment_id(url) or _id(get("database_id", get("id")), prefix),
+    )
+    if comment.kind != "inline":
+        return comment
+    hunk = values.text(get("hunk")) or ""
+    line = values.count(get("original_line")) or last_line(hunk) or values.count(get("line"))
+    start = values.count(get("original_start_line" if "original_line" in facts else "start_line"))
+    return replace(
+        comment,
+        reply_to=_id(get("reply_to"), prefix),
+        start_line=start if start and line and start < line else None,
+        line=line,
+        hunk=hunk_end(hunk),
+    )
+
+
+def _id(value: Any, prefix: str) -> str | None:
+    """A comment's id, from a link, an anchor, or the number that an API gives it."""
+    if type(value) not in (int, str):
+        return None
+    return comment_id(str(value)) or comment_id(f"{prefix}{value}")
+
+
+def _identity(comment: Comment) -> object:
+    """What shows that two lists hold the same comment."""
+    if not (comment.created or comment.url):  # then a second "LGTM" is a second comment
+        return comment.id or object()
+    return comment.author, comment.created, comment.url, comment.path, comment.body, comment.verdict
 
 
 def _objects(listed: Any) -> list[dict[str, Any]]:

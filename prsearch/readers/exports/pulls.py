@@ -6,7 +6,7 @@ from typing import Any, Literal
 import msgspec
 
 from prsearch.errors import InputError
-from prsearch.model import DEFAULT_HOST, Dropped, Record, ReviewStatus, Skipped
+from prsearch.model import DEFAULT_HOST, Dropped, Record, ReviewStatus, Skipped, pull_id
 from prsearch.readers.exports import values
 from prsearch.readers.exports.conversation import Conversation
 from prsearch.readers.exports.shapes import ENVELOPE, NAMED, PULL
@@ -87,10 +87,7 @@ def _read(
     payload: dict[str, Any], facts: dict[str, Any], repo: str | None, host: str | None
 ) -> Record | Skipped | None:
     get = facts.get
-    links = (
-        values.address(facts[fact]) for fact in ("pull_url", "web_url", "url") if fact in facts
-    )
-    address = next(filter(None, links), None)
+    address = _address(facts)
     kind = _kind(payload, facts, address)
     if kind != "pull":
         return ISSUE if kind == "issue" else None
@@ -132,6 +129,7 @@ def _read(
         approved_by=_names(get("approved_by")),
         review_ids=_names(get("review_ids")),
         stack=tuple(filter(None, map(values.count, values.items(get("stack")) or ()))) or None,
+        closes=values.names(get("closes"), _issue_id),
         files=_names(get("files")) if values.items(get("files")) is not None else None,
         additions=values.count(get("additions")),
         deletions=values.count(get("deletions")),
@@ -214,6 +212,22 @@ def _name(value: Any) -> str | None:
 
 def _names(value: Any) -> tuple[str, ...] | None:
     return None if value is None else values.names(value, _name)
+
+
+def _issue_id(value: Any) -> str | None:
+    """The id of an issue that is given by its link, by its number and repository, or by its id."""
+    if type(value) is not dict:
+        return values.name(value)
+    facts = PULL.pick(value)
+    if address := _address(facts):
+        return pull_id(address.host, address.repo, address.number)
+    repo, number = values.repository(facts.get("repo")), values.count(facts.get("number"))
+    return pull_id(DEFAULT_HOST, repo, number) if repo and number else None
+
+
+def _address(facts: dict[str, Any]) -> values.Address | None:
+    links = (facts[fact] for fact in ("pull_url", "web_url", "url") if fact in facts)
+    return next(filter(None, map(values.address, links)), None)
 
 
 def _dropped(value: Any) -> tuple[Dropped, ...]:

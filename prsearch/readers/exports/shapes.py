@@ -96,6 +96,7 @@ _GRAPHQL = {
     "inline_comments": "reviewComments",
     "threads": "reviewThreads",
     "events": "timelineItems",
+    "closes": "closingIssuesReferences",
     "issue_only": "stateReason isPinned",
 }
 
@@ -115,6 +116,7 @@ _GITLAB = {
     "comment_count": "user_notes_count",
     "conversation": "notes",
     "threads": "discussions",
+    "closes": "closes_issues",
     "issue_only": "issue_type",
 }
 
@@ -136,7 +138,7 @@ _OWN = {
         for name in (
             *("host", "forge_state", "created", "updated", "merge_commit", "release", "areas"),
             *("review", "review_requested", "review_ids", "stack", "comment_count", "inferred"),
-            *("commenters", "reviewed_by", "dropped"),
+            *("commenters", "reviewed_by", "dropped", "closes"),
         )
     },
 }
@@ -178,7 +180,18 @@ ENTRY = Shapes(
         "submitted": "submitted_at submittedAt",
         "web_url": "html_url",
         "url": "url",
+        "id": "id",
+        "database_id": "databaseId fullDatabaseId",
+        "noteable": "noteable_type",  # only GitLab's notes have it
+        "review_id": "pull_request_review_id",
+        "reply_to": "reply_to in_reply_to_id replyTo.databaseId replyTo.url",
         "path": "path position.new_path",
+        "hunk": "hunk diff_hunk diffHunk",
+        # The original lines are those of the hunk. The others move with each push.
+        "original_line": "original_line originalLine",
+        "original_start_line": "original_start_line originalStartLine",
+        "line": "line position.old_line position.new_line",
+        "start_line": "start_line startLine position.line_range.start.new_line",
         "verdict": "state verdict",
         "replies": "comments notes",
         "commit": "commit_id closer.oid closer.mergeCommit.oid commit",

@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from msgspec.structs import replace
+
 from prsearch.model import DEFAULT_HOST, Comment, Commit, Dropped, Event, Record, Verdict
+from prsearch.readers.comments import comment_id
 from prsearch.readers.pages.identity import REPO, Address, WindowTitle
 
 NO_DESCRIPTION = "No description provided."
@@ -153,7 +156,7 @@ class Findings:
             additions=self.additions,
             deletions=self.deletions,
             changed_files=self.changed_files,
-            comments=tuple(self.comments) or None,
+            comments=tuple(replace(c, id=c.id or comment_id(c.url)) for c in self.comments) or None,
             commits=tuple(dict.fromkeys(self.commits)) or None,
             events=tuple(self.events),
             inferred=tuple(sorted(self.inferred | ({"updated"} if updated else set()))),

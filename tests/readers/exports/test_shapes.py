@@ -231,3 +231,48 @@ def test_archived_events(pack):
     assert (merged.repo, merged.state, merged.updated) == ("acme/kiln", "merged", day(9))
     assert (merged.title, merged.url) == (None, None)
     assert isinstance(event("PushEvent", commits=[]), Skipped)
+
+
+HUNK = "@@ -10,4 +20,5 @@ def cool():\n a\n-b\n+c\n+d\n+e"
+
+
+def places(record):
+    return [(c.id, c.reply_to, c.start_line, c.line, c.hunk) for c in record.comments]
+
+
+def test_inline_comments_have_their_thread_and_the_lines_of_their_hunk():
+    first = {"id": 5, "body": "Why?", "path": "a", "diff_hunk": HUNK, "line": 90, "start_line": 88}
+    first |= {"original_line": 23, "original_start_line": 21}
+    reply = {"html_url": f"{SITE}/pull/7/files#r6", "body": "So.", "path": "a", "diff_hunk": HUNK}
+    record = read_payload(rest_pull(review_comments=[first, reply | {"in_reply_to_id": 5}]))
+    assert places(record) == [
+        ("discussion_r5", None, 21, 23, "-b\n+c\n+d\n+e"),
+        ("discussion_r6", "discussion_r5", None, 23, "-b\n+c\n+d\n+e"),
+    ]
+
+
+def test_a_graphql_thread_hangs_from_its_first_comment():
+    nodes = [{"id": "PRRC_x", "databaseId": n, "body": f"Turn {n}"} for n in (1, 2, 3)]
+    thread = {"path": "a", "line": 4, "comments": {"nodes": nodes}}
+    assert places(read_payload(gh_pull(reviewThreads={"nodes": [thread]}))) == [
+        ("discussion_r1", None, None, 4, None),
+        ("discussion_r2", "discussion_r1", None, 4, None),
+        ("discussion_r3", "discussion_r1", None, 4, None),
+    ]
+
+
+def test_a_gitea_thread_is_the_comments_of_one_review_on_one_line():
+    def inline(number, review):
+        link = f"{SITE}/pulls/7#issuecomment-{number}"
+        place = {"path": "a", "diff_hunk": HUNK, "pull_request_review_id": review}
+        return {"html_url": link, "body": "Hm"} | place
+
+    record = read_payload(rest_pull(review_comments=[inline(1, 8), inline(2, 8), inline(3, 9)]))
+    assert [c.reply_to for c in record.comments] == [None, "issuecomment-1", None]
+
+
+def test_the_issues_that_a_pull_request_closes():
+    by_number = {"number": 4, "repository": {"nameWithOwner": "acme/glaze"}}
+    nodes = [{"number": 3, "url": f"{SITE}/issues/3"}, by_number, None]
+    record = read_payload(gh_pull(closingIssuesReferences={"nodes": nodes}))
+    assert record.closes == ("github.com/acme/kiln#3", "github.com/acme/glaze#4")

@@ -190,3 +190,18 @@ def test_html_from_reader_mode_is_read_as_text():
 def test_comments_become_the_markdown_that_was_typed(markup, markdown):
     page = html_page(html_comment("tomasz", "issuecomment-2", markup))
     assert bodies(read_page(page)) == [markdown]
+
+
+def test_a_thread_has_its_lines_and_its_replies():
+    rows = "".join(
+        f"""<tr><td data-line-number="{number}"></td><td class="blob-code blob-code-{kind}">
+        <span class="blob-code-inner blob-code-marker-{kind}">{code}</span></td></tr>"""
+        for number, kind, code in [(7, "context", "def ramp():"), (8, "addition", "  rate = 2")]
+    )
+    thread = f"""<div class="js-resolvable-timeline-thread-container">
+        <span class="js-multi-line-preview-start">+7</span><table class="diff-table">{rows}</table>
+        {html_comment("tomasz", "discussion_r4", "Why?")}
+        {html_comment("tomasz", "discussion_r5", "Why?")}</div>"""
+    first, reply = read_page(html_page(thread)).comments
+    assert (first.id, first.reply_to, reply.reply_to) == ("discussion_r4", None, "discussion_r4")
+    assert (first.start_line, first.line, first.hunk) == (7, 8, " def ramp():\n+  rate = 2")

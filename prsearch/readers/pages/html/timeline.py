@@ -2,11 +2,13 @@
 
 import re
 from datetime import datetime
+from typing import Any
 
 from bs4 import Tag
 from msgspec.structs import replace
 
 from prsearch.model import Comment, Commit, Event
+from prsearch.readers.comments import HUNK_LINES, comment_id, hunk_end
 from prsearch.readers.pages.deadline import Deadline
 from prsearch.readers.pages.findings import VERDICTS, Findings
 from prsearch.readers.pages.html.markdown import to_markdown
@@ -33,9 +35,10 @@ class Timeline:
     def __init__(self, found: Findings, deadline: Deadline) -> None:
         self._found, self._deadline = found, deadline
         self._reviews: dict[str, int] = {}  # where in `comments` a review's text belongs
-        self._seen: set[tuple[str | None, datetime | None, str]] = set()
+        self._seen: set[object] = set()
         # By the id of an element, so that none is searched once for each thing in it.
         self._paths: dict[int, str | None] = {}
+        self._threads: dict[int, Comment] = {}  # the first comment of each
         self._headings: dict[int, tuple[str | None, bool, datetime | None, str]] = {}
         self._commit_rows: set[int] = set()
 
@@ -67,15 +70,41 @@ class Timeline:
             position = self._reviews.pop(anchor)
             found.comments[position] = replace(found.comments[position], body=text)
             return
-        if not text or (author, created, text) in self._seen:
+        comment = Comment(body=text, author=author, bot=bot, created=created, **self._link(anchor))
+        identity = comment.id or (author, created, text)
+        if not text or identity in self._seen:
             return
-        self._seen.add((author, created, text))
-        comment = Comment(body=text, author=author, bot=bot, created=created, url=self._url(anchor))
+        self._seen |= {identity, (author, created, text)}
         if anchor.startswith(("discussion_r", "r")):
-            comment = replace(comment, kind="inline", path=self._path(body))
+            comment = self._in_thread(replace(comment, kind="inline", path=self._path(body)), body)
         elif anchor.startswith("pullrequestreview"):
             comment = replace(comment, kind="review")
         found.comments.append(comment)
+
+    def _in_thread(self, comment: Comment, body: Tag) -> Comment:
+        """An inline comment with its lines, and with the comment that began its thread."""
+        row = enclosing(body, "inline-comments")  # on the Files tab, it lies in the diff itself
+        holder = enclosing(body, "js-comments-holder") if row else None
+        thread = holder or row or enclosing(body, *_THREADS)
+        if not thread:
+            return comment
+        if first := self._threads.get(id(thread)):
+            place = {"start_line": first.start_line, "line": first.line, "hunk": first.hunk}
+            return replace(comment, reply_to=first.id, **place)
+        if row:
+            rows = row.find_previous_siblings("tr", limit=2 * HUNK_LINES)[::-1]
+        else:
+            table = thread.find(class_="diff-table")
+            rows = table.find_all("tr") if table and not enclosing(table, "comment-body") else []
+        rows = [row for row in rows if not has_class(row, "inline-comments")][-HUNK_LINES:]
+        numbers = rows[-1].select("[data-line-number]") if rows else []
+        first = self._threads[id(thread)] = replace(
+            comment,
+            start_line=_line_number(text_of(thread.find(class_="js-multi-line-preview-start"))),
+            line=_line_number(attribute(numbers[-1], "data-line-number")) if numbers else None,
+            hunk=hunk_end("\n".join(filter(None, map(_diff_line, rows)))),
+        )
+        return first
 
     def _read_event(self, element: Tag) -> None:
         if element.find(class_=["comment-body", *_EVENTS]):
@@ -92,9 +121,7 @@ class Timeline:
         elif action["review"]:
             self._reviews[anchor] = len(found.comments)
             review = Comment(body="", kind="review", verdict=VERDICTS[action["review"]], bot=bot)
-            found.comments.append(
-                replace(review, author=actor, created=time, url=self._url(anchor))
-            )
+            found.comments.append(replace(review, author=actor, created=time, **self._link(anchor)))
         elif action["merge"]:
             found.state = "merged"
             found.merge_commit = _full_sha(element, action["landed"])
@@ -140,10 +167,26 @@ class Timeline:
             self._paths[id(thread)] = path or None
         return self._paths[id(thread)]
 
-    def _url(self, anchor: str) -> str | None:
-        # The Files tab's short anchors do not work on the conversation.
-        anchor = f"discussion_{anchor}" if anchor.startswith("r") else anchor
-        return f"{self._found.url}#{anchor}" if anchor and self._found.url else None
+    def _link(self, anchor: str) -> dict[str, Any]:
+        name, page = comment_id(anchor), self._found.url
+        return {"id": name, "url": f"{page}#{name or anchor}" if anchor and page else None}
+
+
+def _line_number(text: str) -> int | None:
+    return int(digits[1]) if (digits := re.fullmatch(r"[+-]?(\d{1,9})", text)) else None
+
+
+def _diff_line(row: Tag) -> str | None:
+    """A row of a diff, with the mark in front that newer pages draw with a style."""
+    cell = row.find(class_="blob-code")
+    if not cell or has_class(cell, "blob-code-hunk"):
+        return None
+    inner = cell.find(class_="blob-code-inner") or cell
+    code = inner.get_text().strip("\n")
+    if not re.search("code-marker", " ".join(map(str, [inner.attrs, cell.attrs]))):
+        return code
+    marks = {"blob-code-addition": "+", "blob-code-deletion": "-"}
+    return next((mark for name, mark in marks.items() if has_class(cell, name)), " ") + code
 
 
 def _author(box: Tag) -> tuple[str | None, bool]:
