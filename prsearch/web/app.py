@@ -1,4 +1,4 @@
-"""Put the app together."""
+"""The Flask app: its guards, its pages and its API."""
 
 import logging
 from urllib.parse import urlsplit
@@ -8,12 +8,11 @@ from flask import Flask
 from prsearch import semantic
 from prsearch.config import Config
 from prsearch.config.loading import load_config
-from prsearch.web.api import downloads, feeds, github_api, routes, webhook
+from prsearch.web.api import downloads, feeds, github, routes, webhook
 from prsearch.web.context import Service
-from prsearch.web.guards import failures, headers
-from prsearch.web.guards.access import Access
+from prsearch.web.guards import responses
+from prsearch.web.guards.access import Access, mount
 from prsearch.web.guards.limits import MAX_BODY_BYTES, Throttle
-from prsearch.web.guards.proxy import mount
 from prsearch.web.pages import pull, results, signin, templating
 
 
@@ -30,10 +29,9 @@ def create_app(config: Config | None = None, *, sample: Config | None = None) ->
 
     Access(config.server).install(app)
     app.extensions["prsearch"] = Service(config, sample)
-    app.after_request(headers.protect)
-    failures.install(app)
+    responses.install(app)
     templating.install(app)
-    for module in (results, pull, signin, feeds, routes, downloads, github_api, webhook):
+    for module in (results, pull, signin, feeds, routes, downloads, github, webhook):
         app.register_blueprint(module.blueprint)
 
     throttled = Throttle(app)

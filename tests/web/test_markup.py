@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from prsearch.model import SourceStatus
-from prsearch.web.pages.display import marked, with_code
+from prsearch.web.pages.templating import marked, with_code
 from tests.web.site import MARKUP, PULLS, app_for, soup, words, write_index
 
 QUOTED = quote(MARKUP, safe="")

@@ -8,7 +8,7 @@ from flask import Blueprint, Response, render_template
 from prsearch.query.editing import chosen, replace
 from prsearch.web import parameters
 from prsearch.web.context import current_index
-from prsearch.web.pages.display import xml_safe
+from prsearch.web.pages.templating import xml_safe
 
 FEED_LENGTH = 50
 

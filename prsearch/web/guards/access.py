@@ -1,11 +1,16 @@
-"""Who may read the index. It may hold private repositories, so by default only this machine may."""
+"""Who may read the index, and under which address.
+
+An index may hold private repositories, so by default only this machine may read it.
+"""
 
 import hashlib
 import hmac
 import ipaddress
 import os
+from collections.abc import Iterable
 from datetime import timedelta
 from urllib.parse import urlsplit
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import Flask, abort, current_app, request, session
 from werkzeug.datastructures import WWWAuthenticate
@@ -119,3 +124,21 @@ def is_loopback(name: str) -> bool:
     except ValueError:
         return name.lower().rpartition(".")[2] == "localhost"
     return (getattr(address, "ipv4_mapped", None) or address).is_loopback
+
+
+def mount(app: WSGIApplication, url: str) -> WSGIApplication:
+    """Serve under a proxy's address. Forwarding headers are ignored: any client can send them."""
+    public = urlsplit(url)
+    prefix = public.path.rstrip("/")
+
+    def mounted(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        path = environ.get("PATH_INFO", "")
+        if f"{path}/".startswith(f"{prefix}/"):  # some proxies strip the prefix, and some do not
+            path = path.removeprefix(prefix)
+        environ.update(SCRIPT_NAME=prefix, PATH_INFO=path or "/")
+        host = host_name(environ.get("HTTP_HOST", ""))
+        if host == public.hostname or is_loopback(host):  # a proxy may send its upstream's name
+            environ.update({"HTTP_HOST": public.netloc, "wsgi.url_scheme": public.scheme})
+        return app(environ, start_response)
+
+    return mounted

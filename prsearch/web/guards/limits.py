@@ -9,7 +9,7 @@ from flask import Flask
 from werkzeug.exceptions import ServiceUnavailable
 from werkzeug.wrappers import Response
 
-from prsearch.web.guards import failures, headers
+from prsearch.web.guards import responses
 
 MAX_BODY_BYTES = 5 * 2**20
 MAX_REQUEST_SECONDS = 30
@@ -58,5 +58,5 @@ class Throttle:
     def _refusal(self, environ: WSGIEnvironment, message: str) -> Response:
         """No access check has run, so it must say nothing of the index."""
         with self._app.request_context(dict(environ)):
-            answer = failures.explain_http(ServiceUnavailable(message, retry_after=5))
-            return headers.protect(self._app.make_response(answer))
+            answer = responses.explain_http(ServiceUnavailable(message, retry_after=5))
+            return responses.protect(self._app.make_response(answer))

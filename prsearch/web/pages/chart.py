@@ -38,7 +38,7 @@ class Chart(Struct, frozen=True):
 
 
 def chart(query: str, months: Sequence[Count]) -> Chart | None:
-    """It spans whole years, in the finest unit that fits. Months are numbered from year 0."""
+    """A chart of whole years, in the finest unit that fits. Months are numbered from year 0."""
     counts = {int(m.value[:-3]) * 12 + int(m.value[-2:]) - 1: m.count for m in months}
     if not counts:
         return None

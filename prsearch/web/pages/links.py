@@ -12,7 +12,7 @@ _PLAIN_ID = re.compile(r"(?:\w[\w.:-]*/)+\w[\w.-]*#[0-9]+", re.ASCII)
 
 
 def search_page(query: str, *, page: int = 1, typing: bool = False) -> str:
-    """A page holds hundreds of these, and `url_for` would take a fifth of its time."""
+    """The address of a search. `url_for` is too slow for the hundreds on one page."""
     parameters = [f"q={quote_plus(query, safe=':/,*@()')}"] if query else []
     parameters += ["typing=1"] if typing else []
     parameters += [f"page={page}"] if page > 1 else []
@@ -43,7 +43,7 @@ def web_address(url: str | None) -> str | None:
 
 
 def forge_address(pull: PullRequest, kind: str, name: str) -> str | None:
-    """GitHub, Gitea and GitLab all keep a "commit" and "issues" beside the pull requests."""
+    """The address of a "commit" or one of the "issues", as GitHub, Gitea and GitLab all form it."""
     repository = re.match(r"(.+)/(?:pulls?|merge_requests)/[0-9]+", pull.url or "")
     return web_address(f"{repository[1]}/{kind}/{name}") if repository else None
 

@@ -12,8 +12,8 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 from prsearch.model import Span
-from prsearch.web.pages.display import marked
 from prsearch.web.pages.links import web_address
+from prsearch.web.pages.templating import marked
 
 MAX_MARKDOWN_CHARACTERS = 100_000  # a longer text is shown as it was written
 MAX_TAGS = 4000  # later ones are shown as text, since deep nesting costs its square

@@ -9,13 +9,11 @@ from flask.typing import ResponseReturnValue
 
 from prsearch.errors import NotFoundError, QueryError
 from prsearch.model import PullRequest
-from prsearch.search.explore import Related, marker, related
+from prsearch.search.discussion import turns
+from prsearch.search.related import Related, marker, related
 from prsearch.web import parameters
 from prsearch.web.context import current_index
 from prsearch.web.pages import links, markdown
-from prsearch.web.pages.conversation import turns
-
-SIMILAR_SHOWN = 5
 
 blueprint = Blueprint("pull", __name__)
 
@@ -45,7 +43,6 @@ def page(path: str = "") -> ResponseReturnValue:
         "pull.html",
         pull=pull,
         related=relatives,
-        similar=[hit.pull for hit in index.similar(pull, limit=SIMILAR_SHOWN).hits],
         turns=turns(pull),
         matching=matching,
         next_match=dict(itertools.pairwise(matching)),

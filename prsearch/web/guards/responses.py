@@ -1,4 +1,7 @@
-"""Turn each failure into a status and a message: JSON for programs, and a page for people."""
+"""What every response gets: protective headers, and a clear message in place of a failure.
+
+Programs get a failure as JSON, and people get it as a page.
+"""
 
 from typing import Any
 
@@ -8,8 +11,14 @@ from werkzeug.exceptions import HTTPException
 
 from prsearch.errors import NoIndexError, NotFoundError, PrsearchError, QueryError
 
+CONTENT_SECURITY_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
 
 def install(app: Flask) -> None:
+    app.after_request(protect)
     app.register_error_handler(PrsearchError, _explain)
     app.register_error_handler(HTTPException, explain_http)
 
@@ -50,3 +59,19 @@ def _is_for_a_program() -> bool:
         return request.accept_mimetypes.best != "text/html"
     in_the_api = request.path.startswith(("/api/", "/healthz"))
     return in_the_api or request.blueprint in ("webhook", "feeds")
+
+
+def protect(response: Response) -> Response:
+    """Add the headers that keep other people's text from doing anything in a browser."""
+    response.headers.update(
+        {
+            "Content-Security-Policy": CONTENT_SECURITY_POLICY,
+            "Cross-Origin-Opener-Policy": "same-origin",
+            "Cross-Origin-Resource-Policy": "same-origin",
+            "Referrer-Policy": "no-referrer",  # the address holds the query
+            "X-Content-Type-Options": "nosniff",
+        }
+    )
+    if request.endpoint != "static":
+        response.headers["Cache-Control"] = "private, no-cache"
+    return response
