@@ -85,7 +85,19 @@ class Engine(Protocol):
     updates_in_place: bool  # then an update shows before its commit, and cannot be discarded
 
     def snapshot(self) -> Snapshot:
-        """The latest commit; cheap if nothing changed. Raises `UnavailableError`."""
+        """The latest commit; cheap if nothing changed.
+
+        Raises `UnavailableError`: `OutdatedError` if another `note.Recipe` made the index.
+        """
+
+    def info(self) -> IndexInfo:
+        """The latest commit's info, even if the index is outdated."""
+
+    def stored(self) -> Iterator[PullRequest]:
+        """Every pull request, in any order, even if the index is outdated.
+
+        If some are damaged, it gives all the others and then raises `UnavailableError`.
+        """
 
     def writer(self, *, fresh: bool = False) -> AbstractContextManager[Writer]:
         """The caller holds the data folder's lock.

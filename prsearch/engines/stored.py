@@ -1,11 +1,16 @@
 """The whole pull request as an engine keeps it, so that a hit needs no second look-up."""
 
 import threading
+from collections.abc import Iterable, Iterator
 
 import msgspec
 import zstandard
 
+from prsearch.errors import UnavailableError
 from prsearch.model import PullRequest
+
+# What `unpack` raises for damaged bytes. A damaged header may claim any size.
+DAMAGE = (zstandard.ZstdError, msgspec.DecodeError, MemoryError)
 
 
 class _Codecs(threading.local):
@@ -27,3 +32,15 @@ def pack(pull: PullRequest) -> bytes:
 
 def unpack(packed: bytes | memoryview) -> PullRequest:
     return _decoder.decode(_codecs.decompressor.decompress(packed))
+
+
+def sound_records(records: Iterable[bytes | None], index: str) -> Iterator[PullRequest]:
+    """Unpack all that match their checksums, then raise if any did not or is missing (None)."""
+    lost = 0
+    for packed in records:
+        try:
+            yield unpack(packed or b"")
+        except DAMAGE:
+            lost += 1
+    if lost:
+        raise UnavailableError(f"{index} is damaged: {lost:,} of its records cannot be read.")

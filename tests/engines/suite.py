@@ -5,12 +5,15 @@ import random
 
 import pytest
 
+from prsearch import fields
+from prsearch.engines import note
 from prsearch.engines.protocol import Count, Facet, Request
-from prsearch.errors import NoIndexError
+from prsearch.errors import NoIndexError, OutdatedError, UnavailableError
 from prsearch.fields import ALL_TEXT, plain_key
 from prsearch.model import Comment, IndexInfo, PullRequest
 from prsearch.query import tree
 from prsearch.query.tree import Everything, Sort, Word
+from prsearch.text import folding, tokenizer
 from tests.engines import chance, model
 
 SORTS = [Sort(field, up) for field in ("created", "comments", "number") for up in (False, True)]
@@ -82,8 +85,44 @@ class EngineSuite:
         assert engine.snapshot().verify() == []
 
     def test_says_how_to_make_an_index(self, engine):
-        with pytest.raises(NoIndexError, match="prsearch index"):
-            engine.snapshot()
+        for use in (engine.snapshot, engine.info, engine.stored):
+            with pytest.raises(NoIndexError, match="prsearch index"):
+                use()
+
+    @pytest.mark.parametrize(
+        ("module", "name", "earlier", "part"),
+        [
+            (fields, "NUMBER_FIELDS", fields.NUMBER_FIELDS[1:], "fields"),
+            (tokenizer, "VERSION", -1, "tokenizer"),
+            (folding, "stem", str, "stemmer"),
+        ],
+    )
+    def test_an_outdated_index_gives_only_its_info_and_records(
+        self, engine, monkeypatch, module, name, earlier, part
+    ):
+        with monkeypatch.context() as patch:
+            patch.setattr(module, name, earlier)
+            write(engine, pull(1, "old"), pull(2))
+            write(engine, pull(1, "new"), revision="last")
+        engine.close()
+        for use in (engine.snapshot, lambda: write(engine)):
+            with pytest.raises(OutdatedError, match=f"its {part}. `prsearch index`"):
+                use()
+        assert engine.info().revision == "last"
+        assert sorted(engine.stored(), key=lambda each: each.id) == [pull(1, "new"), pull(2)]
+        write(engine, *engine.stored(), fresh=True)
+        assert numbers(engine) == [1, 2]
+
+    def test_a_newer_format_is_refused_and_left_as_it_is(self, engine, monkeypatch):
+        with monkeypatch.context() as newer:
+            newer.setattr(note, "FORMAT", note.FORMAT + 1)
+            write(engine, pull(1))
+        writes = (lambda: write(engine), lambda: write(engine, fresh=True))
+        for use in (engine.snapshot, engine.info, engine.stored, *writes):
+            with pytest.raises(UnavailableError, match="newer version"):
+                use()
+        monkeypatch.setattr(note, "FORMAT", note.FORMAT + 1)
+        assert numbers(engine) == [1]
 
     def test_an_empty_index_answers(self, engine):
         write(engine)

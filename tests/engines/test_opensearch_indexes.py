@@ -1,5 +1,6 @@
 """Which index a data folder uses, and what it leaves alone."""
 
+import base64
 import secrets
 import sys
 
@@ -9,8 +10,8 @@ from prsearch.config import Config
 from prsearch.config.engine import EngineConfig
 from prsearch.config.loading import load_config
 from prsearch.engines import open_engine
-from prsearch.engines.opensearch import commits, documents
-from prsearch.errors import ConfigError, NoIndexError, UnavailableError
+from prsearch.engines.opensearch import documents
+from prsearch.errors import ConfigError, NoIndexError, OutdatedError, UnavailableError
 from prsearch.model import IndexInfo
 from tests.engines.cluster import SHARDS, ask, indexes
 from tests.engines.suite import numbers, pull, write
@@ -76,16 +77,16 @@ def test_a_rebuild_applies_the_settings_and_leaves_one_index(connect, cluster_ur
     killed.__exit__(None, None, None)
 
 
-def test_a_newer_format_is_refused_and_left_untouched(connect, monkeypatch):
-    engine = connect()
-    with monkeypatch.context() as newer:
-        newer.setattr(commits, "FORMAT", commits.FORMAT + 1)
-        write(engine, pull(1))
-    for use in (engine.snapshot, lambda: write(engine), lambda: write(engine, fresh=True)):
-        with pytest.raises(UnavailableError, match="newer version"):
-            use()
-    monkeypatch.setattr(commits, "FORMAT", commits.FORMAT + 1)
-    assert numbers(engine) == [1]
+def test_format_1_is_read_and_replaced(connect, cluster_url, name):
+    engine = connect(index=name)
+    write(engine, pull(1))
+    record = base64.b64encode(b'{"format": 1, "info": {"revision": "old"}}').decode()
+    ask(cluster_url, "PUT", f"/{name}/_doc/commit?refresh=true", json={"record": record})
+    with pytest.raises(OutdatedError, match="its format"):
+        engine.snapshot()
+    assert (engine.info().revision, list(engine.stored())) == ("old", [pull(1)])
+    write(engine, pull(2), fresh=True)
+    assert numbers(engine) == [2]
 
 
 def test_damage_is_found_and_a_rebuild_mends_it(connect, cluster_url, name):

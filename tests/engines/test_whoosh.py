@@ -1,15 +1,19 @@
-import json
+import os
+import pickle
 import random
+import shutil
+from pathlib import Path
 
 import pytest
 
 from prsearch.config import Config
 from prsearch.engines import open_engine
+from prsearch.engines.note import FORMAT
 from prsearch.engines.protocol import Request
+from prsearch.engines.stored import pack
 from prsearch.engines.whoosh import writer as writing
-from prsearch.errors import UnavailableError
+from prsearch.errors import OutdatedError, UnavailableError
 from prsearch.fields import ALL_TEXT
-from prsearch.model import IndexInfo
 from prsearch.query.tree import Everything, Keyword, Phrase
 from tests.engines import chance, model
 from tests.engines.suite import EngineSuite, change_at_random, numbers, pull, write
@@ -125,17 +129,59 @@ def test_flipped_bytes_are_found(tmp_path, folder):
         numbers(engine)
 
 
-def test_a_newer_format_is_refused_and_left_alone(tmp_path, folder):
-    write(open_engine(Config(index=tmp_path)), pull(1))
+def test_the_sound_records_of_a_damaged_index_are_all_given(engine, folder):
+    write(engine, pull(1), pull(2))
+    (flipped,) = folder.glob("*.arrays")
+    write(engine, pull(3))
+    (cut,) = set(folder.glob("*.arrays")) - {flipped}
+    write(engine, pull(4))
+    flipped.write_bytes(flipped.read_bytes().replace(pack(pull(1)), pack(pull(1))[:-5] + b"oops!"))
+    cut.write_bytes(b"")
+    saved = []
+    with pytest.raises(UnavailableError, match="2 of its records"):
+        saved.extend(engine.stored())
+    assert saved == [pull(2), pull(4)]
+
+
+def test_a_flipped_format_number_is_damage_and_not_a_newer_format(engine, folder):
+    write(engine, pull(1))
     (note,) = folder.glob("*.json")
-    note.write_text(json.dumps({"format": 99, "info": "of another shape"}))
-    before = {path: path.read_bytes() for path in folder.iterdir()}
-    engine = open_engine(Config(index=tmp_path))
-    with pytest.raises(UnavailableError, match="newer version"):
+    note.write_text(note.read_text().replace(f'"format":{FORMAT}', '"format":7', 1))
+    with pytest.raises(UnavailableError, match="damaged"):
         engine.snapshot()
-    with (
-        pytest.raises(UnavailableError, match="newer version"),
-        engine.writer(fresh=True) as writer,
-    ):
-        writer.commit(IndexInfo())
-    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+    write(engine, pull(2), fresh=True)
+    assert numbers(engine) == [2]
+
+
+@pytest.fixture
+def format_1(tmp_path):
+    shutil.unpack_archive(Path(__file__).parents[1] / "indexing/released/format-1.zip", tmp_path)
+
+
+def test_format_1_is_read_and_replaced(format_1, engine, folder):
+    with pytest.raises(OutdatedError, match="its format"):
+        engine.snapshot()
+    pulls = list(engine.stored())
+    assert len(pulls) == engine.info().sources[0].pulls > 50
+    write(engine, *pulls, fresh=True)
+    assert len(numbers(engine)) == len(pulls)
+    assert len(list(folder.iterdir())) == 3
+
+
+def test_a_pickle_in_the_folder_runs_no_code(format_1, engine, folder, tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "sprung"),)
+
+    def set_trap():
+        (table,) = folder.glob("*.toc")
+        table.write_bytes(table.read_bytes().rpartition(b"\x80\x05")[0] + pickle.dumps([Trap()]))
+
+    set_trap()
+    with pytest.raises(UnavailableError, match="foreign object"):
+        engine.stored()
+    write(engine, pull(1), fresh=True)
+    set_trap()
+    with pytest.raises(UnavailableError, match="checksum"):
+        engine.snapshot()
+    assert not (tmp_path / "sprung").exists()

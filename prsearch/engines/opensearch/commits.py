@@ -1,34 +1,27 @@
-"""The last commit's format and `IndexInfo`, kept as one more document in the index.
+"""The last commit's note, kept as one more document in the index.
 
 There it is replicated and backed up with the pull requests, and stays out of the cluster's state.
 """
 
 import base64
 
-import msgspec
-
+from prsearch.engines.note import Note, Recipe, decode_note, encode_note
 from prsearch.engines.opensearch.connection import Connection
 from prsearch.engines.opensearch.documents import Action, put
 from prsearch.engines.opensearch.queries import Json
-from prsearch.engines.opensearch.schema import FORMAT, RECORD
+from prsearch.engines.opensearch.schema import RECORD
 from prsearch.errors import UnavailableError
 from prsearch.model import IndexInfo
 
 _ID = "commit"  # a pull request's id has a number in it
 
 
-class NewerFormatError(UnavailableError):
-    """Not even a rebuild may replace such an index."""
-
-
-class _Note(msgspec.Struct):
-    format: int
-    info: msgspec.Raw = msgspec.Raw(b"{}")  # decoded only once the format is known
-
-
 def action(info: IndexInfo) -> Action:
-    note = _Note(FORMAT, msgspec.Raw(msgspec.json.encode(info)))
-    return put(_ID, {RECORD: msgspec.json.encode(note)})
+    return put(_ID, {RECORD: encode_note(Note(info, Recipe.current()))})
+
+
+def index_name(connection: Connection, index: str) -> str:
+    return f"The index {index} on {connection.name}"
 
 
 def stamp(connection: Connection, index: str) -> tuple[object, ...]:
@@ -37,20 +30,13 @@ def stamp(connection: Connection, index: str) -> tuple[object, ...]:
     return found["_index"], found["_primary_term"], found["_seq_no"]
 
 
-def read(connection: Connection, index: str) -> IndexInfo:
+def read_note(connection: Connection, index: str) -> Note:
     found = _get(connection, index, RECORD)
     try:
-        note = msgspec.json.decode(base64.b64decode(found["fields"][RECORD][0]), type=_Note)
-        if note.format == FORMAT:
-            return msgspec.json.decode(note.info, type=IndexInfo)
-    except (KeyError, msgspec.DecodeError):
+        data = base64.b64decode(found["fields"][RECORD][0])
+        return decode_note(data, Note, index_name(connection, index))
+    except (KeyError, ValueError):
         raise _unusable(connection, index) from None
-    if note.format < FORMAT:
-        raise _unusable(connection, index)
-    raise NewerFormatError(
-        f"The index {index} on {connection.name} is from a newer version of prsearch (format "
-        f"{note.format}; this version reads {FORMAT}). Upgrade prsearch to open it."
-    )
 
 
 def _get(connection: Connection, index: str, fields: str) -> Json:

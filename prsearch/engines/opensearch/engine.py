@@ -5,14 +5,18 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from prsearch.config.engine import EngineConfig
+from prsearch.engines.note import NewerFormatError
 from prsearch.engines.opensearch import commits, ownership
 from prsearch.engines.opensearch.connection import Connection
 from prsearch.engines.opensearch.failures import ClusterError
 from prsearch.engines.opensearch.generations import NOT_FOUND, Generations
-from prsearch.engines.opensearch.searcher import Searcher
+from prsearch.engines.opensearch.searcher import ANY_ORDER, Searcher, record_of
 from prsearch.engines.opensearch.snapshot import OpenSearchSnapshot
 from prsearch.engines.opensearch.writer import OpenSearchWriter
+from prsearch.engines.stored import sound_records
 from prsearch.errors import NoIndexError, UnavailableError
+from prsearch.model import IndexInfo, PullRequest
+from prsearch.query.tree import Everything
 
 
 class OpenSearchEngine:
@@ -25,26 +29,35 @@ class OpenSearchEngine:
         self._opened: tuple[object, OpenSearchSnapshot] | None = None
 
     def snapshot(self) -> OpenSearchSnapshot:
-        name = self._name()
-        try:
+        with self._existing_index() as name:
             stamp = commits.stamp(self._connection, name)
             opened = self._opened
             if opened is None or opened[0] != stamp:
-                info = commits.read(self._connection, name)
-                opened = stamp, OpenSearchSnapshot(Searcher(self._connection, name), info)
+                note = commits.read_note(self._connection, name)
+                note.refuse_outdated(commits.index_name(self._connection, name))
+                opened = stamp, OpenSearchSnapshot(Searcher(self._connection, name), note.info)
                 self._opened = opened
-        except ClusterError as error:
-            if NOT_FOUND in error.kinds:
-                raise self._no_index(name) from None
-            raise
         return opened[1]
+
+    def info(self) -> IndexInfo:
+        with self._existing_index() as name:
+            return commits.read_note(self._connection, name).info
+
+    def stored(self) -> Iterator[PullRequest]:
+        self.info()  # refuses what is missing, newer or not ours
+        hits = Searcher(self._connection, self._name()).walk(Everything(), ANY_ORDER)
+        records = (record_of(hit) if "fields" in hit else None for hit in hits)
+        return sound_records(records, commits.index_name(self._connection, self._name()))
 
     @contextmanager
     def writer(self, *, fresh: bool = False) -> Iterator[OpenSearchWriter]:
         mark = ownership.read_mark(self._folder) or ownership.make_mark(self._folder)
         generations = Generations(self._connection, self._name(), mark)
-        if live := generations.live():
-            self._check_format(live, replacing=fresh)
+        live = generations.live()
+        if live and fresh:
+            self._refuse_newer()
+        elif live:
+            self.snapshot()  # refuses an index that cannot be updated
         generations.remove_unused()
         try:
             index = live if live and not fresh else generations.create(self._config)
@@ -63,11 +76,23 @@ class OpenSearchEngine:
             return f"prsearch-{mark}"
         raise self._no_index(f"for {self._folder}")
 
-    def _check_format(self, index: str, *, replacing: bool) -> None:
+    @contextmanager
+    def _existing_index(self) -> Iterator[str]:
+        """Gives the index's name, and explains the cluster's answer if there is none."""
+        name = self._name()
         try:
-            commits.read(self._connection, index)
+            yield name
+        except ClusterError as error:
+            if NOT_FOUND in error.kinds:
+                raise self._no_index(name) from None
+            raise
+
+    def _refuse_newer(self) -> None:
+        """Damage is no obstacle to replacing an index, but a newer format is."""
+        try:
+            self.info()
         except UnavailableError as error:
-            if not replacing or isinstance(error, commits.NewerFormatError):
+            if isinstance(error, NewerFormatError):
                 raise
 
     def _no_index(self, name: str) -> NoIndexError:

@@ -15,8 +15,6 @@ from prsearch.config.engine import EngineConfig
 from prsearch.fields import KEYWORD_FIELDS, NUMBER_FIELDS, TEXT_FIELDS
 from prsearch.query.scoring import SATURATION
 
-FORMAT = 1
-
 RECORD = "record"
 ID = "key_id"
 ALL_STEMS = "stems"

@@ -13,6 +13,7 @@ from prsearch.engines.opensearch.schema import RECORD, WINDOW
 from prsearch.errors import QueryError, UnavailableError
 from prsearch.query.tree import Node, Sort
 
+ANY_ORDER = Sort("number")
 PAGE = 500  # records
 PAUSE_MINUTES = 10  # how long a reader may rest between two pages
 

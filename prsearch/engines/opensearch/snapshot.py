@@ -5,15 +5,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import islice
 
-import msgspec
-import zstandard
-
 from prsearch.engines.opensearch.facets import Speller, aggregations
 from prsearch.engines.opensearch.queries import Json
 from prsearch.engines.opensearch.schema import ALL_STEMS, RECORD, TEXT_END, WINDOW
-from prsearch.engines.opensearch.searcher import Searcher, record_of
+from prsearch.engines.opensearch.searcher import ANY_ORDER, Searcher, record_of
 from prsearch.engines.protocol import Matches, Request
-from prsearch.engines.stored import unpack
+from prsearch.engines.stored import DAMAGE, unpack
 from prsearch.errors import UnavailableError
 from prsearch.fields import ALL_TEXT
 from prsearch.model import IndexInfo, PullRequest
@@ -21,7 +18,6 @@ from prsearch.query.tree import Everything, Node, Nothing, Sort
 from prsearch.text.folding import stem
 from prsearch.text.spelling import MOST_SPELLINGS, likeliest
 
-_ANY_ORDER = Sort("number")
 _SUGGESTER = {
     "suggest_mode": "always",
     "max_edits": 2,
@@ -64,7 +60,7 @@ class OpenSearchSnapshot:
             yield from map(_pull, hits)
 
     def ids(self, query: Node) -> list[str]:
-        return [hit["sort"][-1] for hit in self._searcher.walk(query, _ANY_ORDER, records=False)]
+        return [hit["sort"][-1] for hit in self._searcher.walk(query, ANY_ORDER, records=False)]
 
     def frequencies(self, terms: Sequence[str]) -> list[int]:
         queries = [{"term": {ALL_STEMS: stem(term)}} for term in terms]
@@ -85,7 +81,7 @@ class OpenSearchSnapshot:
     def verify(self) -> list[str]:
         """The cluster checks its own files. Reading every record shows that no shard is lost."""
         try:
-            for _ in self.scan(Everything(), _ANY_ORDER):
+            for _ in self.scan(Everything(), ANY_ORDER):
                 pass
         except UnavailableError as error:
             return [str(error)]
@@ -95,7 +91,7 @@ class OpenSearchSnapshot:
 def _pull(hit: Json) -> PullRequest:
     try:
         return unpack(record_of(hit))
-    except (KeyError, zstandard.ZstdError, msgspec.DecodeError):
+    except (KeyError, *DAMAGE):
         raise UnavailableError(
             f"The index's record of {hit['sort'][-1]} is damaged. `prsearch rebuild` mends it."
         ) from None

@@ -6,10 +6,9 @@ writer and commits manage the folder; codec lets Whoosh itself read it.
 
 import warnings
 
-with warnings.catch_warnings():
-    # Compiling Whoosh warns of invalid escapes, which users can do nothing about.
-    warnings.simplefilter("ignore", SyntaxWarning)
-    warnings.simplefilter("ignore", DeprecationWarning)
-    from prsearch.engines.whoosh.engine import WhooshEngine
+from prsearch.engines.whoosh.engine import WhooshEngine
+
+# Python warns of Whoosh's invalid escapes when it compiles them, and users can do nothing about it.
+warnings.filterwarnings("ignore", r'.*invalid escape sequence|"is" with', module=r".*\bwhoosh\b")
 
 __all__ = ["WhooshEngine"]

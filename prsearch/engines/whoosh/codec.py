@@ -1,6 +1,6 @@
 """A Whoosh codec over our segments, so that `whoosh.index.open_dir` can read and search them.
 
-prsearch's own searches bypass it. The table of contents pickles `SegmentEntry` by its full name, so
+prsearch's own searches bypass it. The table of contents pickles `ArraySegment` by its full name, so
 that name is part of the index's format.
 """
 
@@ -12,11 +12,14 @@ import msgspec
 import numpy as np
 from whoosh import fields
 from whoosh.codec import base
+from whoosh.filedb.filestore import RamStorage
+from whoosh.index import TOC
 from whoosh.matching import ListMatcher
 from whoosh.reading import TermInfo, TermNotFound
 
 from prsearch.engines.whoosh.arrays import Array
 from prsearch.engines.whoosh.batch import KEY_END, SLOTS_PER_DOC
+from prsearch.engines.whoosh.commits import SegmentEntry
 from prsearch.engines.whoosh.segment import Segment
 from prsearch.fields import KEYWORD_FIELDS
 
@@ -30,22 +33,19 @@ def schema() -> Any:
     return fields.Schema(**keywords, **{TEXT: fields.TEXT(), RECORD: fields.STORED()})
 
 
-class SegmentEntry(base.Segment):
+def table_of_contents(entries: list[SegmentEntry], generation: int) -> bytes:
+    storage = RamStorage()
+    TOC(schema(), list(map(ArraySegment, entries)), generation).write(storage, INDEX_NAME)
+    (table,) = storage.files.values()
+    return bytes(table)
+
+
+class ArraySegment(base.Segment):
     """A segment's line in the table of contents."""
 
-    def __init__(self, size: int) -> None:
-        super().__init__(INDEX_NAME)
-        self.size = size
-        self.deleted: set[int] = set()
-
-    @property
-    def filename(self) -> str:
-        return str(self.make_filename(".arrays"))
-
-    def live(self) -> Array:
-        live = np.ones(self.size, bool)
-        live[list(self.deleted)] = False
-        return live
+    def __init__(self, entry: SegmentEntry) -> None:
+        self.indexname, self.segid, self.filename = INDEX_NAME, entry.name, entry.filename
+        self.size, self.deleted = entry.size, entry.deleted
 
     def codec(self) -> "ArrayCodec":
         return ArrayCodec()
@@ -66,10 +66,10 @@ class SegmentEntry(base.Segment):
 class ArrayCodec(base.Codec):
     """Only reads: Whoosh's writer hands over a posting at a time, which is what makes it slow."""
 
-    def terms_reader(self, storage: Any, segment: SegmentEntry) -> "_Terms":
+    def terms_reader(self, storage: Any, segment: ArraySegment) -> "_Terms":
         return _Terms(Segment(Path(storage.folder, segment.filename)))
 
-    def per_document_reader(self, storage: Any, segment: SegmentEntry) -> "_Documents":
+    def per_document_reader(self, storage: Any, segment: ArraySegment) -> "_Documents":
         return _Documents(Segment(Path(storage.folder, segment.filename)), segment)
 
 
@@ -146,7 +146,7 @@ class _Matcher(ListMatcher):
 
 
 class _Documents(base.PerDocumentReader):
-    def __init__(self, segment: Segment, entry: SegmentEntry) -> None:
+    def __init__(self, segment: Segment, entry: ArraySegment) -> None:
         self._segment = segment
         self._lengths = _lengths(segment)
         self.doc_count, self.doc_count_all = entry.doc_count, entry.doc_count_all

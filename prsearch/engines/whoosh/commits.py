@@ -1,41 +1,58 @@
-"""The commits in an index folder. Each is Whoosh's table of contents and a note of ours.
+"""The commits in an index folder. Each is a note of ours and Whoosh's table of contents.
 
+Both list the segments. prsearch reads the note, because the table is a pickle and could run code.
 The table is renamed into place last, so a reader sees all of a commit or none of it.
 """
 
-import io
 import os
 import re
+import secrets
+import zlib
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 import msgspec
-from whoosh.fields import STORED, Schema
-from whoosh.filedb.filestore import FileStorage
-from whoosh.filedb.structfile import StructFile
-from whoosh.index import TOC
+import numpy as np
 
-from prsearch.engines.whoosh.codec import INDEX_NAME, SegmentEntry, schema
+from prsearch.engines.note import Note, Recipe, decode_note, encode_note
+from prsearch.engines.whoosh.arrays import Array
 from prsearch.errors import NoIndexError, UnavailableError
 from prsearch.model import IndexInfo
 
-FORMAT = 1
-
-_TABLE = re.compile(rf"_{INDEX_NAME}_([0-9]+)\.toc")
-_OURS = re.compile(rf"_{INDEX_NAME}_[0-9]+\.(json|toc[.0-9]*)|{INDEX_NAME}_\w+\.arrays")
+_TABLE = re.compile(r"_MAIN_([0-9]+)\.toc")
+_OURS = re.compile(r"_MAIN_[0-9]+\.(json|toc[.0-9]*)|MAIN_\w+\.arrays")
 
 
-class _Note(msgspec.Struct):
-    format: int
-    info: msgspec.Raw = msgspec.Raw(b"{}")  # decoded only once the format is known
+class SegmentEntry(msgspec.Struct):
+    """A segment's line in a commit."""
+
+    size: int  # in documents
+    name: str = msgspec.field(default_factory=lambda: secrets.token_hex(8))
+    deleted: set[int] = msgspec.field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        if not self.name.isalnum() or not all(0 <= doc < self.size for doc in self.deleted):
+            raise ValueError("its list of segments makes no sense")
+
+    @property
+    def filename(self) -> str:
+        return f"MAIN_{self.name}.arrays"
+
+    @property
+    def live_count(self) -> int:
+        return self.size - len(self.deleted)
+
+    def live(self) -> Array:
+        live = np.ones(self.size, bool)
+        live[list(self.deleted)] = False
+        return live
 
 
-@dataclass(frozen=True)
-class Commit:
-    entries: list[SegmentEntry]
-    info: IndexInfo
+class WhooshNote(Note, frozen=True):
+    segments: tuple[SegmentEntry, ...] = ()
+    table_checksum: int = 0
 
 
 @dataclass(frozen=True)
@@ -70,11 +87,15 @@ def latest_generation(folder: Path) -> int | None:
 
 
 def table_path(folder: Path, generation: int) -> Path:
-    return folder / f"_{INDEX_NAME}_{generation}.toc"
+    return folder / f"_MAIN_{generation}.toc"
 
 
 def _note_path(folder: Path, generation: int) -> Path:
     return table_path(folder, generation).with_suffix(".json")
+
+
+def index_name(folder: Path) -> str:
+    return f"The index in {folder.parent}"
 
 
 def no_index(folder: Path) -> NoIndexError:
@@ -86,62 +107,49 @@ def no_index(folder: Path) -> NoIndexError:
 
 def damaged(folder: Path, cause: object) -> UnavailableError:
     return UnavailableError(
-        f"The index in {folder.parent} is damaged ({cause}). `prsearch rebuild` mends it."
+        f"{index_name(folder)} is damaged ({cause}). `prsearch rebuild` mends it."
     )
 
 
-def refuse_newer(folder: Path, generation: int) -> None:
-    with suppress(OSError, msgspec.DecodeError, UnicodeError):
-        note = msgspec.json.decode(_note_path(folder, generation).read_bytes(), type=_Note)
-        if note.format > FORMAT:
-            raise UnavailableError(
-                f"The index in {folder.parent} is from a newer version of prsearch (format "
-                f"{note.format}; this version reads {FORMAT}). Upgrade prsearch to open it."
-            )
+def read_note(folder: Path, generation: int) -> WhooshNote:
+    return decode_note(_note_path(folder, generation).read_bytes(), WhooshNote, index_name(folder))
 
 
-def read_commit(folder: Path, generation: int) -> Commit:
-    note = msgspec.json.decode(_note_path(folder, generation).read_bytes(), type=_Note)
-    # Given any schema, Whoosh skips the pickled one, which we have no use for.
-    table = TOC.read(_Storage(str(folder)), INDEX_NAME, generation, schema=Schema(unused=STORED))
-    return Commit(table.segments, msgspec.json.decode(note.info, type=IndexInfo))
+def check_table(folder: Path, generation: int, note: WhooshNote) -> None:
+    table = table_path(folder, generation)
+    if zlib.crc32(table.read_bytes()) != note.table_checksum:
+        raise ValueError(f"{table} does not match its checksum")
 
 
-def write_commit(folder: Path, commit: Commit) -> None:
+def write_commit(folder: Path, entries: list[SegmentEntry], info: IndexInfo) -> None:
+    # Importing Whoosh would add a sixth to the start-up of a search.
+    from prsearch.engines.whoosh.codec import table_of_contents
+
     generation = (latest_generation(folder) or 0) + 1
-    note = _Note(FORMAT, msgspec.Raw(msgspec.json.encode(commit.info)))
-    _note_path(folder, generation).write_bytes(msgspec.json.encode(note))
-    _sync_file(_note_path(folder, generation))
-    TOC(schema(), commit.entries, generation).write(_Storage(str(folder)), INDEX_NAME)
+    table, path = table_of_contents(entries, generation), table_path(folder, generation)
+    note = WhooshNote(info, Recipe.current(), tuple(entries), zlib.crc32(table))
+    _write_durably(_note_path(folder, generation), encode_note(note))
+    _write_durably(path.with_suffix(".toc.0"), table)
+    _sync_folder(folder)
+    path.with_suffix(".toc.0").replace(path)
+    _sync_folder(folder)
 
 
 def remove_unused(folder: Path, entries: list[SegmentEntry]) -> None:
-    """Delete all but the latest commit and these segments. Open snapshots keep their mappings."""
+    """Delete all but the latest commit and these segments. Open snapshots keep their files."""
     generation = latest_generation(folder) or 0
     used = {table_path(folder, generation), _note_path(folder, generation)}
     used |= {folder / entry.filename for entry in entries}
     for path in folder.iterdir():
         if path not in used and _OURS.fullmatch(path.name):
-            with suppress(PermissionError):  # Windows: still mapped, so a later commit takes it
+            with suppress(PermissionError):  # Windows: still open, so a later commit takes it
                 path.unlink()
 
 
-class _Storage(FileStorage):  # type: ignore[misc]
-    def open_file(self, name: str) -> StructFile:
-        """Whoosh would leave a file open when it is damaged."""
-        return StructFile(io.BytesIO(Path(self.folder, name).read_bytes()))
-
-    def rename_file(self, oldname: str, newname: str, safe: bool = False) -> None:
-        """Whoosh never calls fsync."""
-        folder = Path(self.folder)
-        _sync_file(folder / oldname)
-        _sync_folder(folder)
-        (folder / oldname).replace(folder / newname)
-        _sync_folder(folder)
-
-
-def _sync_file(path: Path) -> None:
-    with path.open("r+b") as file:
+def _write_durably(path: Path, data: bytes) -> None:
+    with path.open("wb") as file:
+        file.write(data)
+        file.flush()
         os.fsync(file.fileno())
 
 

@@ -1,14 +1,23 @@
 """Opens the latest commit of an index folder, for reading or for writing."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
-from prsearch.engines.whoosh import commits
-from prsearch.engines.whoosh.segment import Segment
+from prsearch.engines.note import NewerFormatError
+from prsearch.engines.stored import sound_records
+from prsearch.engines.whoosh import commits, format1
+from prsearch.engines.whoosh.arrays import ArrayFile
+from prsearch.engines.whoosh.commits import SegmentEntry
+from prsearch.engines.whoosh.segment import Records, Segment
 from prsearch.engines.whoosh.snapshot import WhooshSnapshot
 from prsearch.engines.whoosh.writer import WhooshWriter
+from prsearch.errors import OutdatedError, UnavailableError
+from prsearch.model import IndexInfo, PullRequest
+
+_Read = TypeVar("_Read")
 
 
 class WhooshEngine:
@@ -22,12 +31,43 @@ class WhooshEngine:
     def snapshot(self) -> WhooshSnapshot:
         if (opened := self._opened) and opened[0].is_latest():
             return opened[1]
+        return self._from_latest_commit(self._open)
+
+    def info(self) -> IndexInfo:
+        return self._from_latest_commit(lambda n: commits.read_note(self._folder, n).info)
+
+    def stored(self) -> Iterator[PullRequest]:
+        packed = self._packed_records(self._from_latest_commit(self._entries))
+        return sound_records(packed, commits.index_name(self._folder))
+
+    @contextmanager
+    def writer(self, *, fresh: bool = False) -> Iterator[WhooshWriter]:
+        parts = []
+        if (generation := commits.latest_generation(self._folder)) is not None:
+            if fresh:
+                with suppress(OSError, ValueError):  # damage is no obstacle, but a newer format is
+                    commits.read_note(self._folder, generation)
+            else:
+                parts = self.snapshot().parts
+        self._folder.mkdir(parents=True, exist_ok=True)
+        writer = WhooshWriter(self._folder, parts)
+        try:
+            yield writer
+        finally:
+            writer.discard()
+
+    def close(self) -> None:
+        self._opened = None
+
+    def _from_latest_commit(self, read: Callable[[int], _Read]) -> _Read:
+        """`read` is given the commit's generation."""
         while (generation := commits.latest_generation(self._folder)) is not None:
             try:
-                return self._open(generation)
-            except Exception as error:  # unpickling damaged bytes can raise anything
-                commits.refuse_newer(self._folder, generation)
-                # Otherwise a writer has just replaced the commit and deleted its files.
+                return read(generation)
+            except (NewerFormatError, OutdatedError):
+                raise
+            except Exception as error:  # damaged bytes can raise anything
+                # If the generation has changed, a writer has just deleted the commit's files.
                 if commits.latest_generation(self._folder) == generation:
                     raise commits.damaged(self._folder, error) from error
         raise commits.no_index(self._folder)
@@ -36,24 +76,25 @@ class WhooshEngine:
         stamp = commits.Stamp.of(self._folder, generation)
         with self._opening:
             if self._opened is None or self._opened[0] != stamp:
-                commits.refuse_newer(self._folder, generation)
-                commit = commits.read_commit(self._folder, generation)
-                segments = [Segment(self._folder / entry.filename) for entry in commit.entries]
-                self._opened = stamp, WhooshSnapshot(self._folder, commit, segments)
+                note = commits.read_note(self._folder, generation)
+                note.refuse_outdated(commits.index_name(self._folder))
+                commits.check_table(self._folder, generation, note)
+                parts = [(each, Segment(self._folder / each.filename)) for each in note.segments]
+                self._opened = stamp, WhooshSnapshot(self._folder, note.info, parts)
             return self._opened[1]
 
-    @contextmanager
-    def writer(self, *, fresh: bool = False) -> Iterator[WhooshWriter]:
-        generation = commits.latest_generation(self._folder)
-        if generation is not None:
-            commits.refuse_newer(self._folder, generation)
-        base = None if fresh or generation is None else self.snapshot()
-        self._folder.mkdir(parents=True, exist_ok=True)
-        writer = WhooshWriter(self._folder, base.parts if base else [])
-        try:
-            yield writer
-        finally:
-            writer.discard()
+    def _entries(self, generation: int) -> tuple[SegmentEntry, ...]:
+        note = commits.read_note(self._folder, generation)
+        if note.recipe.format == 1:
+            return format1.segments(commits.table_path(self._folder, generation))
+        return note.segments
 
-    def close(self) -> None:
-        self._opened = None
+    def _packed_records(self, entries: tuple[SegmentEntry, ...]) -> Iterator[bytes | None]:
+        for entry in entries:
+            live = [doc for doc in range(entry.size) if doc not in entry.deleted]
+            try:
+                records = Records(ArrayFile(self._folder / entry.filename))
+            except (OSError, ValueError, KeyError, UnavailableError):
+                yield from (None for _ in live)
+            else:
+                yield from map(records.packed, live)

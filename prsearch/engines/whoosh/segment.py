@@ -41,6 +41,17 @@ def _renumbering(keep: Array) -> Array:
     return offsets_of(keep).astype(np.uint32)
 
 
+class Records:
+    """A segment's packed pull requests. Every format keeps them in the same two arrays."""
+
+    def __init__(self, file: ArrayFile) -> None:
+        self._offsets = file["stored.offsets"].data
+        self._bytes = file["stored.bytes"].data
+
+    def packed(self, doc: int) -> bytes:
+        return self._bytes[self._offsets[doc] : self._offsets[doc + 1]].tobytes()
+
+
 class Segment:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -52,8 +63,7 @@ class Segment:
         self._posting_offsets = self.file["postings.offsets"]
         self._slots = self.file["postings.slots"]
         self._frequencies = self.file["postings.frequencies"]
-        self._stored_offsets = self.file["stored.offsets"].data
-        self._stored = self.file["stored.bytes"].data
+        self._records = Records(self.file)
         self._keywords: dict[str, Lists] = {}
 
     def keywords(self, field: str) -> Lists:
@@ -90,10 +100,7 @@ class Segment:
         return self.slot_starts.searchsorted(positions, "right") - 1
 
     def pull(self, doc: int) -> PullRequest:
-        return unpack(self._packed(doc))
-
-    def _packed(self, doc: int) -> memoryview:
-        return self._stored[self._stored_offsets[doc] : self._stored_offsets[doc + 1]]
+        return unpack(self._records.packed(doc))
 
     @cached_property
     def id_ranks(self) -> Array:
@@ -116,5 +123,5 @@ class Segment:
             slot_lengths=slot_lengths[live_slots],
             keywords={f.name: self.keywords(f.name).moved(live) for f in KEYWORD_FIELDS},
             numbers={f.name: self.numbers(f.name)[live] for f in NUMBER_FIELDS},
-            stored=[self._packed(doc).tobytes() for doc in docs],
+            stored=list(map(self._records.packed, docs)),
         )

@@ -14,20 +14,20 @@ from prsearch.engines.whoosh.batch import UNKNOWN
 from prsearch.engines.whoosh.facets import FacetTable
 from prsearch.engines.whoosh.matching import Found, Matcher
 from prsearch.engines.whoosh.segment import Segment
-from prsearch.engines.whoosh.view import View
+from prsearch.engines.whoosh.view import Part, View
 from prsearch.errors import QueryError
-from prsearch.model import PullRequest
+from prsearch.model import IndexInfo, PullRequest
 from prsearch.query.tree import Node, Sort
 
 _LAST = np.iinfo(np.int64).max
 
 
 class WhooshSnapshot:
-    def __init__(self, folder: Path, commit: commits.Commit, segments: list[Segment]) -> None:
-        self.info = commit.info
-        self.parts = list(zip(commit.entries, segments, strict=True))
+    def __init__(self, folder: Path, info: IndexInfo, parts: list[Part]) -> None:
+        self.info = info
+        self.parts = parts
         self._folder = folder
-        self._view = View(commit.entries, segments)
+        self._view = View(parts)
         self._facet_tables: dict[str, FacetTable] = {}
 
     def search(self, request: Request) -> Matches:

@@ -7,9 +7,11 @@ import numpy as np
 
 from prsearch.engines.whoosh.arrays import Array, offsets_of
 from prsearch.engines.whoosh.batch import SLOTS_PER_DOC
-from prsearch.engines.whoosh.codec import SegmentEntry
+from prsearch.engines.whoosh.commits import SegmentEntry
 from prsearch.engines.whoosh.segment import Segment
 from prsearch.fields import TEXT_FIELDS
+
+Part = tuple[SegmentEntry, Segment]
 
 
 def joined(arrays: Iterable[Array], dtype: type) -> Array:
@@ -19,10 +21,11 @@ def joined(arrays: Iterable[Array], dtype: type) -> Array:
 class View:
     """What it caches is bounded: at most one array for each field."""
 
-    def __init__(self, entries: list[SegmentEntry], segments: list[Segment]) -> None:
+    def __init__(self, parts: list[Part]) -> None:
+        segments = [segment for _, segment in parts]
         *firsts, self.size = offsets_of(segment.size for segment in segments).tolist()
         self.segments: list[tuple[int, Segment]] = list(zip(firsts, segments, strict=True))
-        self.live = joined((entry.live() for entry in entries), bool)
+        self.live = joined((entry.live() for entry, _ in parts), bool)
         self.live_count = int(np.count_nonzero(self.live))
         self._numbers: dict[str, Array] = {}
 

@@ -8,9 +8,10 @@ from pathlib import Path
 from prsearch.engines.whoosh import batch, commits
 from prsearch.engines.whoosh.arrays import write_arrays
 from prsearch.engines.whoosh.batch import Batch
-from prsearch.engines.whoosh.codec import SegmentEntry
+from prsearch.engines.whoosh.commits import SegmentEntry
 from prsearch.engines.whoosh.inversion import invert
 from prsearch.engines.whoosh.segment import Segment
+from prsearch.engines.whoosh.view import Part
 from prsearch.fields import plain_key
 from prsearch.model import IndexInfo, PullRequest
 
@@ -19,8 +20,6 @@ FULL_SEGMENT = 10_000_000  # in terms
 TERMS_PER_DOC = 50  # what a document's keywords and numbers weigh, in terms
 MERGE_AT_LEAST = 4  # segments
 MOST_DELETED = 0.3
-
-Part = tuple[SegmentEntry, Segment]
 
 
 class WhooshWriter:
@@ -57,14 +56,14 @@ class WhooshWriter:
 
     def commit(self, info: IndexInfo) -> None:
         self._flush()
-        parts = [part for part in self._committed + self._written if part[0].doc_count()]
+        parts = [part for part in self._committed + self._written if part[0].live_count]
         while merging := _worth_merging(parts):
             merged = self._write([segment.as_batch(entry.live()) for entry, segment in merging])
             parts = [part for part in parts if part not in merging] + [merged]
         entries = [entry for entry, _ in parts]
         # From here on a failure may come after the switch, so the files have to stay.
         self._unpublished = []
-        commits.write_commit(self._folder, commits.Commit(entries, info))
+        commits.write_commit(self._folder, entries, info)
         self._committed, self._written, self._added = parts, [], set()
         commits.remove_unused(self._folder, entries)
 
@@ -90,8 +89,7 @@ class WhooshWriter:
 
 def _weight(part: Part) -> float:
     entry, segment = part
-    live_count: int = entry.doc_count()
-    return live_count * (len(segment.positions.places) / entry.size + TERMS_PER_DOC)
+    return entry.live_count * (len(segment.positions.places) / entry.size + TERMS_PER_DOC)
 
 
 def _worth_merging(parts: list[Part]) -> list[Part]:
