@@ -11,7 +11,7 @@ from prsearch.cli.writing import embed
 from prsearch.config import Config
 from prsearch.errors import PrsearchError
 from prsearch.forges.address import parse_address
-from prsearch.indexing.syncer import Surroundings, Sync, sole_syncer
+from prsearch.indexing.syncer import Hooks, Sync, sync_lock
 from prsearch.ingest.sync.repositories import known_addresses
 from prsearch.text.terminal import printable
 
@@ -43,12 +43,12 @@ def sync(config: Config, repos: tuple[str, ...], since: date | None, full: bool)
     if not addresses:
         raise click.UsageError("Name a repository, or list some as `repos` in [sync].")
     failed = False
-    with sole_syncer(config, _OTHER_SYNC_SECONDS):
+    with sync_lock(config, _OTHER_SYNC_SECONDS):
         for address in addresses:
             try:
                 with showing_progress() as progress:
-                    around = Surroundings(progress, _tell)
-                    report = Sync(config, address, around).run(since=since, full=full)
+                    hooks = Hooks(progress, _tell)
+                    report = Sync(config, address, hooks).run(since=since, full=full)
             except PrsearchError as error:
                 _tell(f"Error: {address.source}: {error}")
                 failed = True

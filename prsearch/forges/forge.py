@@ -9,7 +9,7 @@ from typing import ClassVar, NamedTuple, Self
 
 from prsearch.forges.client import Client
 from prsearch.forges.errors import ForgeError, MissingError, RequestError
-from prsearch.forges.payloads import Payload, parse_time
+from prsearch.forges.payloads import Payload, parse_time, slim
 from prsearch.forges.tokens import how_to_give_a_token
 
 
@@ -18,7 +18,7 @@ class Repository(NamedTuple):
     name: str
 
 
-class Sighting(NamedTuple):
+class ListItem(NamedTuple):
     """A pull request, or a comment on one, as a list shows it."""
 
     number: int
@@ -33,12 +33,12 @@ class Sighting(NamedTuple):
 
 
 class Listing(NamedTuple):
-    pulls: list[Sighting]  # without their conversations
+    pulls: list[ListItem]  # without their conversations
     next: str | None
     total: int | None  # of the whole repository
 
 
-class Feed(NamedTuple):
+class CommentList(NamedTuple):
     """A list of the comments of a whole repository. It shows edits that no other list does."""
 
     key: str  # the list in a pull request's payload that its comments belong to
@@ -46,8 +46,8 @@ class Feed(NamedTuple):
     saves_requests: bool  # so a first sync reads it from the beginning
 
 
-class FeedPage(NamedTuple):
-    comments: list[Sighting]
+class ChangesPage(NamedTuple):
+    comments: list[ListItem]
     resume: datetime | None  # reading since this time loses nothing of the pages to come
 
 
@@ -73,7 +73,7 @@ class Forge(ABC):
     """One repository. Call `describe` first."""
 
     style: ClassVar[str]  # a page of its listing means nothing to a forge of another style
-    feeds: ClassVar[tuple[Feed, ...]]
+    comment_lists: ClassVar[tuple[CommentList, ...]]
 
     def __init__(self, client: Client, api: str, repo: str) -> None:
         self.client = client
@@ -96,7 +96,7 @@ class Forge(ABC):
         """A page of all pull requests, the most recently changed first."""
 
     @abstractmethod
-    def read_feed(self, feed: Feed, since: datetime | None) -> Iterator[FeedPage]:
+    def changes(self, feed: CommentList, since: datetime | None) -> Iterator[ChangesPage]:
         """The comments that were written or edited since then."""
 
     @property
@@ -104,9 +104,29 @@ class Forge(ABC):
         """How many pull requests to `fetch` at once."""
         return 1
 
-    @abstractmethod
     def fetch(self, wanted: Mapping[int, Payload]) -> Fetched:
         """Whole pull requests. Each comes with what the feeds gave for it, which may be nothing."""
+        return self._fetch_each(wanted, self._whole)
+
+    def _whole(self, number: int, known: Payload, notices: list[str]) -> Payload | None:
+        try:
+            pull = slim(self.client.get(self.url(f"/pulls/{number}")).body)
+        except MissingError:
+            return None
+        payload = {"pull": pull, **self.conversation(pull, known)}
+        try:
+            payload["files"] = self.every(f"/pulls/{number}/files")
+        except RequestError as error:  # a diff too large, or pruned
+            notices.append(no_diff(number, str(error)))
+        return payload
+
+    @abstractmethod
+    def conversation(self, pull: Payload, known: Payload) -> Payload:
+        """Its `comments`, `reviews`, `review_comments` and `events`."""
+
+    @abstractmethod
+    def every(self, path: str) -> list[Payload]:
+        """All pages of a list."""
 
     def _fetch_each(self, wanted: Mapping[int, Payload], whole: FetchOne) -> Fetched:
         fetched = Fetched()
@@ -139,3 +159,16 @@ class Forge(ABC):
             f"{host} has no repository {self.repo}; check the spelling, "
             f"and if it is private, {advice}"
         )
+
+
+def listed_pulls(pulls: list[Payload]) -> list[ListItem]:
+    return [ListItem.of(pull["number"], pull["updated_at"], {"pull": pull}) for pull in slim(pulls)]
+
+
+def listed_comments(comments: list[Payload]) -> list[ListItem]:
+    """Issues and pull requests share their numbers, so a comment on an issue matches no pull."""
+    return [
+        ListItem.of(int(parent.rpartition("/")[2]), comment["updated_at"], slim(comment))
+        for comment in comments
+        if comment and (parent := comment.get("pull_request_url") or comment.get("issue_url"))
+    ]

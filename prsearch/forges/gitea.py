@@ -6,32 +6,38 @@ from datetime import datetime
 from functools import cached_property
 
 from prsearch.forges.errors import MissingError
-from prsearch.forges.forge import Feed, FeedPage, Listing
+from prsearch.forges.forge import (
+    ChangesPage,
+    CommentList,
+    Forge,
+    Listing,
+    listed_comments,
+    listed_pulls,
+)
 from prsearch.forges.paging import page_numbers
 from prsearch.forges.payloads import Payload, format_time, published, slim
 from prsearch.forges.reply import Reply
-from prsearch.forges.rest import RestForge, comment_sightings, pull_sightings
 
 _LARGEST_PAGE = 50
 _ENDINGS = ("close", "reopen", "merge_pull")
 
 
-class Gitea(RestForge):
+class Gitea(Forge):
     """Pages are asked for by number, since several lists send no `Link`."""
 
     style = "gitea"
-    feeds = (Feed("comments", "/issues/comments", saves_requests=False),)
+    comment_lists = (CommentList("comments", "/issues/comments", saves_requests=False),)
 
     def listing(self, page: str | None) -> Listing:
         number = int(page or 1)
         reply = self._page("/pulls", {"state": "all", "sort": "recentupdate"}, number)
         following = str(number + 1) if self._has_more(reply, number) else None
-        return Listing(pull_sightings(reply.body), following, reply.number("x-total-count"))
+        return Listing(listed_pulls(reply.body), following, reply.number("x-total-count"))
 
-    def read_feed(self, feed: Feed, since: datetime | None) -> Iterator[FeedPage]:
+    def changes(self, feed: CommentList, since: datetime | None) -> Iterator[ChangesPage]:
         """All in one page: they are not in order of change, so there is no place to resume."""
         pages = self._pages(feed.path, {"since": format_time(since)} if since else {})
-        yield FeedPage([comment for page in pages for comment in comment_sightings(page)], since)
+        yield ChangesPage([comment for page in pages for comment in listed_comments(page)], since)
 
     def conversation(self, pull: Payload, known: Payload) -> Payload:
         number = pull["number"]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from prsearch.forges.client import RETRY_SECONDS, Client
 from prsearch.forges.errors import ForgeError, RefusedError, ServerError, TooSlowError
-from prsearch.forges.forge import Feed, Fetched, Listing, Sighting, no_diff
+from prsearch.forges.forge import CommentList, Fetched, Listing, ListItem, no_diff
 from prsearch.forges.github_queries import CONNECTIONS, LISTING, overflow_query, pulls_query
 from prsearch.forges.github_rest import INLINE, PER_PAGE, GitHubRest
 from prsearch.forges.paging import PageSize, page_numbers
@@ -30,7 +30,7 @@ class _Answer(NamedTuple):
 
 class GitHubGraphQL(GitHubRest):
     style = "github-graphql"
-    feeds = (Feed("comments", "/issues/comments", saves_requests=False), INLINE)
+    comment_lists = (CommentList("comments", "/issues/comments", saves_requests=False), INLINE)
 
     def __init__(self, client: Client, api: str, repo: str) -> None:
         super().__init__(client, api, repo)
@@ -40,7 +40,7 @@ class GitHubGraphQL(GitHubRest):
 
     def listing(self, page: str | None) -> Listing:
         found = self._listing_size.fit(partial(self._page, LISTING, ["pullRequests"], page))
-        pulls = [Sighting.of(node["number"], node["updatedAt"], node) for node in _nodes(found)]
+        pulls = [ListItem.of(node["number"], node["updatedAt"], node) for node in _nodes(found)]
         return Listing(pulls, _next_page(found), found["totalCount"])
 
     @property

@@ -8,23 +8,29 @@ from typing import ClassVar
 
 from prsearch.forges.client import Client
 from prsearch.forges.errors import ServerError
-from prsearch.forges.forge import Feed, FeedPage, Listing
+from prsearch.forges.forge import (
+    ChangesPage,
+    CommentList,
+    Forge,
+    Listing,
+    listed_comments,
+    listed_pulls,
+)
 from prsearch.forges.paging import PageSize, page_numbers
 from prsearch.forges.payloads import Payload, format_time, published, slim
 from prsearch.forges.reply import Reply
-from prsearch.forges.rest import RestForge, comment_sightings, pull_sightings
 from prsearch.forges.tokens import how_to_give_a_token
 
 PER_PAGE = 100
-INLINE = Feed("review_comments", "/pulls/comments", saves_requests=True)
+INLINE = CommentList("review_comments", "/pulls/comments", saves_requests=True)
 _REQUESTS_A_PULL = 4  # itself, and its reviews, files and events
 _ENDINGS = ("closed", "reopened", "merged")
 
 
-class GitHubRest(RestForge):
+class GitHubRest(Forge):
     style = "github-rest"
-    feeds: ClassVar[tuple[Feed, ...]] = (
-        Feed("comments", "/issues/comments", saves_requests=True),
+    comment_lists: ClassVar[tuple[CommentList, ...]] = (
+        CommentList("comments", "/issues/comments", saves_requests=True),
         INLINE,
     )
 
@@ -36,9 +42,9 @@ class GitHubRest(RestForge):
         order = {"state": "all", "sort": "updated", "direction": "desc"}
         first = (self.url("/pulls"), {**order, "per_page": str(PER_PAGE)})
         reply = self.client.get(page) if page else self.client.get(*first)
-        return Listing(pull_sightings(reply.body), reply.links.get("next"), None)
+        return Listing(listed_pulls(reply.body), reply.links.get("next"), None)
 
-    def read_feed(self, feed: Feed, since: datetime | None) -> Iterator[FeedPage]:
+    def changes(self, feed: CommentList, since: datetime | None) -> Iterator[ChangesPage]:
         """Asks anew since the last time seen, and turns a page only among comments of one moment.
 
         These lists end after 300 pages, and an edit would shift a comment on to a page gone by.
@@ -49,19 +55,19 @@ class GitHubRest(RestForge):
                 reply = self.client.get(page)
             else:
                 reply = self._feed_size.fit(partial(self._comments_since, feed, since))
-            comments = comment_sightings(reply.body)
+            comments = listed_comments(reply.body)
             following = _next_page(reply, page)
             reached = comments[-1].updated - timedelta(seconds=1) if comments else None
             if reached and (since is None or reached > since):
                 since, page = reached, None
             else:
                 page = following
-            yield FeedPage(comments, since)
+            yield ChangesPage(comments, since)
             if not following:
                 return
 
     def _comments_since(
-        self, feed: Feed, since: datetime | None, size: int, can_shrink: bool
+        self, feed: CommentList, since: datetime | None, size: int, can_shrink: bool
     ) -> Reply:
         params = {"sort": "updated", "direction": "asc", "per_page": str(size)}
         if since:

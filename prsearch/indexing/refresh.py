@@ -14,7 +14,7 @@ from prsearch.config import Config
 from prsearch.errors import BusyError, PrsearchError
 from prsearch.forges.address import Address, parse_address
 from prsearch.indexing import Indexer
-from prsearch.indexing.syncer import Surroundings, Sync, sole_syncer
+from prsearch.indexing.syncer import Hooks, Sync, sync_lock
 from prsearch.ingest.sync.inbox import Inbox
 from prsearch.ingest.sync.repositories import known_addresses
 from prsearch.model import Progress
@@ -83,10 +83,10 @@ class Refresher:
             if self._stopping.is_set() or self._clock() < self._paused_until.get(address.host, 0):
                 continue
             if self._is_due(address.key):
-                with self._turn(self._due, address.key, self._interval), sole_syncer(self._config):
+                with self._turn(self._due, address.key, self._interval), sync_lock(self._config):
                     self._sync(address).run(recheck=RECHECKS_A_TURN)
             elif self._has_mail(address):
-                with self._turn(self._inbox_due, address.key, 0), sole_syncer(self._config):
+                with self._turn(self._inbox_due, address.key, 0), sync_lock(self._config):
                     self._sync(address).run_inbox()
         if self._clock() >= self._due.get(_VECTORS, 0):
             with self._turn(self._due, _VECTORS, EMBED_SECONDS):
@@ -154,4 +154,4 @@ class Refresher:
         def tell(message: str) -> None:
             log.info("%s: %s", address.source, printable(message))
 
-        return Sync(self._config, address, Surroundings(self._timekeeper(), tell, sleep))
+        return Sync(self._config, address, Hooks(self._timekeeper(), tell, sleep))

@@ -24,7 +24,8 @@ class Cursor(Struct, frozen=True, kw_only=True):
     listed: datetime | None = None  # every change before this has been seen in the list
     listing_began: datetime | None = None  # while a pass through the list is unfinished
     page: str | None = None  # where that pass goes on
-    feeds: dict[str, datetime] = {}  # where each list of comments goes on
+    # Where each list of comments goes on.
+    read_until: dict[str, datetime] = msgspec.field(default_factory=dict, name="feeds")
 
     @property
     def source(self) -> str:
@@ -35,7 +36,7 @@ class Cursor(Struct, frozen=True, kw_only=True):
         return host == self.host and repo.lower() in names
 
 
-class Kept(NamedTuple):
+class PullTimes(NamedTuple):
     updated: datetime
     fetched: datetime | None
 
@@ -67,9 +68,9 @@ class Mirror:
     def numbers(self) -> list[int]:
         return [number for (number,) in self._select("number", "1 ORDER BY number")]
 
-    def kept(self, number: int) -> Kept | None:
+    def times(self, number: int) -> PullTimes | None:
         for updated, fetched in self._select("updated, fetched", "number = ?", number):
-            return Kept(_time(updated), None if fetched is None else _time(fetched))
+            return PullTimes(_time(updated), None if fetched is None else _time(fetched))
         return None
 
     def payload(self, number: int) -> Payload:

@@ -51,7 +51,7 @@ def find_repository(store: Store, config: Config, text: str) -> Source | None:
     return store.sources.named(names[0]) if len(names) == 1 else None
 
 
-def enrol(
+def find_or_add_cursor(
     store: WritableStore, address: Address, found: Repository, style: str, since: datetime | None
 ) -> Cursor:
     """The cursor of the repository that was found at an address. `since` is for a new one."""
@@ -83,9 +83,9 @@ def enrol(
     return cursor
 
 
-def from_the_top(cursor: Cursor) -> Cursor:
+def rewound(cursor: Cursor) -> Cursor:
     """Go through the lists again. What is current is still not fetched again."""
-    return replace(cursor, listed=None, listing_began=None, page=None, feeds={})
+    return replace(cursor, listed=None, listing_began=None, page=None, read_until={})
 
 
 def _drop_placeholders(store: WritableStore, address: Address, synced: Iterable[Cursor]) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from prsearch.config import Config
 from prsearch.config.sync import HostConfig, SyncConfig
 from prsearch.forges.address import parse_address
-from prsearch.indexing.syncer import Surroundings, Sync
+from prsearch.indexing.syncer import Hooks, Sync
 from prsearch.search import Index
 from tests.forges.github.server import GitHub
 
@@ -21,8 +21,8 @@ class Folder:
 
     def sync(self, repo="pottery/kiln", *, progress=lambda *step: None, **options):
         self.github.requests.clear()
-        around = Surroundings(progress, self.told.append, self.sleep)
-        return Sync(self.config, parse_address(repo, self.config.sync), around).run(**options)
+        hooks = Hooks(progress, self.told.append, self.sleep)
+        return Sync(self.config, parse_address(repo, self.config.sync), hooks).run(**options)
 
     def pulls(self, query=""):
         with Index(self.config) as index:

@@ -228,7 +228,7 @@ def test_a_writer_that_never_finishes_is_waited_for_once(github, folder, monkeyp
     assert folder.waits == [1, 1, 1]
 
 
-def test_a_feed_that_stays_down_is_worked_around(github, folder):
+def test_a_feed_that_stays_down_is_worked_hooks(github, folder):
     pull = github.world.open("Much discussed")
     first = github.world.say(pull, pull.inline, "question", path="a")
     for n in range(110):

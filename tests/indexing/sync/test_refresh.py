@@ -9,7 +9,7 @@ from prsearch.config import SourceConfig
 from prsearch.errors import ConfigError, NoIndexError
 from prsearch.forges.address import Address
 from prsearch.indexing.refresh import Refresher
-from prsearch.indexing.syncer import sole_syncer
+from prsearch.indexing.syncer import sync_lock
 from prsearch.ingest.sync.inbox import Inbox
 from tests.forges.github.server import Quota
 from tests.indexing.sync.folder import Folder
@@ -90,7 +90,7 @@ def test_a_used_up_limit_is_waited_out_without_blocking(github, folder, refreshe
 
 
 def test_it_leaves_the_forge_to_a_sync_that_is_running(github, folder, refresher):
-    with sole_syncer(folder.config):
+    with sync_lock(folder.config):
         refresher.tick()
     assert not github.requests
     refresher.tick()

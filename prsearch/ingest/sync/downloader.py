@@ -12,7 +12,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from prsearch.forges.errors import ForgeError, RefusedError, RequestError, expecting_api
-from prsearch.forges.forge import Feed, FeedPage, Forge, Listing, Sighting
+from prsearch.forges.forge import ChangesPage, CommentList, Forge, Listing, ListItem
 from prsearch.forges.payloads import Payload, with_comments, with_diff_of
 from prsearch.ingest.sync.payloads import put_record
 from prsearch.store import WritableStore
@@ -23,7 +23,7 @@ MAX_FAILURES_IN_A_ROW = 5
 _ROUNDING = timedelta(seconds=2)
 _OLD_IN_A_ROW = 5  # GitHub sorts a few by a later time than the one that it shows
 
-Writer = Callable[[], AbstractContextManager[WritableStore]]  # the lock, and one transaction
+OpenStore = Callable[[], AbstractContextManager[WritableStore]]  # for one transaction
 
 
 class Step(NamedTuple):
@@ -32,18 +32,18 @@ class Step(NamedTuple):
     total: int | None
 
 
-class Passes:
-    """Each pass yields between its batches, when it holds no lock and all its work is safe."""
+class Downloader:
+    """Fills the store. Each pass yields between batches, with its work saved and no lock held."""
 
     def __init__(
-        self, forge: Forge, cursor: Cursor, writer: Writer, tell: Callable[[str], None]
+        self, forge: Forge, cursor: Cursor, open_store: OpenStore, tell: Callable[[str], None]
     ) -> None:
         self.cursor = cursor
         self.backlog = 0  # how many are known to be waiting for a fetch
         self.fetched = 0
         self.failed: dict[str, str] = {}  # what could not be fetched, and why
         self._forge = forge
-        self._writer = writer
+        self._open_store = open_store
         self._tell = tell
         self._began = forge.client.now
         self._failures_in_a_row = 0
@@ -52,7 +52,7 @@ class Passes:
     @contextmanager
     def saving(self) -> Iterator[tuple[WritableStore, Mirror]]:
         """A transaction that ends by saving `self.cursor`."""
-        with self._writer() as store:
+        with self._open_store() as store:
             if not store.sources.named(self.cursor.source):
                 raise ForgeError(f"{self.cursor.source} was removed during its sync")
             mirror = Mirror(store.connection, self.cursor.source)
@@ -91,14 +91,16 @@ class Passes:
             if not page:
                 return
 
-    def _note_pull(self, store: WritableStore, mirror: Mirror, pull: Sighting) -> None:
-        kept = mirror.kept(pull.number)
+    def _note_pull(self, store: WritableStore, mirror: Mirror, pull: ListItem) -> None:
+        kept = mirror.times(pull.number)
         if kept and kept.fetched:
             if pull.updated > kept.updated or pull.updated + _ROUNDING > kept.fetched:
                 mirror.want(pull.number, pull.updated)
             return
         before = mirror.payload(pull.number)
-        comments = {feed.key: before[feed.key] for feed in self._forge.feeds if feed.key in before}
+        comments = {
+            feed.key: before[feed.key] for feed in self._forge.comment_lists if feed.key in before
+        }
         summary = comments | pull.payload
         mirror.put_summary(pull.number, pull.updated, summary)
         put_record(store, self.cursor, pull.number, summary)
@@ -107,7 +109,7 @@ class Passes:
     def read_feeds(self) -> Iterator[Step]:
         """A feed that fails costs requests and hides edits, but need not stop the sync."""
         done = 0
-        for feed in self._forge.feeds:
+        for feed in self._forge.comment_lists:
             try:
                 for count in self._read_feed(feed):
                     done += count
@@ -116,9 +118,9 @@ class Passes:
                 self.failed["the list of comments"] = str(error)
                 self._feeds_are_whole = False
 
-    def _read_feed(self, feed: Feed) -> Iterator[int]:
+    def _read_feed(self, feed: CommentList) -> Iterator[int]:
         start = self._feed_start(feed)
-        pages = self._forge.read_feed(feed, start)
+        pages = self._forge.changes(feed, start)
         while page := self._next_page(pages):
             with self.saving() as (store, mirror):
                 for number, comments in self._note_comments(mirror, page.comments).items():
@@ -132,26 +134,26 @@ class Passes:
         with self.saving():
             self._move_feed(feed, self._began - OVERLAP)
 
-    def _next_page(self, pages: Iterator[FeedPage]) -> FeedPage | None:
+    def _next_page(self, pages: Iterator[ChangesPage]) -> ChangesPage | None:
         with expecting_api(self.cursor.host):
             return next(pages, None)
 
-    def _move_feed(self, feed: Feed, resume: datetime) -> None:
-        self.cursor = replace(self.cursor, feeds={**self.cursor.feeds, feed.key: resume})
+    def _move_feed(self, feed: CommentList, resume: datetime) -> None:
+        self.cursor = replace(self.cursor, read_until={**self.cursor.read_until, feed.key: resume})
 
-    def _feed_start(self, feed: Feed) -> datetime | None:
-        if feed.key in self.cursor.feeds:
-            return self.cursor.feeds[feed.key]
+    def _feed_start(self, feed: CommentList) -> datetime | None:
+        if feed.key in self.cursor.read_until:
+            return self.cursor.read_until[feed.key]
         with self.saving() as (_, mirror):
             if feed.saves_requests and mirror.has_summaries():
                 return self.cursor.since
             return (mirror.earliest_fetch() or self._began) - OVERLAP
 
-    def _note_comments(self, mirror: Mirror, comments: list[Sighting]) -> dict[int, list[Payload]]:
+    def _note_comments(self, mirror: Mirror, comments: list[ListItem]) -> dict[int, list[Payload]]:
         """Want the whole pull requests that they outdate, and return those on summaries."""
         for_summaries: dict[int, list[Payload]] = {}
         for comment in comments:
-            kept = mirror.kept(comment.number)
+            kept = mirror.times(comment.number)
             if kept and kept.fetched and comment.updated + _ROUNDING > kept.fetched:
                 mirror.want(comment.number, kept.updated)
             elif kept and not kept.fetched:
@@ -172,7 +174,7 @@ class Passes:
 
     def _from_feeds(self, mirror: Mirror, number: int) -> Payload:
         """Only a summary's comments are kept up by the feeds."""
-        kept = mirror.kept(number)
+        kept = mirror.times(number)
         return mirror.payload(number) if self._feeds_are_whole and kept and not kept.fetched else {}
 
     def refetch(self, numbers: list[int]) -> None:
