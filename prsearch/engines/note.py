@@ -45,6 +45,7 @@ class Recipe(msgspec.Struct, frozen=True):
         }
         return cls(
             format=FORMAT,
+            draft=1,
             fields=tuple((field.name, kind) for kind, rows in kinds.items() for field in rows),
             tokenizer=tokenizer.VERSION,
             stemmer=" ".join(map(folding.stem, _STEMMER_PROBES.split())),

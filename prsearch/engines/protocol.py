@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 from msgspec import Struct
 
+from prsearch.deadline import Deadline
 from prsearch.model import IndexInfo, PullRequest
 from prsearch.query.tree import Node, Sort
 
@@ -38,13 +39,28 @@ class Matches(Struct, frozen=True):
     facets: dict[str, list[Count]]  # largest first, then by folded value
 
 
+class Ranked(Struct, frozen=True):
+    id: str  # folded
+    score: float
+    holds: tuple[bool, ...]  # whether the pull request matches each probe
+
+
 class Snapshot(Protocol):
     """One commit of the index. Any number of threads may read it."""
 
     @property
     def info(self) -> IndexInfo: ...
 
+    def within(self, deadline: Deadline) -> Self:
+        """The same commit, whose methods raise `DeadlineError` once the deadline has passed.
+
+        A `scan` that has found its matches may be read at any pace.
+        """
+
     def search(self, request: Request) -> Matches: ...
+
+    def rank(self, query: Node, limit: int, probes: Sequence[Node] = ()) -> list[Ranked]:
+        """The best matches, up to 10,000, without reading their records. Probes do not score."""
 
     def scan(self, query: Node, sort: Sort) -> Iterator[PullRequest]:
         """Every match, without holding them all in memory."""

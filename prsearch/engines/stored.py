@@ -2,11 +2,13 @@
 
 import threading
 from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 
 import msgspec
 import zstandard
 
 from prsearch.errors import UnavailableError
+from prsearch.fields import TextField, login_key
 from prsearch.model import PullRequest
 
 # What `unpack` raises for damaged bytes. A damaged header may claim any size.
@@ -32,6 +34,13 @@ def pack(pull: PullRequest) -> bytes:
 
 def unpack(packed: bytes | memoryview) -> PullRequest:
     return _decoder.decode(_codecs.decompressor.decompress(packed))
+
+
+def authored(field: TextField, pull: PullRequest) -> Iterator[tuple[str, str]]:
+    """Each of the field's texts, and its author's key: empty for an empty or anonymous text."""
+    authors = field.authors(pull) if field.authors else ()
+    for text, author in zip_longest(field.texts(pull), authors):
+        yield text, login_key(author) if text and author else ""
 
 
 def sound_records(records: Iterable[bytes | None], index: str) -> Iterator[PullRequest]:

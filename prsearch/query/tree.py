@@ -33,6 +33,24 @@ class Phrase(Struct, frozen=True):
     prefix: bool = False
 
 
+class Suffix(Struct, frozen=True):
+    """Any term that ends so, or with `inside` has that anywhere, in any of the text fields."""
+
+    ending: str
+    fields: tuple[str, ...]
+    inside: bool = False
+
+
+class Said(Struct, frozen=True):
+    """One text by one of these people satisfies `child` by itself. It scores as `child` does.
+
+    `people` are login keys. `child` is about text alone: it has no keyword, glob, range or `Said`.
+    """
+
+    people: tuple[str, ...]
+    child: "Node"
+
+
 class Keyword(Struct, frozen=True):
     """The field has this value, or with `prefix` one that begins so."""
 
@@ -93,6 +111,8 @@ Node: TypeAlias = (
     | Nothing
     | Word
     | Phrase
+    | Suffix
+    | Said
     | Keyword
     | Glob
     | Range

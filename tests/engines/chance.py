@@ -44,7 +44,10 @@ def pull(rng, numbers=60):
         number=number,
         title=text(4),
         body=text(12),
-        comments=tuple(Comment(body=text(5)) for _ in range(rng.randint(0, 3))),
+        comments=tuple(
+            Comment(body=text(5), author=maybe(rng.choice(PEOPLE)))
+            for _ in range(rng.randint(0, 3))
+        ),
         commits=tuple(Commit(message=text(3)) for _ in range(rng.randint(0, 1))),
         author=maybe(rng.choice(PEOPLE)),
         state=rng.choice(["open", "draft", "merged", "closed", "unknown"]),
@@ -56,10 +59,13 @@ def pull(rng, numbers=60):
     )
 
 
-def query(rng, depth=3):
+def query(rng, depth=3, text_only=False):
     if depth == 0 or rng.random() < 0.3:
-        return leaf(rng)
-    children = tuple(query(rng, depth - 1) for _ in range(rng.randint(2, 3)))
+        return text_leaf(rng) if text_only or rng.random() < 0.55 else filter_leaf(rng)
+    if not text_only and rng.random() < 0.2:
+        people = tuple(rng.sample(KEYWORDS["author"], rng.randint(1, 2)))
+        return tree.Said(people, query(rng, min(depth, 2), text_only=True))
+    children = tuple(query(rng, depth - 1, text_only) for _ in range(rng.randint(2, 3)))
     return rng.choice(
         [
             tree.And(children[:2]),
@@ -72,12 +78,9 @@ def query(rng, depth=3):
     )
 
 
-def leaf(rng):
+def text_leaf(rng):
     fields = rng.choice([ALL_TEXT, ALL_TEXT, ("title",), ("body", "comment"), ("commit",)])
     terms = query_terms(" ".join(rng.choices(WORDS[:-1], k=rng.randint(1, 2))))
-    keyword = rng.choice(list(KEYWORDS))
-    value = rng.choice(KEYWORDS[keyword])
-    day = int((START + timedelta(days=rng.randint(0, 30))).timestamp())
     return rng.choice(
         [
             tree.Word(rng.choice(TERMS), fields),
@@ -85,13 +88,24 @@ def leaf(rng):
             tree.Phrase(terms, fields),
             tree.Phrase(tuple(rng.choices(TERMS, k=2)), fields),
             tree.Phrase((*terms[:-1], terms[-1][: rng.randint(1, 4)]), fields, prefix=True),
+            tree.Suffix(rng.choice(TERMS)[-rng.randint(1, 4) :], fields, rng.random() < 0.3),
+            rng.choice(
+                [tree.Everything(), tree.Nothing(), tree.Phrase(("",), fields, prefix=True)]
+            ),
+        ]
+    )
+
+
+def filter_leaf(rng):
+    keyword = rng.choice(list(KEYWORDS))
+    value = rng.choice(KEYWORDS[keyword])
+    day = int((START + timedelta(days=rng.randint(0, 30))).timestamp())
+    return rng.choice(
+        [
             tree.Keyword(keyword, value),
             tree.Keyword(keyword, value[: rng.randint(0, len(value))], prefix=True),
             tree.Glob("path", rng.choice(GLOBS)),
             tree.Range("created", *rng.choice([(day, None), (None, day), (day, day + 500_000)])),
             tree.Range("comments", rng.choice([None, 0, 2]), rng.choice([None, 2, 3])),
-            rng.choice(
-                [tree.Everything(), tree.Nothing(), tree.Phrase(("",), fields, prefix=True)]
-            ),
         ]
     )

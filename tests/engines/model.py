@@ -4,7 +4,7 @@ from collections import Counter
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from prsearch.fields import FIELDS, plain_key
+from prsearch.fields import FIELDS, TEXT_FIELDS, login_key, plain_key
 from prsearch.query import tree
 from prsearch.text.folding import stem
 from prsearch.text.tokenizer import tokens
@@ -12,17 +12,24 @@ from prsearch.text.tokenizer import tokens
 FIELD = {field.name: field for field in FIELDS}
 
 
-def matches(pull, node):
+def matches(pull, node, only=None):
+    """With `only`, a field's name and one of its texts, no other text counts."""
     match node:
         case tree.Everything():
             return True
         case tree.Nothing():
             return False
-        case tree.Word(term, fields):
-            texts = _tokenized(pull, fields)
-            return any(stem(t) == stem(term) for text in texts for terms in text for t in terms)
-        case tree.Phrase(fields=fields):
-            return any(_holds(text, node) for text in _tokenized(pull, fields))
+        case tree.Word() | tree.Phrase() | tree.Suffix():
+            texts = [only] if only else _texts(pull)
+            return any(occurrences(text, node) for name, text in texts if name in node.fields)
+        case tree.Said(people, child):
+            return any(
+                matches(pull, child, (field.name, text))
+                for field in TEXT_FIELDS
+                if field.authors
+                for text, author in zip(field.texts(pull), field.authors(pull), strict=True)
+                if text and author and login_key(author) in people
+            )
         case tree.Keyword(field, value, prefix):
             keys = FIELD[field].spellings(pull)
             return any(key.startswith(value) for key in keys) if prefix else value in keys
@@ -36,13 +43,13 @@ def matches(pull, node):
                 return False
             return (low is None or low <= number) and (high is None or number <= high)
         case tree.And(children):
-            return all(matches(pull, child) for child in children)
+            return all(matches(pull, child, only) for child in children)
         case tree.Or(children):
-            return any(matches(pull, child) for child in children)
+            return any(matches(pull, child, only) for child in children)
         case tree.Not(child):
-            return not matches(pull, child)
+            return not matches(pull, child, only)
         case tree.Boost(child) | tree.Pin(child) | tree.Prefer(child):
-            return matches(pull, child)
+            return matches(pull, child, only)
     raise AssertionError(node)
 
 
@@ -69,8 +76,8 @@ def facet_counts(pulls, facet):
     return sorted(wanted, key=lambda pair: (-pair[1], pair[0]))[: facet.limit]
 
 
-def _tokenized(pull, fields):
-    return [_terms(text) for name in fields for text in FIELD[name].texts(pull)]
+def _texts(pull):
+    return [(field.name, text) for field in TEXT_FIELDS for text in field.texts(pull)]
 
 
 @lru_cache(maxsize=10_000)
@@ -78,10 +85,23 @@ def _terms(text):
     return [token.terms for token in tokens(text)]
 
 
-def _holds(text, phrase):
-    *leading, last = phrase.terms
-    return any(
-        all(term in text[end - len(leading) + n] for n, term in enumerate(leading))
-        and any(term.startswith(last) if phrase.prefix else term == last for term in text[end])
-        for end in range(len(leading), len(text))
-    )
+def occurrences(text, node):
+    """The position at which each occurrence starts, and the term in which it ends."""
+    tokenized = _terms(text)
+    leading = node.terms[:-1] if isinstance(node, tree.Phrase) else ()
+    return [
+        (start, term)
+        for start, terms in enumerate(tokenized[len(leading) :])
+        if all(word in tokenized[start + n] for n, word in enumerate(leading))
+        for term in terms
+        if _may_end(node, term)
+    ]
+
+
+def _may_end(node, term):
+    match node:
+        case tree.Word():
+            return stem(term) == stem(node.term)
+        case tree.Suffix():
+            return node.ending in term if node.inside else term.endswith(node.ending)
+    return term.startswith(node.terms[-1]) if node.prefix else term == node.terms[-1]

@@ -6,6 +6,7 @@ import random
 import pytest
 
 from prsearch import fields
+from prsearch.deadline import Deadline, DeadlineError
 from prsearch.engines import note
 from prsearch.engines.protocol import Count, Facet, Request
 from prsearch.errors import NoIndexError, OutdatedError, UnavailableError
@@ -67,6 +68,14 @@ def check_against_model(snapshot, pulls, rng):
     assert {p.id for p in ranked.pulls} == {p.id for p in wanted}, query
     page = snapshot.search(Request(query, offset=offset, limit=limit))
     assert page.pulls == ranked.pulls[offset : offset + limit], query
+
+    probes = [*getattr(query, "children", ()), chance.query(rng, 1)]
+    best = snapshot.rank(query, limit, probes)
+    assert [each.score for each in best] == pytest.approx(ranked.scores[:limit]), query
+    assert [(each.id, each.holds) for each in best] == [
+        (plain_key(p.id), tuple(model.matches(p, probe) for probe in probes))
+        for p in ranked.pulls[:limit]
+    ], (query, probes)
 
 
 class EngineSuite:
@@ -179,6 +188,45 @@ class EngineSuite:
         write(engine, pull(1, "leaks"), pull(2, "leaking"))
         assert numbers(engine, Word("leaking", ALL_TEXT)) == [2, 1]
         assert numbers(engine, Word("leaks", ALL_TEXT)) == [1, 2]
+
+    def test_what_someone_said_is_all_in_one_of_their_texts(self, engine):
+        def by(**texts):
+            return tuple(Comment(author=author, body=body) for author, body in texts.items())
+
+        write(
+            engine,
+            pull(1, comments=by(bob="", Amy="the pool leaks")),
+            pull(2, comments=by(amy="pool", bob="pool leak") + by(amy="leak")),
+            pull(3, author="amy", body="leak in a pool"),
+            pull(4, "pool leak", author="amy"),
+        )
+        pool, leak = Word("pool", ALL_TEXT), Word("leak", ALL_TEXT)
+        assert numbers(engine, tree.Said(("amy",), tree.And((pool, leak)))) == [3, 1]
+        assert numbers(engine, tree.Said(("amy",), tree.And((pool, tree.Not(leak))))) == [2]
+        assert numbers(engine, tree.Said(("bob",), Everything())) == [2]
+
+    @pytest.mark.parametrize("deadline", [Deadline(0), Deadline(60, lambda: True).sooner(30)])
+    def test_a_deadline_stops_all_work(self, engine, deadline):
+        write(engine, pull(1, "tile"))
+        late = engine.snapshot().within(deadline)
+        for ask in (
+            lambda: late.search(Request(Everything())),
+            lambda: late.rank(Everything(), 1),
+            lambda: list(late.scan(Everything(), Sort())),
+            lambda: late.ids(Everything()),
+            lambda: late.spellings("tlie"),
+        ):
+            with pytest.raises(DeadlineError):
+                ask()
+        assert engine.snapshot().within(Deadline(20)).search(Request(Everything())).total == 1
+        assert numbers(engine) == [1]
+
+    def test_a_scan_that_has_begun_outlasts_its_deadline(self, engine):
+        write(engine, *map(pull, range(1, 503)))
+        gone = []
+        scan = engine.snapshot().within(Deadline(20, lambda: gone)).scan(Everything(), Sort())
+        gone.append(next(scan))
+        assert len(list(scan)) == 501
 
     def test_a_pin_outranks_any_score(self, engine):
         write(engine, pull(1, "leak leak leak"), pull(2))

@@ -13,6 +13,7 @@ import urllib3
 from opensearchpy import Transport, Urllib3HttpConnection, exceptions
 
 from prsearch.config.engine import PASSWORD_VARIABLE, USER_VARIABLE, EngineConfig
+from prsearch.deadline import NO_DEADLINE, Deadline
 from prsearch.engines.opensearch.failures import (
     READ_PATIENCE,
     TOO_MANY_CLAUSES,
@@ -43,15 +44,23 @@ class Connection:
         body: Mapping[str, Any] | bytes | None = None,
         *,
         patience: float = READ_PATIENCE,
+        deadline: Deadline = NO_DEADLINE,
         **parameters: Any,
     ) -> dict[str, Any]:
         """A failure that may pass is tried again, so the request must be safe to repeat."""
         # JSON's escapes carry a lone surrogate, which UTF-8 cannot.
         data = json.dumps(body).encode() if isinstance(body, Mapping) else body
         for _ in attempts(patience):
+            deadline.check()
+            if deadline.remaining() < self._config.timeout_seconds:
+                # The cluster has to stop the work itself, and not before the deadline has passed.
+                parameters["cancel_after_time_interval"] = (
+                    f"{deadline.remaining() * 1000 + 1:.0f}ms"
+                )
             try:
                 return self._whole(self._send(method, path, data, parameters, patience))
             except ClusterError as error:
+                deadline.check()
                 failure = error
                 if not error.passing:
                     break

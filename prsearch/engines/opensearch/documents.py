@@ -10,11 +10,12 @@ from prsearch.engines.opensearch.schema import (
     FILLED,
     KEY_END,
     RECORD,
+    SAID,
     SAME_POSITION,
     TEXT_END,
     as_long,
 )
-from prsearch.engines.stored import pack
+from prsearch.engines.stored import authored, pack
 from prsearch.fields import KEYWORD_FIELDS, NUMBER_FIELDS, TEXT_FIELDS, plain_key
 from prsearch.model import PullRequest
 from prsearch.text.folding import stem
@@ -59,15 +60,20 @@ class _Analysed(dict[bytes, tuple[str, str]]):
 
 
 def _document(pull: PullRequest, analysed: _Analysed) -> dict[str, Any]:
-    document: dict[str, Any] = {RECORD: pack(pull), FILLED: []}
+    document: dict[str, Any] = {RECORD: pack(pull), FILLED: [], SAID: []}
     for field in TEXT_FIELDS:
-        texts = [list(map(analysed.__getitem__, chunks(text))) for text in field.texts(pull)]
-        if stems := "".join([stems for text in texts for _, stems in text]):
+        all_terms, all_stems = [], []
+        for text, author in authored(field, pull):
+            pieces = list(map(analysed.__getitem__, chunks(text)))
+            all_terms.append(terms := "".join([terms for terms, _ in pieces]))
+            all_stems.append(stems := "".join([stems for _, stems in pieces]))
+            if author:
+                said = {"author": author, "field": field.name, "terms": terms, "stems": stems}
+                document[SAID].append(said)
+        if any(all_stems):
             document[FILLED].append(field.name)
-            document[f"stems_{field.name}"] = stems
-            document[f"terms_{field.name}"] = f"{TEXT_END} ".join(
-                "".join([terms for terms, _ in text]) for text in texts
-            )
+            document[f"stems_{field.name}"] = "".join(all_stems)
+            document[f"terms_{field.name}"] = f"{TEXT_END} ".join(all_terms)
     for keyword in KEYWORD_FIELDS:
         if spellings := keyword.spellings(pull):
             document[f"key_{keyword.name}"] = list(spellings)

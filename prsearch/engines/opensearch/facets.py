@@ -31,29 +31,34 @@ def aggregations(facets: Sequence[Facet]) -> Json:
 class Speller:
     """Turns counted keys into values. Most have one spelling in a commit, so it is asked once."""
 
-    def __init__(self, searcher: Searcher) -> None:
-        self._searcher = searcher
+    def __init__(self) -> None:
         self._known: dict[tuple[str, str], list[str]] = {}
 
-    def counts(self, query: Node, facets: Sequence[Facet], answer: Json) -> dict[str, list[Count]]:
+    def counts(
+        self, searcher: Searcher, query: Node, facets: Sequence[Facet], answer: Json
+    ) -> dict[str, list[Count]]:
         counted = {facet: _buckets(answer, facet.field) for facet in facets}
-        spellings = self._in_index([(facet, key) for facet in facets for key in counted[facet]])
-        spellings |= self._ask(query, [value for value, all_ in spellings.items() if len(all_) > 1])
+        spellings = self._in_index(
+            searcher, [(facet, key) for facet in facets for key in counted[facet]]
+        )
+        spellings |= self._ask(
+            searcher, query, [value for value, all_ in spellings.items() if len(all_) > 1]
+        )
         return {
             facet.field: [Count(spellings[facet, key][0], n) for key, n in counted[facet].items()]
             for facet in facets
         }
 
-    def _in_index(self, values: list[Value]) -> dict[Value, list[str]]:
+    def _in_index(self, searcher: Searcher, values: list[Value]) -> dict[Value, list[str]]:
         if len(self._known) > _MOST_REMEMBERED:
             self._known = {}
         known = self._known  # another thread may replace it
         new = [(facet, key) for facet, key in values if (facet.field, key) not in known]
-        for (facet, key), spellings in self._ask(Everything(), new).items():
+        for (facet, key), spellings in self._ask(searcher, Everything(), new).items():
             known[facet.field, key] = spellings
         return {(facet, key): known[facet.field, key] for facet, key in values}
 
-    def _ask(self, query: Node, values: list[Value]) -> dict[Value, list[str]]:
+    def _ask(self, searcher: Searcher, query: Node, values: list[Value]) -> dict[Value, list[str]]:
         """How the query's matches spell each value, commonest first."""
         if not values:
             return {}
@@ -69,7 +74,7 @@ class Speller:
                 f"spelt_{facet.field}", _MOST_SPELLINGS, include
             )
         holders = any_of(Keyword(facet.field, key) for facet, key in values)
-        answer = self._searcher.run(all_of([query, holders]), {"aggs": wanted})
+        answer = searcher.run(all_of([query, holders]), {"aggs": wanted})
         return {
             (facet, key): spellings
             for facet, keys in keys_of.items()

@@ -10,6 +10,10 @@ def beginning(prefixes: Iterable[str]) -> str:
     return "|".join(_literal(prefix) + ".*" for prefix in prefixes)
 
 
+def ending(suffix: str, *, inside: bool) -> str:
+    return ".*" + _literal(suffix) + (".*" if inside else "")
+
+
 def from_glob(glob: str) -> str:
     """The twin of `prsearch.text.globs.compile_glob`."""
     *folders, last = glob.split("/")

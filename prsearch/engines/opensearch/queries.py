@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import Any, TypeAlias, assert_never
 
 from prsearch.engines.opensearch import patterns
-from prsearch.engines.opensearch.schema import ALL_STEMS, FILLED, ID, as_long
+from prsearch.engines.opensearch.schema import ALL_STEMS, FILLED, ID, SAID, as_long
 from prsearch.fields import ALL_TEXT, TEXT_FIELDS, TextField
 from prsearch.query import scoring, tree
 from prsearch.text.folding import inflects, stem
@@ -27,10 +27,14 @@ class Scoring(Enum):
     FULL = auto()
 
 
-def compile_query(node: tree.Node, how: Scoring) -> Json:
-    query = _compile(node, how)
-    # The document that holds the commit has no id.
-    return {"bool": {"must": query, "filter": {"exists": {"field": ID}}}}
+def compile_query(node: tree.Node, how: Scoring, probes: Sequence[tree.Node] = ()) -> Json:
+    """A hit's `matched_queries` are the numbers of the probes that it matches."""
+    named = [
+        {"constant_score": {"filter": _compile(probe, Scoring.NONE), "boost": 0, "_name": str(n)}}
+        for n, probe in enumerate(probes)
+    ]
+    has_id = {"exists": {"field": ID}}  # the document that holds the commit has none
+    return {"bool": {"must": _compile(node, how), "filter": has_id, "should": named}}
 
 
 def compile_sort(sort: tree.Sort) -> list[Json]:
@@ -50,8 +54,14 @@ def _compile(node: tree.Node, how: Scoring) -> Json:
             return _word(node, how)
         case tree.Phrase(("",), fields, prefix=True):
             return _fixed({"terms": {FILLED: fields}})
-        case tree.Phrase(fields=fields):
-            return _best_field({name: _phrase(node, f"terms_{name}") for name in fields})
+        case tree.Phrase(fields=fields) | tree.Suffix(fields=fields):
+            return _best_field({name: _exact_terms(node, f"terms_{name}") for name in fields})
+        case tree.Said(people, child):
+            one_text = [{"terms": {f"{SAID}.author": people}}, _in_one_text(child)]
+            said = _fixed({"nested": {"path": SAID, "query": {"bool": {"filter": one_text}}}})
+            if how is Scoring.NONE:
+                return said
+            return {"bool": {"must": said, "should": _compile(child, how)}}
         case tree.Keyword():
             return _fixed(_keyword(node))
         case tree.Glob(field, pattern):
@@ -96,7 +106,34 @@ def _forms(term: str, field: str, how: Scoring) -> Json:
     return {"bool": {"should": [{"term": any_form}, {"term": as_typed}]}}
 
 
-def _phrase(phrase: tree.Phrase, field: str) -> Json:
+def _in_one_text(node: tree.Node) -> Json:
+    """Matches the nested documents, of one text each, that satisfy the node."""
+    match node:
+        case tree.Everything() | tree.Nothing():
+            return _compile(node, Scoring.NONE)
+        case tree.Word(term, fields):
+            wanted: Json = {"term": {f"{SAID}.stems": stem(term)}}
+        case tree.Phrase(("",), fields, prefix=True):
+            wanted = {"prefix": {f"{SAID}.stems": ""}}
+        case tree.Phrase(fields=fields) | tree.Suffix(fields=fields):
+            wanted = _exact_terms(node, f"{SAID}.terms")
+        case tree.And(children):
+            return {"bool": {"filter": list(map(_in_one_text, children))}}
+        case tree.Or(children):
+            return {"bool": {"should": list(map(_in_one_text, children))}}
+        case tree.Not(child):
+            return {"bool": {"must_not": _in_one_text(child)}}
+        case tree.Boost(child) | tree.Pin(child) | tree.Prefer(child):
+            return _in_one_text(child)
+        case _:
+            raise TypeError(f"A text by itself cannot satisfy {node}")
+    return {"bool": {"filter": [wanted, {"terms": {f"{SAID}.field": fields}}]}}
+
+
+def _exact_terms(phrase: tree.Phrase | tree.Suffix, field: str) -> Json:
+    if isinstance(phrase, tree.Suffix):
+        regexp = {"value": patterns.ending(phrase.ending, inside=phrase.inside), "flags": "NONE"}
+        return _fixed({"regexp": {field: regexp}}, 1)
     text = " ".join(phrase.terms)
     if not phrase.prefix:
         return {"match_phrase": {field: text}}

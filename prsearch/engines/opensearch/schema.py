@@ -7,6 +7,8 @@ Each row of the table becomes fields named by a role and the row's name:
     key_author      the folded values
     spelt_author    a key, a tab and its spelling, only where the two differ
     number_created
+
+Each text that has an author is also a nested document under `said`, for `said-by:`.
 """
 
 from typing import Any
@@ -18,6 +20,7 @@ from prsearch.query.scoring import SATURATION
 RECORD = "record"
 ID = "key_id"
 ALL_STEMS = "stems"
+SAID = "said"
 FILLED = "filled"  # the names of the text fields that have any term
 
 SAME_POSITION = "|"  # between the terms of one token
@@ -41,6 +44,7 @@ def _settings(config: EngineConfig) -> dict[str, Any]:
         "number_of_replicas": config.replicas,
         "refresh_interval": "-1",  # a commit refreshes
         "max_result_window": WINDOW,
+        "mapping.nested_objects.limit": 2**31 - 1,  # the default is 10,000 comments
         "max_regex_length": MAX_PATTERN_LENGTH,
         "similarity": {
             field.name: {"type": "BM25", "k1": SATURATION, "b": field.length_penalty}
@@ -61,17 +65,17 @@ def _settings(config: EngineConfig) -> dict[str, Any]:
 
 
 def _mappings() -> dict[str, Any]:
-    stems = {"type": "text", "analyzer": "whitespace", "index_options": "freqs"}
+    terms: dict[str, Any] = {"type": "text", "analyzer": "tokens", "search_analyzer": "whitespace"}
+    terms["index_prefixes"] = {"min_chars": 1, "max_chars": _INDEXED_PREFIX}
+    stems: dict[str, Any] = {"type": "text", "analyzer": "whitespace", "index_options": "freqs"}
     fields: dict[str, Any] = {RECORD: {"type": "binary", "store": True}, ALL_STEMS: stems}
     fields[FILLED] = {"type": "keyword", "doc_values": False}
+    said = {"author": fields[FILLED], "field": fields[FILLED]}
+    said["terms"] = terms | {"norms": False}
+    said["stems"] = stems | {"norms": False, "index_options": "docs"}
+    fields[SAID] = {"type": "nested", "properties": said}
     for text in TEXT_FIELDS:
-        fields[f"terms_{text.name}"] = {
-            "type": "text",
-            "analyzer": "tokens",
-            "search_analyzer": "whitespace",
-            "similarity": text.name,
-            "index_prefixes": {"min_chars": 1, "max_chars": _INDEXED_PREFIX},
-        }
+        fields[f"terms_{text.name}"] = terms | {"similarity": text.name}
         fields[f"stems_{text.name}"] = stems | {"similarity": text.name, "copy_to": ALL_STEMS}
     for keyword in KEYWORD_FIELDS:
         fields[f"key_{keyword.name}"] = {"type": "keyword"}

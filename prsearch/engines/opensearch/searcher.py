@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+from prsearch.deadline import NO_DEADLINE, Deadline
 from prsearch.engines.opensearch.connection import Connection
 from prsearch.engines.opensearch.failures import TOO_MANY_CLAUSES, ClusterError
 from prsearch.engines.opensearch.queries import Json, Scoring, compile_query, compile_sort
@@ -19,11 +20,19 @@ PAUSE_MINUTES = 10  # how long a reader may rest between two pages
 
 
 class Searcher:
-    def __init__(self, connection: Connection, index: str) -> None:
+    def __init__(
+        self, connection: Connection, index: str, deadline: Deadline = NO_DEADLINE
+    ) -> None:
         self._connection = connection
         self._index = index
+        self._deadline = deadline
 
-    def run(self, node: Node, body: Json, sort: Sort | None = None) -> Json:
+    def within(self, deadline: Deadline) -> "Searcher":
+        return Searcher(self._connection, self._index, deadline)
+
+    def run(
+        self, node: Node, body: Json, sort: Sort | None = None, probes: Sequence[Node] = ()
+    ) -> Json:
         """The answer to a request for the node's matches. Hits come only with a `sort`."""
         scored = sort is not None and not sort.field
         body = body | ({"size": 0} if sort is None else {"sort": compile_sort(sort)})
@@ -34,9 +43,11 @@ class Searcher:
             options["preference"] = _copies_for(node)
         path = "/_search" if "pit" in body else f"/{self._index}/_search"
         for how in (Scoring.FULL, Scoring.COARSE) if scored else (Scoring.NONE,):
-            request = body | {"query": compile_query(node, how)}
+            request = body | {"query": compile_query(node, how, probes)}
             try:
-                return self._connection.ask("POST", path, request, **options)
+                return self._connection.ask(
+                    "POST", path, request, deadline=self._deadline, **options
+                )
             except ClusterError as error:
                 if "too_complex_to_determinize_exception" in error.kinds:
                     raise QueryError("A glob has too many wildcards for OpenSearch.") from None
@@ -48,6 +59,7 @@ class Searcher:
         )
 
     def count_each(self, queries: Sequence[Json]) -> list[int]:
+        self._deadline.check()
         header = '{"allow_partial_search_results": false}'
         bodies = ({"query": query, "size": 0, "track_total_hits": True} for query in queries)
         lines = "".join(f"{header}\n{json.dumps(body)}\n" for body in bodies)
@@ -60,12 +72,15 @@ class Searcher:
         """Every hit in order, from the index as it is at the first."""
         with self._point_in_time(node) as point:
             position: Json = {}
+            searcher = self
             while True:
                 wanted = records and not skip
                 size = PAGE if wanted else min(skip or WINDOW, WINDOW)
                 body = {"size": size, "pit": point, "track_total_hits": False, **position}
                 body["stored_fields"] = [RECORD] if wanted else "_none_"
-                hits = self.run(node, body, sort)["hits"]["hits"]
+                hits = searcher.run(node, body, sort)["hits"]["hits"]
+                if wanted:  # the reader sets the pace from here on
+                    searcher = self.within(NO_DEADLINE)
                 yield from hits[skip:]
                 if len(hits) < size:
                     return

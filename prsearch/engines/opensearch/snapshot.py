@@ -1,15 +1,18 @@
 """Answers requests from the cluster."""
 
+import copy
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import islice
+from typing import Self
 
+from prsearch.deadline import Deadline
 from prsearch.engines.opensearch.facets import Speller, aggregations
 from prsearch.engines.opensearch.queries import Json
 from prsearch.engines.opensearch.schema import ALL_STEMS, RECORD, TEXT_END, WINDOW
 from prsearch.engines.opensearch.searcher import ANY_ORDER, Searcher, record_of
-from prsearch.engines.protocol import Matches, Request
+from prsearch.engines.protocol import Matches, Ranked, Request
 from prsearch.engines.stored import DAMAGE, unpack
 from prsearch.errors import UnavailableError
 from prsearch.fields import ALL_TEXT
@@ -34,7 +37,12 @@ class OpenSearchSnapshot:
     def __init__(self, searcher: Searcher, info: IndexInfo) -> None:
         self.info = info
         self._searcher = searcher
-        self._speller = Speller(searcher)
+        self._speller = Speller()
+
+    def within(self, deadline: Deadline) -> Self:
+        bound = copy.copy(self)
+        bound._searcher = self._searcher.within(deadline)
+        return bound
 
     def search(self, request: Request) -> Matches:
         query, sort, offset, limit = request.query, request.sort, request.offset, request.limit
@@ -52,8 +60,16 @@ class OpenSearchSnapshot:
             total=total,
             pulls=list(map(_pull, hits)),
             scores=[0.0 if sort.field else hit["sort"][0] for hit in hits],
-            facets=self._speller.counts(query, request.facets, answer),
+            facets=self._speller.counts(self._searcher, query, request.facets, answer),
         )
+
+    def rank(self, query: Node, limit: int, probes: Sequence[Node] = ()) -> list[Ranked]:
+        body = {"size": min(limit, WINDOW), "stored_fields": "_none_", "track_total_hits": False}
+        ranked = []
+        for hit in self._searcher.run(query, body, Sort(), probes)["hits"]["hits"]:
+            (score, id_), held = hit["sort"], hit.get("matched_queries", ())
+            ranked.append(Ranked(id_, score, tuple(str(n) in held for n in range(len(probes)))))
+        return ranked
 
     def scan(self, query: Node, sort: Sort) -> Iterator[PullRequest]:
         with closing(self._searcher.walk(query, sort)) as hits:

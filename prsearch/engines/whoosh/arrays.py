@@ -2,6 +2,7 @@
 
 import mmap
 import os
+import re
 import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
@@ -98,6 +99,14 @@ class Lexicon:
 
     def beginning(self, prefix: str) -> range:
         return range(self._place(prefix.encode()), self._place(prefix.encode() + b"\xff"))
+
+    def holding(self, piece: str) -> list[range]:
+        """The terms that have this in them. A line break in it stands for a term's end."""
+        starts = [found.start() for found in re.finditer(re.escape(piece.encode()), self._text)]
+        return [
+            range(n - 1, n)
+            for n in np.unique(np.searchsorted(self._lines, starts, "right")).tolist()
+        ]
 
     def _place(self, term: bytes) -> int:
         """The first bytes of the terms, as numbers, do most of the search at C speed."""

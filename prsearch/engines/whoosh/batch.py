@@ -12,7 +12,7 @@ from itertools import chain, count
 
 import numpy as np
 
-from prsearch.engines.stored import pack
+from prsearch.engines.stored import authored, pack
 from prsearch.engines.whoosh.arrays import Array, offsets_of, ranges
 from prsearch.fields import KEYWORD_FIELDS, NUMBER_FIELDS, TEXT_FIELDS, KeywordField, plain_key
 from prsearch.model import PullRequest
@@ -26,7 +26,7 @@ KEY_END = "\0"
 
 @dataclass(frozen=True)
 class Occurrences:
-    """Term `terms[numbers[i]]` occurs at `places[i]`: a position, or for a keyword a document."""
+    """Term `terms[numbers[i]]` occurs at `places[i]`: a position, a text or a document."""
 
     terms: list[str]
     numbers: Array
@@ -37,18 +37,22 @@ class Occurrences:
 class Batch:
     ids: list[str]  # folded
     text: Occurrences
-    slot_lengths: Array
+    text_lengths: Array  # in positions
+    texts_per_slot: Array
+    authors: Occurrences  # of the texts that have one
     keywords: dict[str, Occurrences]
     numbers: dict[str, Array]
     stored: list[bytes]
 
 
 def encode(pulls: Sequence[PullRequest]) -> Batch:
-    text, slot_lengths = _text(pulls)
+    text, text_lengths, texts_per_slot = _text(pulls)
     return Batch(
         ids=[plain_key(pull.id) for pull in pulls],
         text=text,
-        slot_lengths=slot_lengths,
+        text_lengths=text_lengths,
+        texts_per_slot=texts_per_slot,
+        authors=_authors(pulls),
         keywords={field.name: _keywords(field, pulls) for field in KEYWORD_FIELDS},
         numbers={
             field.name: np.array(
@@ -60,18 +64,20 @@ def encode(pulls: Sequence[PullRequest]) -> Batch:
     )
 
 
-def _text(pulls: Sequence[PullRequest]) -> tuple[Occurrences, Array]:
+def _text(pulls: Sequence[PullRequest]) -> tuple[Occurrences, Array, Array]:
     """Python sees each distinct chunk once. NumPy does what is left for every occurrence."""
     chunk_numbers: dict[bytes, int] = defaultdict(count().__next__)
     gap = chunk_numbers[b""]
     stream: list[int] = []
-    slot_ends = [0]
+    text_ends, slot_ends = [0], [0]
     for pull in pulls:
         for field in TEXT_FIELDS:
-            for text in filter(None, field.texts(pull)):
-                stream += map(chunk_numbers.__getitem__, chunks(text))
-                stream.append(gap)
-            slot_ends.append(len(stream))
+            for text in field.texts(pull):
+                if text:
+                    stream += map(chunk_numbers.__getitem__, chunks(text))
+                    stream.append(gap)
+                text_ends.append(len(stream))
+            slot_ends.append(len(text_ends) - 1)
 
     # A chunk is so many positions wide, and has rows of a term and its offset from the first.
     widths, row_counts, row_offsets, row_terms = zip(*map(_layout, chunk_numbers), strict=True)
@@ -84,7 +90,14 @@ def _text(pulls: Sequence[PullRequest]) -> tuple[Occurrences, Array]:
     counts = np.array(row_counts)[occurring]
     rows = ranges(offsets_of(row_counts)[occurring], counts)
     positions = np.repeat(starts[:-1].astype(np.uint32), counts) + offsets[rows]
-    return Occurrences(list(term_numbers), terms[rows], positions), np.diff(starts[slot_ends])
+    occurrences = Occurrences(list(term_numbers), terms[rows], positions)
+    return occurrences, np.diff(starts[text_ends]), np.diff(slot_ends)
+
+
+def _authors(pulls: Sequence[PullRequest]) -> Occurrences:
+    texts = (each for pull in pulls for field in TEXT_FIELDS for each in authored(field, pull))
+    keys = {number: author for number, (_, author) in enumerate(texts) if author}
+    return Occurrences(list(keys.values()), np.arange(len(keys)), np.fromiter(keys, np.uint32))
 
 
 _Layout = tuple[int, int, tuple[int, ...], tuple[str, ...]]

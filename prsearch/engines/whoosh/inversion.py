@@ -27,10 +27,16 @@ def invert(batches: Sequence[Batch]) -> Named:
 
 
 def _text(batches: Sequence[Batch]) -> Named:
-    slot_lengths = np.concatenate([batch.slot_lengths for batch in batches])
-    yield "slot_starts", offsets_of(slot_lengths).astype(np.uint32)
+    text_starts = offsets_of(np.concatenate([batch.text_lengths for batch in batches]))
+    slot_texts = offsets_of(np.concatenate([batch.texts_per_slot for batch in batches]))
+    slot_lengths = np.diff(text_starts[slot_texts])
+    yield "text_starts", text_starts.astype(np.uint32)
+    yield "slot_texts", slot_texts.astype(np.uint32)
+    yield "slot_starts", text_starts[slot_texts].astype(np.uint32)
+    first_texts = offsets_of(len(batch.text_lengths) for batch in batches)
+    yield from _lists("authors", *_by_term([batch.authors for batch in batches], first_texts))
 
-    first_positions = offsets_of(batch.slot_lengths.sum() for batch in batches)
+    first_positions = offsets_of(batch.text_lengths.sum() for batch in batches)
     terms, offsets, positions = _by_term([batch.text for batch in batches], first_positions)
     yield from _lists("positions", terms, offsets, positions)
     yield from _stems(terms)

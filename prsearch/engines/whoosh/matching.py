@@ -1,23 +1,24 @@
 """Evaluates a query tree on whole arrays: a mask of the matches, and their BM25F scores."""
 
 import math
-import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import reduce
+from operator import and_, or_
 from typing import NamedTuple, assert_never
 
 import numpy as np
 
+from prsearch.deadline import Deadline
 from prsearch.engines.whoosh.arrays import Array, ranges
 from prsearch.engines.whoosh.batch import KEY_END, SLOTS_PER_DOC, UNKNOWN
 from prsearch.engines.whoosh.segment import Segment
 from prsearch.engines.whoosh.view import View, joined
-from prsearch.errors import QueryError
 from prsearch.fields import ALL_TEXT
 from prsearch.query import tree
 from prsearch.query.scoring import OTHER_FORM, PINNED, SATURATION
 from prsearch.text.globs import compile_glob, literal_prefix, longest_literal
 
-MAX_SECONDS = 10  # of its own thread's work, so that a busy machine refuses nothing more
+TextNode = tree.Word | tree.Phrase | tree.Suffix
 
 
 class Found(NamedTuple):
@@ -28,19 +29,32 @@ class Found(NamedTuple):
 
 
 class Matcher:
-    """Evaluates one query."""
+    """Evaluates one query. `masks` keeps the mask of each of the `watched` nodes that it meets."""
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, deadline: Deadline, watched: Iterable[tree.Node] = ()) -> None:
         self._view = view
-        self._deadline = time.thread_time() + MAX_SECONDS
+        self._deadline = deadline
+        self._watched = frozenset(watched)
+        self.masks: dict[tree.Node, Array] = {}
 
     def evaluate(self, node: tree.Node, scored: bool) -> Found:
+        self._deadline.check()
+        found = self._evaluate(node, scored)
+        if self._watched and node in self._watched:
+            self.masks[node] = found.mask
+        return found
+
+    def _evaluate(self, node: tree.Node, scored: bool) -> Found:
         view = self._view
         match node:
             case tree.Everything() | tree.Nothing():
                 return Found(np.full(view.size, isinstance(node, tree.Everything)))
-            case tree.Word() | tree.Phrase():
+            case tree.Word() | tree.Phrase() | tree.Suffix():
                 return self._text(node, scored)
+            case tree.Said(_, child):
+                mask = view.mask(lambda segment: self._said_docs(segment, node))
+                scores = self.evaluate(child, scored).scores if scored else None
+                return Found(mask, None if scores is None else scores * mask)
             case tree.Keyword(field, value, prefix):
                 return Found(view.mask(lambda s: s.docs_with(field, value, prefix=prefix)))
             case tree.Glob():
@@ -68,16 +82,12 @@ class Matcher:
     def _combine(self, children: tuple[tree.Node, ...], scored: bool, *, every: bool) -> Found:
         mask, scores = self.evaluate(children[0], scored)
         for child in children[1:]:
-            if time.thread_time() > self._deadline:
-                raise QueryError(
-                    f"The query takes over {MAX_SECONDS} seconds. Use fewer prefixes and phrases."
-                )
             found = self.evaluate(child, scored)
             mask = mask & found.mask if every else mask | found.mask
             scores = _sum(scores, found.scores)
         return Found(mask, scores * mask if every and scores is not None else scores)
 
-    def _text(self, node: tree.Word | tree.Phrase, scored: bool) -> Found:
+    def _text(self, node: TextNode, scored: bool) -> Found:
         view = self._view
         lists = [
             (first, *each) for first, segment in view.segments for each in _postings(segment, node)
@@ -85,7 +95,7 @@ class Matcher:
         slots = joined((slots + first * SLOTS_PER_DOC for first, slots, _ in lists), np.intp)
         frequencies = joined((frequencies for _, _, frequencies in lists), np.float32)
         if node.fields != ALL_TEXT:
-            wanted = np.array([name in node.fields for name in ALL_TEXT])[slots % SLOTS_PER_DOC]
+            wanted = _in_fields(slots, node.fields)
             slots, frequencies = slots[wanted], frequencies[wanted]
         docs = slots // SLOTS_PER_DOC
         if not scored or not len(docs):
@@ -102,29 +112,78 @@ class Matcher:
         scores[matches] = rarity * weighted / (weighted + SATURATION)
         return Found(mask, scores)
 
+    def _said_docs(self, segment: Segment, said: tree.Said) -> Array:
+        authors = segment.authors
+        texts = joined((authors.of(authors.terms.find(key)) for key in said.people), np.intp)
+        if len(texts):
+            texts = texts[self._satisfied(segment, texts, said.child)]
+        docs: Array = segment.slots_at(segment.text_starts[texts]) // SLOTS_PER_DOC
+        return docs
+
+    def _satisfied(self, segment: Segment, texts: Array, node: tree.Node) -> Array:
+        """Which of these texts satisfy the node, each by itself."""
+        self._deadline.check()
+        mask: Array
+        match node:
+            case tree.Everything() | tree.Nothing():
+                mask = np.full(len(texts), isinstance(node, tree.Everything))
+            case tree.Word() | tree.Phrase() | tree.Suffix():
+                starts, ends = segment.text_starts[texts], segment.text_starts[texts + 1]
+                positions = np.sort(_positions(segment, node))
+                mask = positions.searchsorted(starts) < positions.searchsorted(ends)
+                mask &= _in_fields(segment.slots_at(starts), node.fields)
+            case tree.And(children) | tree.Or(children):
+                masks = (self._satisfied(segment, texts, child) for child in children)
+                mask = reduce(and_ if isinstance(node, tree.And) else or_, masks)
+            case tree.Not(child):
+                mask = ~self._satisfied(segment, texts, child)
+            case tree.Boost(child) | tree.Pin(child) | tree.Prefer(child):
+                mask = self._satisfied(segment, texts, child)
+            case _:
+                raise TypeError(f"A text by itself cannot satisfy {node}")
+        return mask
+
 
 def _sum(left: Array | None, right: Array | None) -> Array | None:
     return right if left is None else left if right is None else left + right
 
 
-def _postings(segment: Segment, node: tree.Word | tree.Phrase) -> Iterator[tuple[Array, Array]]:
+def _terms(segment: Segment, node: TextNode) -> list[range]:
+    """The terms that may stand in a node's last place. For a word, its own form comes first."""
     lexicon = segment.positions.terms
-    if isinstance(node, tree.Word):
-        yield segment.postings(lexicon.find(node.term))
-        for form in segment.other_forms(node.term):
-            slots, frequencies = segment.postings(form)
-            yield slots, frequencies * np.float32(OTHER_FORM)
-        return
-    *leading, last = node.terms
-    terms = [
-        *map(lexicon.find, leading),
-        (lexicon.beginning if node.prefix else lexicon.find)(last),
-    ]
-    if leading:
-        slots = segment.slots_at(_phrase_starts(segment, terms))
+    match node:
+        case tree.Word(term):
+            return [lexicon.find(term), *segment.other_forms(term)]
+        case tree.Suffix(ending, inside=inside):
+            return lexicon.holding(ending if inside else ending + "\n")
+        case tree.Phrase(terms, prefix=prefix):
+            return [(lexicon.beginning if prefix else lexicon.find)(terms[-1])]
+
+
+def _postings(segment: Segment, node: TextNode) -> Iterator[tuple[Array, Array]]:
+    """Slots that hold the node, and what it counts for in each. A slot may come several times."""
+    if isinstance(node, tree.Phrase) and len(node.terms) > 1:
+        slots = segment.slots_at(_positions(segment, node))
         yield slots, np.ones(len(slots), np.float32)
-    else:
-        yield segment.postings(terms[0])
+        return
+    for place, terms in enumerate(_terms(segment, node)):
+        slots, frequencies = segment.postings(terms)
+        is_other_form = place and isinstance(node, tree.Word)
+        yield slots, frequencies * np.float32(OTHER_FORM) if is_other_form else frequencies
+
+
+def _positions(segment: Segment, node: TextNode) -> Array:
+    """Where the node's occurrences start, in any field."""
+    terms = _terms(segment, node)
+    if isinstance(node, tree.Phrase) and len(node.terms) > 1:
+        leading = map(segment.positions.terms.find, node.terms[:-1])
+        return _phrase_starts(segment, [*leading, *terms])
+    return joined(map(segment.positions.of, terms), np.uint32)
+
+
+def _in_fields(slots: Array, fields: tuple[str, ...]) -> Array:
+    wanted: Array = np.array([name in fields for name in ALL_TEXT])[slots % SLOTS_PER_DOC]
+    return wanted
 
 
 def _phrase_starts(segment: Segment, terms: list[range]) -> Array:

@@ -58,6 +58,9 @@ class Segment:
         self.file = ArrayFile(path)
         self.positions = Lists(self.file, "positions")
         self.slot_starts = self.file["slot_starts"]
+        self.text_starts = self.file["text_starts"]
+        self.slot_texts = self.file["slot_texts"]
+        self.authors = Lists(self.file, "authors")
         self.size = len(self.slot_starts) // SLOTS_PER_DOC
         self._stems = Lists(self.file, "stems")
         self._posting_offsets = self.file["postings.offsets"]
@@ -115,12 +118,15 @@ class Segment:
     def as_batch(self, live: Array) -> Batch:
         """The live documents as they were before inversion, to be merged with others."""
         docs = np.flatnonzero(live).tolist()
-        slot_lengths = np.diff(self.slot_starts)
+        text_lengths, texts_per_slot = np.diff(self.text_starts), np.diff(self.slot_texts)
         live_slots = np.repeat(live, SLOTS_PER_DOC)
+        live_texts = np.repeat(live_slots, texts_per_slot)
         return Batch(
             ids=[self.id(doc) for doc in docs],
-            text=self.positions.moved(np.repeat(live_slots, slot_lengths)),
-            slot_lengths=slot_lengths[live_slots],
+            text=self.positions.moved(np.repeat(live_texts, text_lengths)),
+            text_lengths=text_lengths[live_texts],
+            texts_per_slot=texts_per_slot[live_slots],
+            authors=self.authors.moved(live_texts),
             keywords={f.name: self.keywords(f.name).moved(live) for f in KEYWORD_FIELDS},
             numbers={f.name: self.numbers(f.name)[live] for f in NUMBER_FIELDS},
             stored=list(map(self._records.packed, docs)),

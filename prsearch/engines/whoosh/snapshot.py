@@ -1,13 +1,16 @@
 """Answers requests from one commit."""
 
+import copy
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
-from prsearch.engines.protocol import Matches, Request
+from prsearch.deadline import NO_DEADLINE, Deadline
+from prsearch.engines.protocol import Matches, Ranked, Request
 from prsearch.engines.whoosh import commits
 from prsearch.engines.whoosh.arrays import Array
 from prsearch.engines.whoosh.batch import UNKNOWN
@@ -29,6 +32,12 @@ class WhooshSnapshot:
         self._folder = folder
         self._view = View(parts)
         self._facet_tables: dict[str, FacetTable] = {}
+        self._deadline = NO_DEADLINE
+
+    def within(self, deadline: Deadline) -> Self:
+        bound = copy.copy(self)
+        bound._deadline = deadline
+        return bound
 
     def search(self, request: Request) -> Matches:
         with self._noticing_damage():
@@ -44,6 +53,22 @@ class WhooshSnapshot:
                     for facet in request.facets
                 },
             )
+
+    def rank(self, query: Node, limit: int, probes: Sequence[Node] = ()) -> list[Ranked]:
+        with self._noticing_damage():
+            matcher = Matcher(self._view, self._deadline, watched=probes)
+            found = matcher.evaluate(query, scored=True)
+            (docs,) = (found.mask & self._view.live).nonzero()
+            page = self._page(docs, found, Sort(), 0, limit)
+            for probe in set(probes) - matcher.masks.keys():
+                matcher.evaluate(probe, scored=False)
+            firsts = {segment: first for first, segment in self._view.segments}
+            best = np.array([firsts[segment] + doc for _, segment, doc in page], np.intp)
+            columns = [matcher.masks[probe][best].tolist() for probe in probes]
+            return [
+                Ranked(segment.id(doc), -key, tuple(holds))
+                for (key, segment, doc), *holds in zip(page, *columns, strict=True)
+            ]
 
     def scan(self, query: Node, sort: Sort) -> Iterator[PullRequest]:
         with self._noticing_damage():
@@ -77,6 +102,7 @@ class WhooshSnapshot:
         uses: Counter[str] = Counter()
         with self._noticing_damage():
             for _, segment in self._view.segments:
+                self._deadline.check()
                 # The first letter is seldom wrong, unless it is swapped with the second.
                 for letter in set(term[:2]):
                     numbers = segment.positions.terms.beginning(letter)
@@ -107,7 +133,7 @@ class WhooshSnapshot:
             raise
 
     def _find(self, query: Node, *, scored: bool = False) -> Found:
-        mask, scores = Matcher(self._view).evaluate(query, scored)
+        mask, scores = Matcher(self._view, self._deadline).evaluate(query, scored)
         return Found(mask & self._view.live, scores)
 
     def _facet_table(self, field: str) -> FacetTable:
