@@ -1,20 +1,25 @@
-"""The values that pass between the packages. They are frozen and do no I/O.
+"""The values that pass between the packages. They do no I/O.
 
 Times are timezone-aware and in UTC. `Record` is saved in the store and `PullRequest` in the index,
 so a field may be added, with a default, but never renamed.
 """
 
+from collections import Counter
 from collections.abc import Callable
 from datetime import datetime
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 DEFAULT_HOST = "github.com"
+# Raise "readers" when a source would give other records, and "assembly" when the same records would
+# give other keys or pull requests. An older folder is then upgraded, and its sources read again.
+VERSIONS = {"readers": 2, "assembly": 3}
 
 State = Literal["open", "draft", "merged", "closed", "unknown"]
 Verdict = Literal["approved", "changes_requested", "dismissed"]
 ReviewStatus = Literal["approved", "changes_requested", "required", "none"]
+LinkKind = Literal["reverts", "closes", "landed-as"]
 Span = tuple[int, int]  # of a text, in code points
 # It is told the stage, how much of that is done, and the total if that is known.
 Progress = Callable[[str, int, int | None], None]
@@ -51,6 +56,16 @@ class Commit(Value, frozen=True, kw_only=True):
     sha: str | None = None  # a page may abbreviate it
     message: str = ""
     time: datetime | None = None
+    discarded: bool = False  # its branch was merged without its changes
+
+
+class GitUser(Value, frozen=True, kw_only=True):
+    """The author or committer of a commit."""
+
+    name: str = ""
+    address: str = ""  # a hash of the e-mail address, keyed with the data folder's secret
+    login: str | None = None
+    guessed: bool = False  # the login is only the local part of the address
 
 
 class Event(Value, frozen=True, kw_only=True):
@@ -63,6 +78,7 @@ class Event(Value, frozen=True, kw_only=True):
     evidence: str = ""  # the words that show it
     url: str | None = None  # where those words are
     through: str | None = None  # the id of the other pull request that reverted or relanded it
+    reason: str = ""  # why it was reverted
 
 
 class Dropped(Value, frozen=True, kw_only=True):
@@ -97,7 +113,7 @@ class Record(Value, frozen=True, kw_only=True):
     source: str = ""  # the file, clone or synced repository, as users know it
     host: str = DEFAULT_HOST
     repo: str | None = None
-    number: int | None = None  # None only for a commit that reverts but names no pull request
+    number: int | None = None  # None for a commit that names no pull request
     url: str | None = None
     title: str | None = None
     body: str | None = None
@@ -115,7 +131,9 @@ class Record(Value, frozen=True, kw_only=True):
     milestone: str | None = None
     release: str | None = None
     labels: tuple[str, ...] | None = None
-    areas: tuple[str, ...] | None = None  # stated only by our own export
+    areas: tuple[str, ...] | None = None  # stated only by our own export, like the next two
+    area_origins: dict[str, str] | None = None
+    kinds: tuple[str, ...] | None = None
     assignees: tuple[str, ...] | None = None
     review_requested: tuple[str, ...] | None = None
     review: ReviewStatus | None = None
@@ -133,6 +151,11 @@ class Record(Value, frozen=True, kw_only=True):
     comments: tuple[Comment, ...] | None = None
     commits: tuple[Commit, ...] | None = None  # the branch's own, which need not have landed
     landing: Commit | None = None  # the commit on the main branch that this record was read from
+    git_authors: tuple[GitUser, ...] = ()  # who made its commits, the main author first
+    git_merger: GitUser | None = None  # who put `landing` on the branch
+    fork_owner: str | None = None  # of the merged branch: the author, or an organisation
+    series_end: str | None = None  # the last of the unnumbered commits that landed with this one
+    series_place: int = 0  # how many commits before that one it is
     events: tuple[Event, ...] = ()
     inferred: tuple[str, ...] = ()  # the fields that rest on indirect evidence
     weak_number: bool = False  # only a subject's "(#N)" gives it, and that may be another project's
@@ -193,6 +216,12 @@ class PullRequest(Value, frozen=True, kw_only=True):
     inferred: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()
     provenance: dict[str, tuple[str, ...]] = {}  # each source, and the fields that it gave
+    names: dict[str, str] = {}  # of its author and merger, by login
+    guessed_logins: tuple[str, ...] = ()  # those that only an e-mail address suggests
+
+    def shown_as(self, login: str) -> str:
+        """A person's login, or their name where the login is only a guess."""
+        return self.names.get(login, login) if login in self.guessed_logins else login
 
     @property
     def date(self) -> datetime | None:
@@ -215,6 +244,7 @@ class IndexInfo(Value, frozen=True, kw_only=True):
     sources: tuple[SourceStatus, ...] = ()
     rules: str = ""  # a digest of the rules that the documents were made with
     revision: str = ""  # the state of the store that the index reflects
+    versions: dict[str, int] = {}  # as `VERSIONS` was
 
 
 class Problem(Value, frozen=True, kw_only=True):
@@ -234,3 +264,18 @@ class Skipped(Value, frozen=True, kw_only=True):
 
     source: str
     reason: str  # such as "an issue", so that equal reasons can be counted
+
+
+class Report(Struct, kw_only=True):
+    """What a write did. Each of its steps adds to it."""
+
+    added: int = 0  # pull requests, like the next three
+    updated: int = 0
+    removed: int = 0
+    total: int = 0
+    read: int = 0  # files and clones, like the next
+    unchanged: int = 0
+    issues: int = 0  # that were read
+    skipped: Counter[str] = field(default_factory=Counter)  # what is no pull request, by reason
+    problems: list[Problem] = []
+    notices: list[str] = []

@@ -9,7 +9,10 @@ from msgspec.structs import astuple, replace
 from prsearch.assemble.conversation import LONG_AGO, merge_comments
 from prsearch.model import Commit, Record
 
-_NOT_FACTS = {"kind", "source", "host", "inferred", "weak_number", "dropped"}
+_NOT_FACTS = {
+    *("kind", "source", "host", "inferred", "weak_number", "dropped"),
+    *("git_authors", "git_merger", "fork_owner", "series_end", "series_place"),
+}
 _FACTS = [(i, name) for i, name in enumerate(Record.__struct_fields__) if name not in _NOT_FACTS]
 # Of these, a later record can truly say "none". Any other empty value erases nothing.
 _MAY_BE_EMPTY = {
@@ -21,6 +24,7 @@ _ADDED_UP = {
     "commits",
     "events",
     "review_ids",
+    "closes",
     "approved_by",
     "reviewed_by",
     "commenters",
