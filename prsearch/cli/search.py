@@ -7,7 +7,9 @@ from prsearch.cli.options import QueryCommand, json_option, query_argument, with
 from prsearch.cli.output import dim, echo, echo_json, one_line
 from prsearch.config import Config
 from prsearch.search import Index
-from prsearch.search.shapes import results_json
+from prsearch.search.answer import Question, answer
+from prsearch.search.results import Advice
+from prsearch.search.serialize import results_json
 from prsearch.text.counting import counted
 
 
@@ -32,7 +34,10 @@ def search(
       prsearch search is:open --json
     """
     with Index(config) as index:
-        results = index.search(query, limit=limit, offset=offset, facets=facets or as_json)
+        found = answer(
+            index, Question(query=query, limit=limit, offset=offset, facets=facets or as_json)
+        )
+        results = found.results
         if as_json:
             echo_json(results_json(results))
             return
@@ -40,18 +45,15 @@ def search(
         echo_hits(results.hits)
         echo_facets(results.facets)
         shown = len(results.hits)
-        if not results.total:
-            _echo_advice(index, query)
+        if found.advice:
+            _echo_advice(found.advice)
         elif 0 < shown < results.total:
             echo(dim(f"{offset + 1:,} to {offset + shown:,} of {counted(results.total)}"))
         else:
             echo(dim(counted(results.total)))
 
 
-def _echo_advice(index: Index, query: str) -> None:
-    from prsearch.search.advice import advise  # slow to import, and seldom needed
-
-    advice = advise(index, query)
+def _echo_advice(advice: Advice) -> None:
     echo("No pull request matches.")
     for other in advice.spellings:
         echo(f"  did you mean {one_line(other.query)}? {dim(counted(other.total))}")

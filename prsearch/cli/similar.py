@@ -14,7 +14,7 @@ from prsearch.model import PullRequest
 from prsearch.query.references import named_by
 from prsearch.readers.decoding import decode
 from prsearch.search import Index
-from prsearch.search.shapes import results_json
+from prsearch.search.serialize import results_json
 
 _MOST_BYTES_READ = 1 << 20
 _SURELY_A_NAME = re.compile(r"[0-9]+|\S*#[0-9]+|https?://\S+")

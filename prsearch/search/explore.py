@@ -1,31 +1,16 @@
-"""Views that go with a search or a pull request: the chart, folders, links and marks."""
-
-from collections.abc import Callable, Iterable
+"""Views that go with a search: the chart and folders."""
 
 from msgspec import Struct
 
 from prsearch.engines.protocol import Count, Facet, Request
 from prsearch.errors import QueryError
 from prsearch.fields import plain_key
-from prsearch.model import PullRequest, Span, pull_id
 from prsearch.query import syntax
-from prsearch.query.resolver import NEWEST_FIRST
-from prsearch.query.tree import Keyword, Node, any_of
+from prsearch.query.tree import Node
 from prsearch.search.index import FACET_VALUES, Index
-from prsearch.search.snippets import marker_for
-from prsearch.text.marking import spans_of
 from prsearch.text.tokenizer import query_terms
 
-MOST_RELATED = 100
 _MOST_MONTHS = 12 * 100
-
-
-class Related(Struct, frozen=True):
-    """Only those that are in the index."""
-
-    stack: list[PullRequest]  # bottom first, with the pull request itself
-    references: list[PullRequest]
-    referenced_by: list[PullRequest]
 
 
 class Breakdown(Struct, frozen=True):
@@ -87,26 +72,3 @@ def settled(index: Index, query: str, total: int) -> str:
     # The word has inflections that do not begin with it: "leaks" finds "leak".
     closing = '"' if isinstance(last, syntax.Text) and last.unclosed else ""
     return f"{before}({part}{closing} OR {part}*{closing})"
-
-
-def related(index: Index, pull: PullRequest) -> Related:
-    def matching(node: Node) -> list[PullRequest]:
-        return index.snapshot().search(Request(node, NEWEST_FIRST, limit=MOST_RELATED)).pulls
-
-    def with_ids(ids: Iterable[str]) -> list[PullRequest]:
-        keys = [plain_key(id_) for id_ in ids][:MOST_RELATED]
-        found = matching(any_of(Keyword("id", key) for key in keys)) if keys else []
-        return sorted(found, key=lambda other: keys.index(plain_key(other.id)))
-
-    stack = [pull_id(pull.host, pull.repo, number) for number in pull.stack] if pull.repo else []
-    return Related(
-        stack=with_ids(stack),
-        references=with_ids(pull.references),
-        referenced_by=matching(Keyword("references", plain_key(pull.id))),
-    )
-
-
-def marker(index: Index, query: str) -> Callable[[str], list[Span]]:
-    """A function that finds the query's words in any text."""
-    words = marker_for(index.resolve(query).words)
-    return lambda text: spans_of(words.marks(text))

@@ -1,10 +1,13 @@
-"""An open index."""
+"""An open index: the Python API, and the handle that the rest of this package works with."""
 
+import copy
 from collections.abc import Iterator
+from functools import cache
 from typing import Self
 
 from prsearch import fields
 from prsearch.config import Config
+from prsearch.deadline import Deadline
 from prsearch.engines import open_engine
 from prsearch.engines.protocol import Facet, Request, Snapshot
 from prsearch.errors import NotFoundError, QueryError
@@ -12,10 +15,12 @@ from prsearch.model import IndexInfo, PullRequest
 from prsearch.query import references
 from prsearch.query.resolver import NEWEST_FIRST, Query, resolve
 from prsearch.query.tree import Keyword, Nothing, any_of
-from prsearch.search.results import Hit, Results
+from prsearch.search.results import Results
 from prsearch.search.similar import Similarity
-from prsearch.search.snippets import Excerpter
+from prsearch.search.snippets import excerpted
+from prsearch.search.staleness import stale_notices
 
+SECONDS = 10  # for a whole search, unless the caller gives a deadline
 FACET_VALUES = 20
 _ALL_FACETS = tuple(
     # There are few years, and a list of them should have no holes.
@@ -32,6 +37,8 @@ class Index:
         self._me = config.me
         self._engine = open_engine(config)
         self._similarity = Similarity(config)
+        self._deadline: Deadline | None = None  # only a view has one
+        self._commit = self._engine.snapshot
 
     def __enter__(self) -> Self:
         return self
@@ -61,21 +68,23 @@ class Index:
         """
         if limit < 0 or offset < 0:
             raise QueryError("The limit and the offset must be 0 or more.")
-        resolved = self.resolve(query, typing=typing)
+        view = self.view()
+        resolved = view.resolve(query, typing=typing)
         wanted = _ALL_FACETS if facets else ()
-        matches = self.snapshot().search(
+        matches = view.snapshot().search(
             Request(resolved.node, resolved.sort, offset, limit, wanted)
         )
-        excerpter = Excerpter(resolved.words)
+        notices = [*resolved.notices, *stale_notices(view.info.sources)]
         return Results(
             total=matches.total,
-            hits=[Hit(pull, excerpter.snippets(pull)) for pull in matches.pulls],
+            hits=excerpted(matches.pulls, resolved.words, view.deadline, notices),
             facets={name: matches.facets[f.name] for name, f in fields.FACETS.items() if facets},
-            notices=list(resolved.notices),
+            notices=notices,
         )
 
     def count(self, query: str, *, typing: bool = False) -> int:
-        return self.search(query, limit=0, typing=typing, facets=False).total
+        node = self.resolve(query, typing=typing).node
+        return self.snapshot().search(Request(node, limit=0)).total
 
     def scan(self, query: str) -> Iterator[PullRequest]:
         """Every match in order, from one commit, without holding them all in memory."""
@@ -102,7 +111,8 @@ class Index:
 
     def similar(self, to: str | PullRequest, *, query: str = "", limit: int = 10) -> Results:
         """The pull requests closest to a text or to another one, among a query's matches."""
-        return self._similarity.find(self.snapshot(), to, self.resolve(query), limit)
+        view = self.view()
+        return self._similarity.find(view.snapshot(), view.deadline, to, view.resolve(query), limit)
 
     # The rest serves this package's other modules, and is not public.
 
@@ -110,4 +120,19 @@ class Index:
         return resolve(query, me=self._me, typing=typing)
 
     def snapshot(self) -> Snapshot:
-        return self._engine.snapshot()
+        """The latest commit or, in a view, the one that was read first."""
+        return self._commit().within(self.deadline)
+
+    @property
+    def deadline(self) -> Deadline:
+        return self._deadline or Deadline(SECONDS)
+
+    def view(self, deadline: Deadline | None = None) -> Self:
+        """This index for one request: all calls on the view share one commit and one deadline.
+
+        A view of a view keeps its commit, and its deadline unless another is given.
+        """
+        view = copy.copy(self)
+        view._deadline = deadline or self.deadline
+        view._commit = self._commit if self._deadline else cache(self._commit)
+        return view

@@ -6,15 +6,17 @@ from typing import TYPE_CHECKING
 
 from prsearch import semantic
 from prsearch.config import Config
+from prsearch.deadline import Deadline
 from prsearch.engines.protocol import Request, Snapshot
 from prsearch.errors import PrsearchError
 from prsearch.fields import plain_key
 from prsearch.model import PullRequest
 from prsearch.query.resolver import Query
 from prsearch.query.tree import Boost, Keyword, Node, Not, Prefer, all_of, any_of
-from prsearch.search.likeness import likeness
-from prsearch.search.results import Hit, Results
-from prsearch.search.snippets import Excerpter
+from prsearch.search.results import Results
+from prsearch.search.snippets import excerpted
+from prsearch.search.staleness import stale_notices
+from prsearch.search.telling import telling_words
 
 if TYPE_CHECKING:
     from prsearch.semantic.neighbours import Closeness, Neighbours
@@ -30,15 +32,22 @@ class Similarity:
     def __init__(self, config: Config) -> None:
         self._config = config
 
-    def find(self, snapshot: Snapshot, to: str | PullRequest, among: Query, limit: int) -> Results:
+    def find(
+        self,
+        snapshot: Snapshot,
+        deadline: Deadline,
+        to: str | PullRequest,
+        among: Query,
+        limit: int,
+    ) -> Results:
         allowed: Node = Boost(among.node, 0)  # it filters, and must not score
         if isinstance(to, PullRequest):
             allowed = all_of([allowed, Not(Keyword("id", plain_key(to.id)))])
-        like = likeness(snapshot, to if isinstance(to, str) else f"{to.title}\n{to.body}")
+        like = telling_words(snapshot, to if isinstance(to, str) else f"{to.title}\n{to.body}")
         count = max(limit, _CANDIDATES)
         scored = _scored(snapshot, all_of([like.node, allowed]), count)
 
-        notices = list(among.notices)
+        notices = [*among.notices, *stale_notices(snapshot.info.sources)]
         closeness = self._closeness(to, notices)
         if closeness:
             nearest = _nearest(snapshot, closeness, allowed, count)
@@ -47,8 +56,7 @@ class Similarity:
             scored = _fused(scored, closeness)
 
         best = sorted(scored.values(), key=lambda pair: -pair[0] * _favour(pair[1]))[:limit]
-        excerpter = Excerpter(like.words[:_MARKED_WORDS])
-        hits = [Hit(pull, excerpter.snippets(pull)) for _, pull in best]
+        hits = excerpted([pull for _, pull in best], like.words[:_MARKED_WORDS], deadline, notices)
         return Results(len(hits), hits, {}, notices, "hybrid" if closeness else "lexical")
 
     def _closeness(self, to: str | PullRequest, notices: list[str]) -> "Closeness | None":

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from unicodedata import east_asian_width
 
+from prsearch.deadline import Deadline
 from prsearch.fields import TEXT_FIELDS
 from prsearch.model import PullRequest
 from prsearch.query.tree import Phrase, Word
-from prsearch.search.results import Snippet
+from prsearch.search.results import Hit, Snippet
 from prsearch.text.marking import Mark, Marker, Pattern, spans_of
 
 PASSAGE_LENGTH = 220
@@ -35,6 +36,22 @@ def marker_for(words: Sequence[Word | Phrase]) -> Marker:
             for word in words
         ]
     )
+
+
+def excerpted(
+    pulls: Sequence[PullRequest],
+    words: Sequence[Word | Phrase],
+    deadline: Deadline,
+    notices: list[str],
+) -> list[Hit]:
+    """The pull requests as hits. Those reached after the deadline get no snippets."""
+    excerpter, hits = Excerpter(words), []
+    for pull in pulls:
+        if not deadline.remaining():
+            notices.append("The search was slow, so some snippets are left out.")
+            break
+        hits.append(Hit(pull, excerpter.snippets(pull)))
+    return hits + [Hit(pull) for pull in pulls[len(hits) :]]
 
 
 class Excerpter:

@@ -10,7 +10,7 @@ from prsearch.export import FORMATS, GROUPINGS
 from prsearch.model import PullRequest
 from prsearch.query.syntax import MAX_LENGTH
 from prsearch.search.results import Completion, Snippet
-from prsearch.search.shapes import summary_json
+from prsearch.search.serialize import summary_json
 from prsearch.web.parameters import MAX_LIMIT, MAX_OFFSET
 
 Json = dict[str, Any]

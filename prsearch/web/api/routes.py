@@ -8,10 +8,11 @@ from flask import Blueprint, abort, request
 from prsearch.errors import NoIndexError, UnavailableError
 from prsearch.search.completion import complete
 from prsearch.search.results import Results
-from prsearch.search.shapes import pull_json, results_json
+from prsearch.search.serialize import pull_json, results_json
+from prsearch.search.staleness import stale_notices_without_index
 from prsearch.web import parameters
 from prsearch.web.api import openapi
-from prsearch.web.context import SAMPLE_NOTICE, current_index, showing_sample
+from prsearch.web.context import SAMPLE_NOTICE, current_config, current_index, showing_sample
 
 blueprint = Blueprint("api", __name__)
 
@@ -70,5 +71,8 @@ def health() -> tuple[dict[str, str], int]:
 
 def _answer(results: Results) -> dict[str, Any]:
     if showing_sample():
-        results = msgspec.structs.replace(results, notices=[*results.notices, SAMPLE_NOTICE])
+        stale = stale_notices_without_index(current_config().index)  # a first sync may have failed
+        results = msgspec.structs.replace(
+            results, notices=[*results.notices, SAMPLE_NOTICE, *stale]
+        )
     return results_json(results)

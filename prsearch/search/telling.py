@@ -18,12 +18,12 @@ _LATER_LINES = 0.35  # what a word counts for if it is not in the first line, wh
 _COMMON_SHARE, _COMMON_COUNT = 0.5, 1000
 
 
-class Likeness(Struct, frozen=True):
+class TellingWords(Struct, frozen=True):
     node: Node
     words: list[Word]  # most telling first
 
 
-def likeness(snapshot: Snapshot, text: str) -> Likeness:
+def telling_words(snapshot: Snapshot, text: str) -> TellingWords:
     title, _, rest = text.strip()[:_MOST_READ].partition("\n")
     leading = query_terms(title)
     terms = list(dict.fromkeys([*leading, *query_terms(rest)]))[:_MOST_CONSIDERED]
@@ -40,4 +40,4 @@ def likeness(snapshot: Snapshot, text: str) -> Likeness:
     node = any_of(word if word.term in leading else Boost(word, _LATER_LINES) for word in words)
     chosen = {word.term for word in words}
     pairs = [pair for pair in pairwise(leading) if chosen.issuperset(pair)]
-    return Likeness(preferring_neighbours(node, pairs, ALL_TEXT), words)
+    return TellingWords(preferring_neighbours(node, pairs, ALL_TEXT), words)
