@@ -1,20 +1,24 @@
 """The one table of fields. A new qualifier is one row here.
 
-The parser, the engines, facets, completion and the syntax page all read it.
+The parser, the engines, facets, completion, advice and the syntax page all read it.
 """
 
+import dataclasses
+import difflib
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import KW_ONLY, dataclass
 from datetime import datetime
-from typing import get_args
+from typing import Any, Literal, get_args
 
 from prsearch.model import PullRequest, ReviewStatus, State
 from prsearch.text.folding import fold
 
 MAX_VALUE_LENGTH = 1000  # a longer keyword is cut, in queries too
+NAME_END = "|"  # between the name and the login, in a value of the field `person`
+
 _BLANKS = re.compile(r"[\s\x00-\x1f]+")
-# Each goes to its shortest form. There is no rule for plurals, since "ios" is not "io".
+# Other spellings of an area, each with its key. No rule strips plurals, since "ios" is not "io".
 _SAME_AREA = {
     **dict.fromkeys(("docs", "documentation"), "doc"),
     **dict.fromkeys(("tests", "testing"), "test"),
@@ -22,6 +26,25 @@ _SAME_AREA = {
     **dict.fromkeys(("logs", "logging"), "log"),
     **{f"{name}s": name for name in ("util", "tool", "example", "translation")},
 }
+
+# The types of value. `prsearch.query.qualifiers` has a class for each.
+Takes = Literal[
+    "words",
+    "keyword",
+    "beginning",
+    "link",
+    "person",
+    "speaker",
+    "trait",
+    "repository",
+    "path",
+    "number",
+    "date",
+    "filled field",
+    "empty field",
+    "text field",
+    "order",
+]
 
 
 def one_line(value: str) -> str:
@@ -45,7 +68,17 @@ def area_key(area: str) -> str:
     return _SAME_AREA.get(key, key)
 
 
-@dataclass(frozen=True)
+def folder_prefix(path: str) -> str:
+    """How the values of the field `folder` begin, for folders that begin so and lie no deeper."""
+    return plain_key(f"{path.count('/') + 1}/{path}")
+
+
+def folder_path(value: str) -> str:
+    """A value of the field `folder`, without its depth."""
+    return value.partition("/")[2]
+
+
+@dataclass(frozen=True, eq=False)
 class Field:
     """A row with an example is a qualifier. One without is only used inside."""
 
@@ -54,21 +87,29 @@ class Field:
     example: str = ""
     group: str = ""
     choices: tuple[str, ...] = ()  # if given, any other value is refused
+    _: KW_ONLY
+    takes: Takes
+    synonyms: Mapping[str, str] = dataclasses.field(default_factory=dict)  # of its values
+    aliases: tuple[str, ...] = ()  # GitHub's other names for it
+    guesses: tuple[str, ...] = ()  # names that people try for it, and that advice corrects
+    either: bool = False  # repeated, it means OR
+    common_word: bool = False  # in pasted text too, so without a valid value it is searched as text
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class TextField(Field):
+    takes: Takes = "words"
     texts: Callable[[PullRequest], Iterable[str]]  # a phrase stays within one of them
     weight: float
     length_penalty: float = 0.75  # BM25's b
     authors: Callable[[PullRequest], Iterable[str | None]] | None = None  # of each of `texts`
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class KeywordField(Field):
+    takes: Takes = "keyword"
     values: Callable[[PullRequest], Iterable[str | None]]
     key: Callable[[str], str] = plain_key
-    single: bool = False  # a pull request has one value, so a repeated qualifier means OR
     facet: str = ""  # the name under which every search counts it
 
     def spelling(self, value: str) -> tuple[str, str]:
@@ -79,10 +120,11 @@ class KeywordField(Field):
         return dict(map(self.spelling, filter(None, self.values(pull))))
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class NumberField(Field):
+    takes: Takes = "number"
+    either: bool = True
     value: Callable[[PullRequest], int | datetime | None]
-    is_date: bool = False
 
     def number(self, pull: PullRequest) -> int | None:
         value = self.value(pull)
@@ -90,24 +132,22 @@ class NumberField(Field):
 
 
 def _people(
-    name: str,
-    help: str,
-    get: Callable[[PullRequest], Iterable[str | None]],
-    *,
-    single: bool = False,
-    facet: str = "",
+    name: str, help: str, get: Callable[[PullRequest], Iterable[str | None]], **more: Any
 ) -> Field:
-    return KeywordField(
-        name, help, f"{name}:amy", "People", values=get, key=login_key, single=single, facet=facet
-    )
+    more = {"takes": "person", "example": f"{name}:amy"} | more
+    return KeywordField(name, help, group="People", values=get, key=login_key, **more)
 
 
-def _date(name: str, help: str, value: str, get: Callable[[PullRequest], datetime | None]) -> Field:
-    return NumberField(name, help, f"{name}:{value}", "Dates", value=get, is_date=True)
+def _date(
+    name: str, help: str, value: str, get: Callable[[PullRequest], datetime | None], **more: Any
+) -> Field:
+    return NumberField(name, help, f"{name}:{value}", "Dates", value=get, takes="date", **more)
 
 
-def _count(name: str, help: str, value: str, get: Callable[[PullRequest], int | None]) -> Field:
-    return NumberField(name, help, f"{name}:{value}", "Numbers", value=get)
+def _count(
+    name: str, help: str, value: str, get: Callable[[PullRequest], int | None], **more: Any
+) -> Field:
+    return NumberField(name, help, f"{name}:{value}", "Numbers", value=get, **more)
 
 
 _TRAITS_OF_STATE: dict[State, tuple[str, ...]] = {
@@ -117,14 +157,35 @@ _TRAITS_OF_STATE: dict[State, tuple[str, ...]] = {
     "closed": ("closed", "unmerged"),
     "unknown": ("unknown",),
 }
-KINDS = ("feature", "fix", "performance", "docs", "tests", "build", "dependency", "breaking")
 _TRAITS = ("open", "closed", "merged", "unmerged", "draft", "reverted", "relanded", "unknown", "pr")
+_KINDS = ("feature", "fix", "performance", "docs", "tests", "build", "dependency", "breaking")
+_SAME_KIND = {
+    "feat": "feature",
+    "bug": "fix",
+    "perf": "performance",
+    "doc": "docs",
+    "test": "tests",
+    "deps": "dependency",
+}
+_SAME_FIELD = {"description": "body", "labels": "label", "assignees": "assignee", "areas": "area"}
 
 
 def _traits(pull: PullRequest) -> Iterator[str]:
     yield "pr"
     yield from _TRAITS_OF_STATE[pull.state]
     yield from (flag for flag in ("draft", "reverted", "relanded") if getattr(pull, flag))
+
+
+def _commit_messages(pull: PullRequest) -> list[str]:
+    reasons = (event.reason for event in pull.timeline if event.reason)
+    return [*(commit.message for commit in pull.commits), *reasons]
+
+
+def _review(pull: PullRequest) -> Iterator[str | None]:
+    """As on GitHub, "none" is "not reviewed", whether or not a review is required."""
+    yield "commented" if pull.review == "none" and pull.reviewed_by else pull.review
+    if pull.review == "required" and not pull.reviewed_by:
+        yield "none"
 
 
 def _folders(pull: PullRequest) -> Iterator[str]:
@@ -139,95 +200,129 @@ def _ids_and_numbers(ids: tuple[str, ...]) -> list[str]:
     return [*ids, *(id_.rpartition("#")[2] for id_ in ids)]
 
 
+def _named(pull: PullRequest, logins: Iterable[str]) -> list[str]:
+    return [pull.names[login] + NAME_END + login for login in logins if login in pull.names]
+
+
 def _shas(pull: PullRequest) -> list[str | None]:
-    landings = (event.commit for event in pull.timeline if event.kind == "landed")
-    return [pull.merge_commit, *landings, *(commit.sha for commit in pull.commits)]
+    events = (event.commit for event in pull.timeline if event.kind in ("landed", "reverted"))
+    return [pull.merge_commit, *events, *(commit.sha for commit in pull.commits)]
 
 
 # fmt: off
 FIELDS: tuple[Field, ...] = (
-    TextField("title", "Words in the title", 'title:"out of memory"', "Text",
+    TextField("title", "Words in the title", 'title:"out of memory"', "Text", guesses=("subject",),
               texts=lambda p: [p.title], weight=5.0, length_penalty=0.5),
     TextField("body", "Words in the description", 'body:"out of memory"', "Text",
+              guesses=("description", "desc"),
               texts=lambda p: [p.body], authors=lambda p: [p.author], weight=1.1),
     TextField("comment", "Words in a comment", 'comment:"out of memory"', "Text",
               texts=lambda p: [c.body for c in p.comments],
               authors=lambda p: [c.author for c in p.comments], weight=0.4),
-    TextField("commit", "Words in a commit message", 'commit:"out of memory"', "Text",
-              texts=lambda p: [c.message for c in p.commits], weight=0.7),
+    TextField("commit", "Words in a commit message, or in the reason for a revert",
+              'commit:"out of memory"', "Text", guesses=("message",),
+              texts=_commit_messages, weight=0.7),
     TextField("issue", "Words in an issue that it closes", 'issue:"out of memory"', "Text",
+              common_word=True,
               texts=lambda p: [text for i in p.issues for text in (i.title, i.body)], weight=1.1),
     Field("in", "Where the query's words must be", "leak in:title,body", "Text",
-          ("title", "body", "comments", "commits", "issues")),
+          ("title", "body", "comments", "commits", "issues"), takes="text field",
+          synonyms={"description": "body"}),
 
-    _people("author", "Who opened it", lambda p: [p.author], single=True, facet="author"),
+    _people("author", "Who opened it", lambda p: [p.author], either=True, facet="author",
+            guesses=("by", "from", "creator", "user", "owner", "committer")),
     _people("assignee", "Who it is assigned to", lambda p: p.assignees),
     _people("commenter", "Who commented", lambda p: p.commenters),
-    _people("mentions", "Who is @-mentioned", lambda p: p.mentions),
+    _people("said-by", "Who wrote all of the query's words in one comment or description",
+            lambda p: [p.body and p.author, *(c.body and c.author for c in p.comments)],
+            takes="speaker", example="leak said-by:amy", guesses=("said", "says")),
+    _people("mentions", "Who is @-mentioned", lambda p: p.mentions, aliases=("team",)),
     _people("involves", "Its author, an assignee, a commenter or someone mentioned",
-            lambda p: [*p.mentions, *p.commenters, *p.assignees, p.author]),
+            lambda p: [*p.mentions, *p.commenters, *p.assignees, p.author], either=True,
+            guesses=("participant", "with")),
     _people("reviewed-by", "Who reviewed it, with any verdict", lambda p: p.reviewed_by),
-    _people("review-requested", "Who is asked for a review", lambda p: p.review_requested),
+    _people("review-requested", "Who is asked for a review", lambda p: p.review_requested,
+            aliases=("user-review-requested", "team-review-requested")),
     _people("approved-by", "Whose latest verdict is an approval", lambda p: p.approved_by,
             facet="approved-by"),
-    _people("merged-by", "Who landed it", lambda p: [p.merged_by], single=True),
+    _people("merged-by", "Who landed it", lambda p: [p.merged_by], either=True),
+    _people("reverted-by", "Who reverted it",
+            lambda p: [e.actor for e in p.timeline if e.kind == "reverted"]),
 
     KeywordField("is", "Its state. Closed includes merged, and merged includes what a bot landed",
-                 "is:merged -is:reverted", "State", _TRAITS, values=_traits),
+                 "is:merged -is:reverted", "State", _TRAITS, takes="trait", values=_traits,
+                 synonyms={"pull-request": "pr", "landed": "merged"}, aliases=("state", "type"),
+                 guesses=("status",)),
     KeywordField("outcome", "Exactly one state: closed leaves out merged, and open drafts",
-                 "outcome:closed", "State", get_args(State),
-                 values=lambda p: [p.state], single=True, facet="state"),
+                 "outcome:closed", "State", get_args(State), synonyms={"landed": "merged"},
+                 values=lambda p: [p.state], either=True, facet="state"),
     KeywordField("draft", "Whether it is a draft", "draft:false", "State", ("true", "false"),
                  values=lambda p: ["true" if p.draft or p.state == "draft" else "false"],
-                 single=True),
+                 either=True),
     KeywordField("review", "Where its review stands", "review:approved", "State",
-                 get_args(ReviewStatus), values=lambda p: [p.review], single=True),
+                 (*get_args(ReviewStatus), "commented"), values=_review, either=True,
+                 synonyms={"changes-requested": "changes_requested"}),
 
     KeywordField("area", "Its area, from title tags, labels and rules", "area:vulkan", "Place",
-                 values=lambda p: p.areas, key=area_key, facet="area"),
-    KeywordField("kind", "Its kind of change", "kind:fix", "Place", KINDS,
-                 values=lambda p: p.kinds),
+                 values=lambda p: p.areas, key=area_key, facet="area",
+                 guesses=("module", "component", "topic", "scope")),
+    KeywordField("kind", "Its kind of change", "kind:fix", "Place", _KINDS,
+                 values=lambda p: p.kinds, synonyms=_SAME_KIND, common_word=True,
+                 guesses=("type",)),
     KeywordField("label", "A whole label", 'label:"good first issue",bug', "Place",
-                 values=lambda p: p.labels, facet="label"),
+                 values=lambda p: p.labels, facet="label", guesses=("tag",)),
     KeywordField("path", "A changed folder or file, or a glob", "path:src/**/*.cc", "Place",
-                 values=lambda p: p.files),
+                 takes="path", values=lambda p: p.files,
+                 guesses=("file", "files", "filename", "dir", "directory", "folder", "in")),
     KeywordField("repo", "Its repository, with or without the owner", "repo:owner/name", "Place",
-                 values=lambda p: [p.repo], single=True, facet="repo"),
+                 takes="repository", values=lambda p: [p.repo], either=True, facet="repo",
+                 guesses=("repository", "project")),
     KeywordField("org", "The owner of its repository", "org:owner", "Place",
-                 values=lambda p: [p.repo and p.repo.partition("/")[0]], single=True),
+                 values=lambda p: [p.repo and p.repo.partition("/")[0]], either=True,
+                 aliases=("user", "owner")),
     KeywordField("base", "The branch that it goes into", "base:main", "Place",
-                 values=lambda p: [p.base], single=True),
+                 values=lambda p: [p.base], either=True, guesses=("branch", "target", "into")),
     KeywordField("head", "How the name of its own branch begins", "head:fix-", "Place",
-                 values=lambda p: [p.head], single=True),
+                 takes="beginning", values=lambda p: [p.head], either=True,
+                 guesses=("branch", "source")),
     KeywordField("milestone", "Its milestone", "milestone:2.1", "Place",
-                 values=lambda p: [p.milestone], single=True),
+                 values=lambda p: [p.milestone], either=True, guesses=("version",)),
     KeywordField("release", "The first tag that holds it", "release:v2.1", "Place",
-                 values=lambda p: [p.release], single=True),
-    KeywordField("stack", "In one stack with this number", "stack:812", "Place",
+                 values=lambda p: [p.release], either=True, guesses=("tag", "version")),
+    KeywordField("stack", "In one stack with this number", "stack:812", "Place", takes="link",
                  values=lambda p: map(str, p.stack)),
     KeywordField("references", "Refers to this number, owner/name#number or URL", "references:812",
-                 "Place", values=lambda p: _ids_and_numbers(p.references)),
+                 "Place", takes="link", values=lambda p: _ids_and_numbers(p.references),
+                 guesses=("ref", "refs", "mentions")),
     KeywordField("closes", "Closes the issue of this number, owner/name#number or URL",
-                 "closes:640", "Place", values=lambda p: _ids_and_numbers(p.closes)),
-    Field("has", "A field that is known and not empty", "has:milestone", "Place"),
-    Field("no", "A field that is empty or unknown", "no:label", "Place"),
+                 "closes:640", "Place", takes="link", values=lambda p: _ids_and_numbers(p.closes),
+                 common_word=True, guesses=("fixes", "resolves", "issue")),
+    Field("has", "A field that is known and not empty", "has:milestone", "Place",
+          takes="filled field", synonyms=_SAME_FIELD),
+    Field("no", "A field that is empty or unknown", "no:label", "Place",
+          takes="empty field", synonyms=_SAME_FIELD),
 
-    _date("created", "When it was opened", "2021-03-01..2021-03-31", lambda p: p.created),
-    _date("updated", "When it last changed", ">@today-7d", lambda p: p.updated),
+    _date("created", "When it was opened", "2021-03-01..2021-03-31", lambda p: p.created,
+          guesses=("opened",)),
+    _date("updated", "When it last changed", ">@today-7d", lambda p: p.updated,
+          guesses=("modified",)),
     _date("closed", "When it was closed", "<2021", lambda p: p.closed),
-    _date("merged", "When it last landed", "2021-04", lambda p: p.merged),
-    _date("date", "When it was opened or, if that is unknown, landed", ">=2021", lambda p: p.date),
+    _date("merged", "When it last landed", "2021-04", lambda p: p.merged, guesses=("landed",)),
+    _date("date", "When it was opened or, if that is unknown, landed", ">=2021", lambda p: p.date,
+          guesses=("created", "month", "after", "since", "before", "until")),
     KeywordField("year", "The year of that date", "year:2021", "Dates",
-                 values=lambda p: [str(p.date.year)] if p.date else [], single=True, facet="year"),
+                 values=lambda p: [str(p.date.year)] if p.date else [], either=True, facet="year"),
 
-    _count("number", "Its number", "800..900", lambda p: p.number),
+    _count("number", "Its number", "800..900", lambda p: p.number, guesses=("id", "pr", "pull")),
     _count("comments", "How many comments it has", ">20", lambda p: p.comment_count),
-    _count("additions", "Lines added", ">=1000", lambda p: p.additions),
+    _count("additions", "Lines added", ">=1000", lambda p: p.additions,
+           guesses=("lines", "size")),
     _count("deletions", "Lines removed", "<10", lambda p: p.deletions),
     _count("files", "Files changed", "1", lambda p: p.changed_files),
 
     Field("sort", "Relevance, or any date or number, with -asc or -desc", "sort:merged-asc",
-          "Order"),
+          "Order", takes="order", synonyms={"newest": "date", "oldest": "date-asc"},
+          guesses=("order",)),
 
     KeywordField("id", values=lambda p: [p.id]),
     KeywordField("sha", values=_shas),
@@ -235,19 +330,10 @@ FIELDS: tuple[Field, ...] = (
     KeywordField("month", values=lambda p: [p.date.isoformat()[:7]] if p.date else []),
     KeywordField("folder", values=_folders),
     KeywordField("path-name", values=lambda p: {n for path in p.files for n in path.split("/")}),
+    KeywordField("person", values=lambda p: _named(p, p.names)),
+    KeywordField("guessed-person", values=lambda p: _named(p, p.guessed_logins)),
 )
 # fmt: on
-
-# GitHub's other names for these qualifiers.
-ALIASES = {
-    "state": "is",
-    "type": "is",
-    "user": "org",
-    "owner": "org",
-    "user-review-requested": "review-requested",
-    "team-review-requested": "review-requested",
-    "team": "mentions",
-}
 
 QUALIFIERS = tuple(field for field in FIELDS if field.example)
 TEXT_FIELDS = tuple(field for field in FIELDS if isinstance(field, TextField))
@@ -255,6 +341,7 @@ KEYWORD_FIELDS = tuple(field for field in FIELDS if isinstance(field, KeywordFie
 NUMBER_FIELDS = tuple(field for field in FIELDS if isinstance(field, NumberField))
 FACETS = {field.facet: field for field in KEYWORD_FIELDS if field.facet}
 ALL_TEXT = tuple(field.name for field in TEXT_FIELDS)
+ALIASES = {alias: field.name for field in QUALIFIERS for alias in field.aliases}
 
 _BY_NAME = {field.name: field for field in QUALIFIERS}
 
@@ -262,3 +349,10 @@ _BY_NAME = {field.name: field for field in QUALIFIERS}
 def qualifier(name: str) -> Field | None:
     """The qualifier of this name or alias, in any case."""
     return _BY_NAME.get(ALIASES.get(name.lower(), name.lower()))
+
+
+def resembling(name: str) -> list[Field]:
+    """The qualifiers that someone may have meant by this name, likeliest first."""
+    guessed = [field for field in QUALIFIERS if name in field.guesses]
+    near = difflib.get_close_matches(name, [*_BY_NAME, *ALIASES], cutoff=0.72)
+    return list(dict.fromkeys([*guessed, *filter(None, map(qualifier, near))]))

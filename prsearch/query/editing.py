@@ -3,22 +3,25 @@
 from collections.abc import Iterator
 
 from prsearch import fields
+from prsearch.query.qualifiers import is_setting
 from prsearch.query.syntax import Group, Negation, Part, Qualifier, Value, closers, parse, quote
 
 
 def narrow(query: str, name: str, value: str) -> str:
     """Only those matches that have the value. `name` is a qualifier's or a facet's."""
     field = _field(name)
-    if (value, False) in chosen(query, name) and len(chosen(query, name)) == 1:
+    if chosen(query, name) == [(value, False)]:
         return query
-    # Beside this value, the others of a list or of a one-valued field would still mean OR.
-    is_single = isinstance(field, fields.KeywordField) and field.single
+    term = f"{field.name}:{quote(value)}"
+    is_one_valued = field.either and field in fields.FACETS.values()
     for part, qualifier in reversed(list(_qualifiers(query, field))):
-        if part is qualifier and (
-            is_single or _others(qualifier, field, value) != qualifier.values
-        ):
+        # The value implies a list that holds it, and whatever a match's only value satisfied.
+        is_listed = _others(qualifier, field, value) != qualifier.values
+        if part is qualifier and (is_listed or is_one_valued):
             query = cut(query, part)
-    return _append(remove(query, name, value), f"{field.name}:{quote(value)}")
+    # Beside a repeat of the qualifier, the new one could mean OR.
+    has_rival = field.either and any(not negated for _, negated in chosen(query, name))
+    return _append(remove(query, name, value), term, bracketed=has_rival)
 
 
 def exclude(query: str, name: str, value: str) -> str:
@@ -74,17 +77,11 @@ def _field(name: str) -> fields.Field:
 
 
 def _qualifiers(query: str, field: fields.Field) -> Iterator[tuple[Part, Qualifier]]:
-    for part in _parts_for(query, field):
+    """Where the field holds for the whole query. A setting does even from inside an OR."""
+    for part in _all_parts(parse(query)) if is_setting(field) else required_parts(query):
         inner = part.part if isinstance(part, Negation) else part
-        if isinstance(inner, Qualifier) and fields.qualifier(inner.name) is field:
+        if isinstance(inner, Qualifier) and inner.field is field:
             yield part, inner
-
-
-def _parts_for(query: str, field: fields.Field) -> list[Part]:
-    """A sort holds for the whole query even from inside an OR."""
-    if field.name != "sort":
-        return list(required_parts(query))
-    return list(_all_parts(parse(query)))
 
 
 def _all_parts(group: Group) -> Iterator[Part]:
@@ -98,9 +95,11 @@ def _others(qualifier: Qualifier, field: fields.Field, value: str) -> tuple[Valu
     return tuple(other for other in qualifier.values if key(other.text) != key(value))
 
 
-def _append(query: str, term: str) -> str:
+def _append(query: str, term: str, *, bracketed: bool = False) -> str:
     """Written from its parts, the query loses its stray brackets and dangling operators."""
     alternatives = parse(query).alternatives
     query = " OR ".join(" ".join(query[slice(*p.span)] for p in parts) for parts in alternatives)
     query += closers(query)
-    return f"({query}) {term}" if len(alternatives) > 1 else f"{query} {term}".lstrip()
+    if bracketed or len(alternatives) > 1:
+        query = f"({query})"
+    return f"{query} {term}".lstrip()

@@ -1,20 +1,24 @@
 """From what was typed to what it means, by the table of fields."""
 
-import difflib
-import re
-from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
-from itertools import pairwise
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import combinations, pairwise
 
 from msgspec import Struct
 
 from prsearch import fields
 from prsearch.errors import QueryError
 from prsearch.model import Span
-from prsearch.query import qualifiers, references, syntax, tree, words
-from prsearch.query.qualifiers import BadValueError, NoDataError
-from prsearch.query.repeats import join_alternatives
-from prsearch.query.syntax import Group, Negation, Part, Qualifier, Text
+from prsearch.query import references, syntax, tree, words
+from prsearch.query.qualifiers import (
+    BadValueError,
+    Context,
+    NoDataError,
+    Setting,
+    Settings,
+    Values,
+    values_of,
+)
+from prsearch.query.syntax import Group, Negation, Part, Qualifier, Text, Value
 from prsearch.query.tree import Node, Sort, all_of, any_of
 from prsearch.text.globs import is_glob
 from prsearch.text.tokenizer import query_terms
@@ -24,7 +28,6 @@ MAX_GLOBS = 20  # each is tried on every path in the index
 NEWEST_FIRST = Sort("date")
 
 _FIX_OF_AN_ISSUE = 0.5  # ranks it below a pull request of that number, and above any mention
-_LIKE_A_QUALIFIER = re.compile(r"([a-z][a-z_-]{2,}):[^\s:/]", re.I)
 
 
 class Query(Struct, frozen=True):
@@ -32,66 +35,72 @@ class Query(Struct, frozen=True):
     sort: Sort
     notices: tuple[str, ...]
     words: tuple[tree.Word | tree.Phrase, ...]  # those that a match may hold, for marking
+    fields: tuple[str, ...]  # the text fields that `in:` leaves
+    speakers: tuple[str, ...]  # the logins of those who must have said the words
+    left_out: tuple[str, ...]  # filters of GitHub's that the index has no data for
 
 
-def resolve(query: str, *, me: str = "", typing: bool = False) -> Query:
+def resolve(
+    query: str, context: Context | None = None, *, me: str = "", typing: bool = False
+) -> Query:
     """With `typing`, the last word is a prefix, and an unfinished last qualifier is left out."""
-    return _Resolver(query, me, typing).resolve()
+    return _Resolver(query, context or Context(me), typing).resolve()
 
 
 class _Resolver:
     """A part that says nothing about the matches, such as an empty `author:`, becomes None."""
 
-    def __init__(self, query: str, me: str, typing: bool) -> None:
+    def __init__(self, query: str, context: Context, typing: bool) -> None:
         self._root = syntax.parse(query)
-        self._leaves = list(syntax.leaves(self._root))
-        self._texts = [leaf for leaf, _ in self._leaves if isinstance(leaf, Text)]
-        self._me = me
+        leaves = list(syntax.leaves(self._root))
+        self._texts = [leaf for leaf, _ in leaves if isinstance(leaf, Text)]
+        self._qualifiers = [(leaf, neg) for leaf, neg in leaves if isinstance(leaf, Qualifier)]
+        self._context = context
         self._cursor = len(query) if typing else None
-        self._today = datetime.now(UTC).date()
         self._notices: list[str] = []
-        self._fields = fields.ALL_TEXT
-        self._sort: Sort | None = None
+        self._left_out: list[str] = []
+        self._settings = Settings()
 
     def resolve(self) -> Query:
         self._check_size()
         self._read_settings()
         node = self._part(self._root, negated=False)
         if node is None and self._cursor is None and any(t.text.strip() for t in self._texts):
-            self._notices.append("Only letters and digits are searched, and the query has none.")
+            self._notices.append("Only emoji, letters and digits are searched; the query has none.")
             node = tree.Nothing()
-        node = node or tree.Everything()
+        node = words.bound_to_speakers(node or tree.Everything())
         wanted = tuple(words.wanted_words(node))
-        sort = self._sort if self._sort and (self._sort.field or wanted) else None
-        sort = sort or (Sort() if wanted else NEWEST_FIRST)
-        return Query(node, sort, tuple(dict.fromkeys(self._notices)), wanted)
+        sort = self._settings.sort or Sort()
+        return Query(
+            node=node,
+            sort=sort if sort.field or wanted else NEWEST_FIRST,
+            notices=tuple(dict.fromkeys(self._notices)),
+            words=wanted,
+            fields=self._settings.text_fields,
+            speakers=tuple(words.speakers(node)),
+            left_out=tuple(dict.fromkeys(self._left_out)),
+        )
 
     def _check_size(self) -> None:
-        typed = [leaf for leaf, _ in self._leaves if isinstance(leaf, Qualifier)]
-        paths = [value.text for each in typed if each.name == "path" for value in each.values]
-        if (globs := sum(map(is_glob, paths))) > MAX_GLOBS:
+        values = [(q.field, value.text) for q, _ in self._qualifiers for value in q.values]
+        globs = sum(is_glob(text) for field, text in values if field and field.takes == "path")
+        if globs > MAX_GLOBS:
             raise QueryError(f"The query has {globs} globs, and the limit is {MAX_GLOBS}.")
-        if (size := len(self._texts) + sum(len(each.values) for each in typed)) > MAX_TERMS:
+        if (size := len(self._texts) + len(values)) > MAX_TERMS:
             raise QueryError(
                 f"The query has {size} words and values, and the limit is {MAX_TERMS}. "
                 "To search by a long text, use `similar`."
             )
 
     def _read_settings(self) -> None:
-        """`in:` and `sort:` hold for the whole query, wherever they stand."""
-        chosen: dict[bool, set[str]] = {False: set(), True: set()}
-        for leaf, negated in self._leaves:
-            if isinstance(leaf, Qualifier) and leaf.name in ("in", "sort"):
-                for value in leaf.values:
+        """`in:` and `sort:` hold for the whole query, so they are read before the rest."""
+        for qualifier, negated in self._qualifiers:
+            if isinstance(setting := self._values(qualifier), Setting):
+                for value in qualifier.values:
                     try:
-                        if leaf.name == "sort":
-                            self._sort = qualifiers.sort_order(value.text)
-                        else:
-                            chosen[negated].add(qualifiers.text_field(_field(leaf), value.text))
+                        setting.apply(value.text, negated, self._settings)
                     except (BadValueError, NoDataError) as error:
-                        self._leave_out_or_refuse(leaf, value, error)
-        allowed = (chosen[False] or set(fields.ALL_TEXT)) - chosen[True]
-        self._fields = tuple(name for name in fields.ALL_TEXT if name in allowed)
+                        self._leave_out_or_refuse(qualifier, value, error)
 
     def _part(self, part: Part, negated: bool) -> Node | None:
         if isinstance(part, Negation):
@@ -107,85 +116,112 @@ class _Resolver:
         resolved = [(part, node) for part in parts if (node := self._part(part, negated))]
         if not resolved:
             return None
-        node = all_of(join_alternatives(resolved))
         neighbours = [
             (query_terms(left.text)[-1], query_terms(right.text)[0])
             for (left, _), (right, _) in pairwise(resolved)
             if isinstance(left, Text) and isinstance(right, Text)
         ]
-        return words.preferring_neighbours(node, neighbours, self._fields)
+        node = all_of(self._with_rivals_joined(resolved))
+        return words.preferring_neighbours(node, neighbours, self._settings.text_fields)
+
+    def _with_rivals_joined(self, resolved: Sequence[tuple[Part, Node]]) -> list[Node]:
+        """A repeated qualifier means AND, but OR where its values rule each other out."""
+        rivals: dict[Hashable, tuple[Values | None, list[Node]]] = {}
+        for place, (part, node) in enumerate(resolved):
+            values = rivalry = None
+            if isinstance(part, Qualifier) and not any(map(_is_range, part.values)):
+                values = self._values(part)
+                rivalry = values and values.rivalry(part.name, node)
+            rivals.setdefault(rivalry or place, (values, []))[1].append(node)
+        return [
+            joined
+            for values, nodes in rivals.values()
+            for joined in ([any_of(nodes)] if values and _clash(values, nodes) else nodes)
+        ]
 
     def _text(self, text: Text, negated: bool) -> Node | None:
         unfinished = self._is_being_typed(text.span) and (text.unclosed or not text.quoted)
         node = words.meaning(
-            text.text, self._fields, exact=text.quoted, unfinished=unfinished and not negated
+            text.text,
+            self._settings.text_fields,
+            exact=text.quoted,
+            unfinished=unfinished and not negated,
         )
         if node is None or text.quoted:
             return node
-        self._notice_near_miss(text.text)
+        if (mistaken := syntax.mistaken_qualifier(text)) and (
+            meant := fields.resembling(mistaken.name)
+        ):
+            self._notices.append(
+                f"{mistaken.name}: is not a qualifier, so it was searched as text. "
+                f"The nearest is {meant[0].name}:"
+            )
         name = text.text.strip(".,;:?!<>[]()")
         named, fixes = references.named_by(name), references.fixes_of(name)
         pinned: list[Node] = [tree.Pin(named)] if named else []
         pinned += [tree.Boost(tree.Pin(fixes), _FIX_OF_AN_ISSUE)] if fixes else []
         return any_of([*pinned, node])
 
-    def _notice_near_miss(self, text: str) -> None:
-        if like := _LIKE_A_QUALIFIER.match(text):
-            value = text[like.end(1) + 1 :]
-            fitting = [f for f in fields.QUALIFIERS if not f.choices or value in f.choices]
-            names = [field.name for field in fitting] + list(fields.ALIASES)
-            for name in difflib.get_close_matches(like[1].lower(), names, n=1, cutoff=0.72):
-                self._notices.append(
-                    f"{like[1]}: is not a qualifier, so it was searched as text. "
-                    f"Did you mean {name}:{value}?"
-                )
-
     def _qualifier(self, qualifier: Qualifier, negated: bool) -> Node | None:
-        if qualifier.name in ("in", "sort"):
+        if isinstance(self._values(qualifier), Setting):
             return None
+        is_word = qualifier.field and qualifier.field.common_word and not qualifier.values
+        if is_word and not self._is_being_typed(qualifier.span):
+            return self._text(Text(qualifier.span, qualifier.name), negated)
         return _any(self._value(qualifier, value, negated) for value in qualifier.values)
 
-    def _value(self, qualifier: Qualifier, value: syntax.Value, negated: bool) -> Node | None:
+    def _value(self, qualifier: Qualifier, value: Value, negated: bool) -> Node | None:
+        if isinstance(qualifier.field, fields.TextField):
+            unfinished = self._is_being_typed(value.span) and not (value.quoted or negated)
+            where = (qualifier.field.name,)
+            return words.meaning(value.text, where, exact=value.quoted, unfinished=unfinished)
         try:
-            field = _field(qualifier)
-            if isinstance(field, fields.TextField):
-                quoted = value.span[1] - value.span[0] > len(value.text)
-                unfinished = self._is_being_typed(value.span) and not (quoted or negated)
-                return words.meaning(value.text, (field.name,), exact=quoted, unfinished=unfinished)
-            node = qualifiers.condition(field, self._with_me(field, value), self._today)
+            if (values := self._values(qualifier)) is None:
+                raise NoDataError
+            node = values.meaning(value.text)
         except (BadValueError, NoDataError) as error:
-            self._leave_out_or_refuse(qualifier, value, error)
-            return None
+            return self._leave_out_or_refuse(qualifier, value, error)
         if isinstance(node, tree.Nothing):
-            self._notices.append("Only pull requests are indexed, and no issues.")
+            self._notices.append("Only pull requests are found. An issue leads to its fix.")
         return node
 
-    def _with_me(self, field: fields.Field, value: syntax.Value) -> str:
-        if field.group != "People" or value.text.lower() != "@me":
-            return value.text
-        if not self._me:
-            raise BadValueError('a login; @me needs a line such as me = "amy" in config.toml')
-        return self._me
-
-    def _leave_out_or_refuse(self, typed: Qualifier, value: syntax.Value, error: Exception) -> None:
+    def _leave_out_or_refuse(self, typed: Qualifier, value: Value, error: Exception) -> Node | None:
+        """Deal with a value that cannot be used. It gives a node if it is searched as text."""
         written = f"{typed.name}:{syntax.quote(value.text)}"
-        if isinstance(error, NoDataError):
+        if typed.field is None or isinstance(error, NoDataError):
+            self._left_out.append(written)
             self._notices.append(f"{written} was left out: the index holds no such data.")
-        elif not self._is_being_typed(typed.span):
+        elif typed.field.common_word:
+            self._notices.append(f"{written} was searched as text: {typed.name}: takes {error}.")
+            return words.meaning(written, self._settings.text_fields, exact=False, unfinished=False)
+        elif self._is_being_typed(typed.span):
+            self._notices.append(f"{written} is left out so far: {typed.name}: takes {error}.")
+        else:
             raise QueryError(
                 f"{written} is not valid. {typed.name}: takes {error}. "
-                f"To search for it as text, put it in quotes. Example: {_field(typed).example}",
+                f"To search for it as text, put it in quotes. Example: {typed.field.example}",
                 value.span,
             )
+        return None
+
+    def _values(self, qualifier: Qualifier) -> Values | None:
+        return values_of(field, self._context) if (field := qualifier.field) else None
 
     def _is_being_typed(self, span: Span) -> bool:
         return span[1] == self._cursor
 
 
-def _field(qualifier: Qualifier) -> fields.Field:
-    if field := fields.qualifier(qualifier.name):
-        return field
-    raise NoDataError
+def _is_range(value: Value) -> bool:
+    return value.text.startswith(("<", ">")) or value.text.endswith("*") or ".." in value.text
+
+
+def _clash(values: Values, nodes: list[Node]) -> bool:
+    """Whether some two of a qualifier's repeats have no values that overlap."""
+    lists = [node.children if isinstance(node, tree.Or) else (node,) for node in nodes]
+    return not all(
+        any(values.overlap(left, right) for left in lefts for right in rights)
+        for lefts, rights in combinations(lists, 2)
+    )
 
 
 def _any(nodes: Iterable[Node | None]) -> Node | None:

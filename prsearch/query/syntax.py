@@ -28,12 +28,18 @@ class Text(Struct, frozen=True):
 class Value(Struct, frozen=True):
     span: Span
     text: str
+    quoted: bool = False
 
 
 class Qualifier(Struct, frozen=True):
     span: Span
     name: str  # as typed, in lower case
     values: tuple[Value, ...]
+
+    @property
+    def field(self) -> fields.Field | None:
+        """None for a qualifier that the index has no data for."""
+        return fields.qualifier(self.name)
 
 
 class Negation(Struct, frozen=True):
@@ -60,8 +66,14 @@ _SPACE = re.compile(r"\s*")
 _PHRASE = re.compile(rf"[{_QUOTES}]([^{_QUOTES}]*)([{_QUOTES}]\*?)?")
 _NAME = re.compile(r"([A-Za-z][A-Za-z-]*)[:：](?!:)")
 _VALUE = re.compile(
-    rf'"((?:\\.|[^"”])*+)["”]?(\*)?|[“„＂]([^{_QUOTES}]*)[{_QUOTES}]?(\*)?|([^\s,)]+)', re.S
+    rf"""(?: "(?P<escaped>(?:\\.|[^"”])*+)["”]?
+           | [“„＂](?P<curly>[^{_QUOTES}]*)[{_QUOTES}]?
+           | ['‘](?P<single>[^{_QUOTES}]*?)['’](?=\*?(?![^\s,)]))  # else it is an apostrophe
+         )(?P<star>\*)?
+       | (?P<bare>[^\s,)]+)""",
+    re.DOTALL | re.VERBOSE,
 )
+_LIKE_A_QUALIFIER = re.compile(r"([a-z][a-z_-]+):(?![:/])(.+)", re.I)
 _WORD_END = re.compile(r"[\s()]|\Z")
 _OPERATOR = re.compile(r"(AND|OR|NOT)(?![^\s()\"“])")
 # A dash negates, but not in --flag, in -> or in a number such as the -1 of a pasted error.
@@ -98,16 +110,24 @@ def leaves(part: Part, negated: bool = False) -> Iterator[tuple[Text | Qualifier
         yield part, negated
 
 
+def mistaken_qualifier(text: Text) -> Qualifier | None:
+    """A word such as `autor:amy`, read as the qualifier that it may have been meant for."""
+    if text.quoted or not (like := _LIKE_A_QUALIFIER.fullmatch(text.text)):
+        return None
+    value = Value((text.span[0] + like.start(2), text.span[1]), like[2])
+    return Qualifier(text.span, like[1].lower(), (value,))
+
+
 def quote(value: str) -> str:
     """A qualifier's value, written so that it parses back as it is."""
-    if value and not re.search(rf"[\s,(){_QUOTES}]|^:", value):
+    if value and not re.search(rf"[\s,()'‘’{_QUOTES}]|^:", value):
         return value
     return '"' + re.sub(r'(["”\\])', r"\\\1", value) + '"'
 
 
 class _Parser:
     def __init__(self, query: str) -> None:
-        # A terminal in another encoding hands over lone surrogates.
+        # Lone surrogates, which a terminal in another encoding hands over, become "?".
         self._query = query.encode(errors="replace").decode()
         self._at = 0
         self._open_calls = 0  # brackets opened inside a word, as in f(a, b)
@@ -179,13 +199,13 @@ class _Parser:
     def _values(self) -> Iterator[Value]:
         while True:
             if value := self._take(_VALUE):
-                escaped, star, curly, curly_star, bare = value.groups("")
-                text = re.sub(r'\\(["”\\])', r"\1", escaped) + star + curly + curly_star + bare
+                escaped, curly, single, star, bare = value.groups("")
+                text = re.sub(r'\\(["”\\])', r"\1", escaped) + curly + single + star + bare
                 self._open_calls += bare.count("(")
                 if _VALUE.fullmatch(value[0] + ' "'):
                     self.closers += ' "' if value[0].endswith("\\") else '"'
                 if text.strip():
-                    yield Value(value.span(), text)
+                    yield Value(value.span(), text, quoted=not bare)
             if not self._query.startswith(",", self._at):
                 return
             self._at += 1

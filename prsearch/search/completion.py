@@ -87,7 +87,7 @@ def _offers(
 ) -> list[tuple[str, int | None]]:
     if isinstance(field, fields.KeywordField):
         return [(each.value, each.count) for each in _indexed(index, field, typed, among)]
-    is_date = isinstance(field, fields.NumberField) and field.is_date
+    is_date = field.takes == "date"
     named = {"sort": _SORTS, "has": _OFTEN_EMPTY, "no": _OFTEN_EMPTY}
     choices = _DATES if is_date else named.get(field.name, field.choices)
     return [(choice, None) for choice in choices if choice.startswith(typed.lower())]

@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from prsearch.text.folding import fold
 
-VERSION = 2  # an index records it; raise it whenever some text gets other tokens
+VERSION = 3  # an index records it; raise it whenever some text gets other tokens
 MAX_TERM_LENGTH = 100  # a longer word is cut, in queries too
 MAX_JOINED_PARTS = 12  # the runs of a name grow with the square of its parts
 
@@ -59,8 +59,8 @@ def analyse(chunk: str) -> list[Token]:
         return [Token(len(chunk) - len(word), len(chunk), (word,))]
     shape = chunk.translate(_SHAPES)
     found: list[Token] = []
-    for piece in _NAME_OR_UNSPACED.finditer(shape):
-        split = _characters if piece[0][0] == "c" else _words
+    for piece in _PIECE.finditer(shape):
+        split = _characters if piece[0][0] in "ce" else _words
         found += split(chunk, shape, *piece.span())
     return found
 
@@ -82,15 +82,20 @@ _NUMBERED = re.compile(r"([a-z]+)[0-9]+[a-z]?")
 _BLANK_SEPARATORS = bytes(byte if _CHUNK.match(chr(byte)) else ord(" ") for byte in range(256))
 
 # The patterns below read a text's shape, in which each character stands for its class:
-# A capital, a other letter, s the letter s, 0 digit, c unspaced script, m combining mark.
+# A capital, a other letter, s the letter s, 0 digit, c unspaced script, m combining mark,
+# e emoji.
 _WORD_SHAPE = r"(?:[Aas]\#(?![Aas0])|[Aas0][Aas0m]*+(?:(?<!0)\+\+)?)"
 _WORD = re.compile(_WORD_SHAPE)
-_NAME_OR_UNSPACED = re.compile(rf"{_WORD_SHAPE}(?:_++{_WORD_SHAPE})*+|c[cm]*+")
-_CHARACTER = re.compile("cm*")
+_PIECE = re.compile(rf"{_WORD_SHAPE}(?:_++{_WORD_SHAPE})*+|c[cm]*+|e")
+_CHARACTER = re.compile("cm*|e")
 # In order: a plural acronym (URLs), an acronym (the HTTP of HTTPHeader), any other part.
 _CAMEL_PART = re.compile(r"A{2,}s(?![as])|A[A0m]*(?![asm])|A?[as0m]+")
 
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "THAI", "LAO", "KHMER")
+# Of the symbols, these are words. Arrows, box drawing and signs such as © only decorate.
+_EMOJI = re.compile(
+    "[\u231a-\u23ff\u2600-\u27bf\u2b00-\u2bff\U0001f1e6-\U0001f1ff\U0001f300-\U0001faff]"
+)
 _MARK_LIKE = re.compile("[\xad\u200c\u200d\uff9e\uff9f\u1160-\u11ff]")  # joiners, voicing, jamo
 
 
@@ -101,6 +106,8 @@ class _Shapes(dict[int, str]):
         plain = unicodedata.normalize("NFKC", character)[0]
         if category[0] == "M" or _MARK_LIKE.match(character):
             shape = "m"
+        elif category == "So" and _EMOJI.match(character):
+            shape = "e"
         elif plain in "_+#s":
             shape = plain
         elif category[0] not in "LN" or not plain.isalnum():

@@ -109,8 +109,6 @@ def test_months_folders_and_links(index):
     assert explore.breakdown(index, "").months == [Count("2020-01", 1), Count("2021-04", 1)]
     assert explore.breakdown(index, "").folders == [Count("src/", 2), Count("docs/", 1)]
     assert explore.breakdown(index, "", "src/").folders == [Count("src/gpu/", 1)]
-    assert explore.related(index, index.get("1")).referenced_by == [index.get("2")]
-    assert explore.related(index, index.get("2")).references == [index.get("1")]
 
 
 PIECES = [

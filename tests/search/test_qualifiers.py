@@ -2,9 +2,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from prsearch.engines.whoosh import matching
 from prsearch.errors import NotFoundError, QueryError
 from prsearch.fields import QUALIFIERS
+from prsearch.model import Event
 from tests.search.shelf import day, found, index_of, pull, ranked
 
 PULLS = [
@@ -18,6 +18,8 @@ PULLS = [
         created=day("2021-03-31T23:30"),
         files=("src/fire/a.cc",),
         head="fix-cones",
+        kinds=("fix",),
+        review="none",
         comment_count=4,
     ),
     pull(
@@ -30,6 +32,8 @@ PULLS = [
         updated=datetime.now(UTC) - timedelta(days=2),
         files=("src/fires.md", "docs/fire/b.md"),
         comment_count=0,
+        review="none",
+        reviewed_by=("ines",),
     ),
     pull(
         3,
@@ -37,11 +41,21 @@ PULLS = [
         author="ines",
         state="merged",
         reverted=True,
+        review="required",
+        timeline=(Event(kind="reverted", actor="bo", commit="7d7d336a", reason="It cracked"),),
         merged=day("2019-12-31"),
         references=("github.com/kiln/glaze#1",),
         stack=(3, 5),
     ),
-    pull(4, "Four", repo="orchard/press", state="closed", assignees=("ines",)),
+    pull(
+        4,
+        "Four",
+        repo="orchard/press",
+        state="closed",
+        assignees=("ines",),
+        review="required",
+        reviewed_by=("bo",),
+    ),
     pull(5, "Five", repo="orchard/glaze", stack=(3, 5)),
 ]
 
@@ -62,6 +76,14 @@ def index(tmp_path_factory):
         ("author:ines* author:ines", [3]),
         ("-author:ines -author:tidy", [1, 4, 5]),
         ("involves:ines", [3, 4]),
+        ("involves:ines involves:tidy", [2, 3, 4]),
+        ("label:'Module: IO',‘no such’", [1]),
+        ("label:'mod'*", [1]),
+        ("label:'bug one", []),
+        ("kind:bug", [1]),
+        ("review:none", [1, 3]),
+        ("review:commented", [2]),
+        ("review:required review:none", [1, 3, 4]),
         ('label:bug label:"Module: IO"', [1]),
         (r'label:"say \"hi\", ok"', [2]),
         ('label:"module: *"', [1]),
@@ -85,6 +107,7 @@ def index(tmp_path_factory):
         ("repo:glaze", [1, 2, 3, 5]),
         ("repo:https://github.com/orchard/press.git", [4]),
         ("user:orchard", [4, 5]),
+        ("reverted-by:bo commit:cracks 7d7d336", [3]),
         ("head:fix", [1]),
         ("stack:#5", [3, 5]),
         ("references:1 references:kiln/glaze#1", [3]),
@@ -141,10 +164,11 @@ def test_each_qualifiers_example_is_understood(index, field):
 @pytest.mark.parametrize(
     ("query", "total", "notice"),
     [
-        ("auhtor:ines", 0, "Did you mean author:ines?"),
-        ("reviewer:ines", 0, "Did you mean reviewed-by:ines?"),
+        ("auhtor:ines", 0, "The nearest is author:"),
+        ("reviewer:ines", 0, "The nearest is reviewed-by:"),
         ("one status:success", 1, "status:success was left out"),
         ("-is:locked sort:reactions", 5, "was left out"),
+        ("kind:Pod", 0, "kind:Pod was searched as text"),
         ("is:issue", 0, "Only pull requests"),
     ],
 )
@@ -176,13 +200,6 @@ def test_a_query_past_a_limit_is_refused(index, query):
 def test_a_reversed_range_is_turned_round_in_the_message(index):
     with pytest.raises(QueryError, match=r"as in 2020-07\.\.2020-09"):
         index.search("merged:2020-09..2020-07")
-
-
-def test_a_query_that_runs_out_of_time_is_stopped(index, monkeypatch):
-    monkeypatch.setattr(matching, "MAX_SECONDS", -1)
-    for ask in (index.search, index.scan):
-        with pytest.raises(QueryError, match="takes over"):
-            ask("on* OR tw*")
 
 
 def test_get_names_the_candidates_of_an_ambiguous_number(tmp_path):

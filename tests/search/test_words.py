@@ -18,6 +18,10 @@ TITLES = {
     12: "It’s not supported",
     13: "한국어 번역을 추가",
     14: "[WIP] Fuse nn.HeatSoak2d, status: 404",
+    15: "Bump flux from v1.2.3 to 4.5.6 🧑🏽‍🏭",
+    16: "Don't deadlock on SHA-256 ⏲️",
+    17: "dont lock sha256 in 1.2.30, kind: Pod",
+    18: "Unlocked 64-bit",
 }
 
 
@@ -74,6 +78,24 @@ def index(tmp_path_factory):
         ("guard) OR", [1]),
         ("OR guard NOT", [1]),
         ("guard author: -> ()", [1]),
+        ("1.2.3", [15]),
+        ("V4.5.6", [15]),
+        ('"1.2.3"', []),
+        ("1.2.3*", [15, 17]),
+        ("sha256", [16, 17]),
+        ("SHA-256", [16, 17]),
+        ("64bit", [18]),
+        ("dont", [16, 17]),
+        ("don’t", [16, 17]),
+        ("⏲", [16]),
+        ("🧑‍🏭", [15]),
+        ("*lock", [16, 17]),
+        ("*lock*", [16, 17, 18]),
+        ("*lock -*dlock", [17]),
+        ("**lock", [17]),
+        ("kind: pod", [17]),
+        ("kind: guard", []),
+        ("kind:Pod", [17]),
     ],
 )
 def test_finds(index, query, numbers):
@@ -154,3 +176,35 @@ def test_an_issue_leads_to_its_fix(tmp_path):
     for query in ["https://github.com/kiln/glaze/issues/77", "closes:77", "closes:kiln/glaze#77"]:
         assert ranked(index, query) == [90]
     assert found(index, "slumping damp") == found(index, "issue:cones") == [90]
+
+
+@pytest.fixture(scope="module")
+def talk(tmp_path_factory):
+    return index_of(
+        tmp_path_factory.mktemp("talk"),
+        pull(1, "Oil", comments=(said("pim", "It squeaks when cold"), said("tavi", "Agreed"))),
+        pull(2, "Wax", comments=(said("tavi", "It squeaks when cold"), said("pim", "Agreed"))),
+        pull(3, "Sand", comments=(said("pim", "It squeaks"), said("pim", "When cold, as in 1"))),
+        pull(4, "Squeaks", author="pim", body="Cold squeaking", labels=("bug",)),
+        pull(5, "Cold squeaks", author="pim"),
+    )
+
+
+@pytest.mark.parametrize(
+    ("query", "numbers"),
+    [
+        ("said-by:pim", [1, 2, 3, 4]),
+        ("said-by:pim squeaks cold", [1, 4]),
+        ("said-by:pim,tavi squeaks cold", [1, 2, 4]),
+        ("(said-by:pim OR said-by:tavi) squeaks cold", [1, 2, 4]),
+        ("said-by:pim (agreed OR cold) label:bug", [4]),
+        ("said-by:pim agreed OR sand", [2, 3]),
+        ("(said-by:pim agreed) squeaks", []),
+        ("said-by:pim squeaks -agreed", [3, 4]),
+        ("said-by:pim title:wax agreed", [2]),
+        ("said-by:pim 1", [3]),
+        ("-said-by:pim squeaks cold", [2, 3, 5]),
+    ],
+)
+def test_said_by_wants_the_words_in_one_text_of_that_person(talk, query, numbers):
+    assert found(talk, query) == numbers

@@ -18,7 +18,8 @@ from prsearch.text.tokenizer import analyse, chunks, query_terms, tokens
         ("C++20 F# a#1 libc++", ["c++", "20", "f#", "a", "1", "libc++ libc"]),
         ("GPUを使う", ["gpu", "を使 を", "使う 使", "う"]),
         ("ｶﾞｽ Straße", ["ガス ガ", "ス", "strasse"]),
-        ("हिन्दी 🔥", ["हिन्दी"]),
+        ("हिन्दी", ["हिन्दी"]),
+        ("fix🔥👍🏽 ⏲️ → │ ©", ["fix", "🔥", "👍", "⏲"]),
     ],
 )
 def test_terms(text, terms):
