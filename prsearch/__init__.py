@@ -24,7 +24,10 @@ def open_index(
     # Imported here so that commands which never search do not wait for NumPy.
     from prsearch.config.loading import load_config
     from prsearch.search import Index
+    from prsearch.upgrade import upgrade
 
-    index = Index(load_config(Path(config) if config else None, Path(folder) if folder else None))
+    settings = load_config(Path(config) if config else None, Path(folder) if folder else None)
+    upgrade(settings)
+    index = Index(settings)
     index.snapshot()  # a missing index is reported here, and not by the first search
     return index

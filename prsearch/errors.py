@@ -33,6 +33,10 @@ class NoIndexError(UnavailableError):
     """Nothing has been indexed in this data folder."""
 
 
+class DamagedError(UnavailableError):
+    """The store or the index, or a record in one of them, cannot be read."""
+
+
 class OutdatedError(UnavailableError):
     """The data folder or its index was made by an earlier version, and needs an upgrade."""
 

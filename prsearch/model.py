@@ -235,6 +235,7 @@ class SourceStatus(Value, frozen=True, kw_only=True):
     pulls: int = 0
     refreshed: datetime | None = None  # the last read or sync that completed
     error: str | None = None  # why the latest one did not
+    unfinished: str | None = None  # what a sync that has not ended is doing, or waiting for
 
 
 class IndexInfo(Value, frozen=True, kw_only=True):
@@ -244,7 +245,6 @@ class IndexInfo(Value, frozen=True, kw_only=True):
     sources: tuple[SourceStatus, ...] = ()
     rules: str = ""  # a digest of the rules that the documents were made with
     revision: str = ""  # the state of the store that the index reflects
-    versions: dict[str, int] = {}  # as `VERSIONS` was
 
 
 class Problem(Value, frozen=True, kw_only=True):

@@ -1,30 +1,32 @@
 """Turn what the sources said about one pull request into the one that is indexed."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from prsearch.assemble.areas import Areas
 from prsearch.assemble.conversation import oldest_first
 from prsearch.assemble.identity import belonging, record_id
+from prsearch.assemble.issues import closes, issues
 from prsearch.assemble.merge import merge
 from prsearch.assemble.outcome import OutcomeRules, forge_state
 from prsearch.assemble.people import distinct, people
+from prsearch.assemble.tables import Learned, Table
 from prsearch.assemble.texts import Texts, clean_texts
 from prsearch.cleaning import Cleaner, facts
 from prsearch.cleaning.pointers import Pointers
 from prsearch.config import Config
-from prsearch.model import PullRequest, Record
+from prsearch.model import VERSIONS, LinkKind, PullRequest, Record
 
-# Raise this when a change of the code, and not of the rule files, changes what is assembled.
-ASSEMBLY_VERSION = 2
+Linked = Mapping[LinkKind, Sequence[Record]]
 
 
 def rules_digest(config: Config) -> str:
     """Differs between two configurations or versions that may assemble differently."""
-    settings = (ASSEMBLY_VERSION, config.cleaning, config.areas, config.outcome)
+    settings = (VERSIONS["assembly"], config.cleaning, config.areas, config.outcome)
     digest = hashlib.sha256(msgspec.json.encode(settings))
     package = Path(__file__).parents[1]
     for folder in ("cleaning", "assemble"):
@@ -38,14 +40,21 @@ class Assembler:
         self._cleaner = Cleaner(config.cleaning)
         self._areas = Areas(config.areas)
         self._outcome = OutcomeRules(config.outcome, self._cleaner.is_bot)
+        self.tables: list[Table[Any, Any]] = []
 
-    def assemble(self, records: Sequence[Record], undoers: Sequence[Record] = ()) -> PullRequest:
-        """`undoers` are the records of whatever reverts or relands this pull request."""
+    def facts(self, records: Sequence[Record], linked: Linked) -> tuple[Record, dict[str, object]]:
+        """A pull request's merged record, and what it tells each of its repository's tables."""
+        merged, records, _ = merge(belonging(records))
+        told = {table.name: table.facts(merged, records) for table in self.tables}
+        return merged, {name: facts for name, facts in told.items() if facts is not None}
+
+    def assemble(self, records: Sequence[Record], linked: Linked, learned: Learned) -> PullRequest:
+        """`linked` has the records of what reverts this pull request, and of what it names."""
         merged, records, provenance = merge(belonging(records))
         identity = record_id(merged)
         if identity is None or merged.number is None:
             raise ValueError("a record without a number is no pull request")
-        outcome = self._outcome.decide(merged, records, undoers)
+        outcome = self._outcome.decide(merged, records, linked.get("reverts", ()))
         markers = self._outcome.markers_in(merged.repo)
         comments = markers.with_approvals(oldest_first(merged.comments or ()), merged.author)
         texts = clean_texts(self._cleaner, merged, records, comments)
@@ -56,6 +65,7 @@ class Assembler:
         from_comments = [piece.text for piece in texts.dropped if piece.place == "comment"]
         review_ids = (*(merged.review_ids or ()), *facts.review_ids([*messages, *from_comments]))
         mentions, references = _pointers(identity, merged, texts)
+        closed = closes(merged, records)
         return PullRequest(
             id=identity,
             number=merged.number,
@@ -92,6 +102,8 @@ class Assembler:
             review_ids=tuple(dict.fromkeys(review_ids)),
             stack=merged.stack or facts.stack(merged.number, messages),
             references=references,
+            closes=closed,
+            issues=issues(closed, linked.get("closes", ()), self._cleaner),
             files=merged.files or (),
             additions=merged.additions,
             deletions=merged.deletions,

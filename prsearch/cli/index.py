@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from prsearch.cli.options import with_config
+from prsearch.cli.options import config_options
 from prsearch.cli.writing import conclude, writing
 from prsearch.config import Config
-from prsearch.indexing.paths import require_something
+from prsearch.ingest.paths import require_something
 
 _REPO = re.compile(r"[\w.-]+(/[\w.-]+)+")
 
@@ -29,7 +29,7 @@ def _check_repo(_context: click.Context, _option: click.Parameter, repo: str | N
     callback=_check_repo,
     help="The repository of input that does not name its own. It is remembered with the paths.",
 )
-@with_config
+@config_options
 def index(config: Config, paths: tuple[Path, ...], repo: str | None) -> None:
     """Add or update files, folders and clones, and remember them.
 

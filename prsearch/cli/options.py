@@ -10,8 +10,11 @@ from typing import Any
 
 import click
 
+from prsearch.cli.progress import showing_progress
+from prsearch.config import Config
 from prsearch.config.loading import load_config
 from prsearch.text.terminal import printable
+from prsearch.upgrade import upgrade
 
 _SPACED_VALUE = re.compile(
     r'(-?(?:label|milestone|area|path|title|body|comment):)((?![^"]* -?[\w-]+:\S)[^" ]+ [^"]+)',
@@ -22,6 +25,18 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 
 def with_config(command: Callable[..., None]) -> Callable[..., None]:
+    """As `config_options`, and first upgrade the data folder if an earlier version wrote it."""
+
+    @functools.wraps(command)
+    def upgraded(config: Config, **options: Any) -> None:
+        with showing_progress() as progress:
+            upgrade(config, progress)
+        command(config, **options)
+
+    return config_options(upgraded)
+
+
+def config_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add --config and --index, and pass the `Config` that they name as the first argument."""
 
     @click.option(

@@ -2,14 +2,14 @@
 
 import click
 
-from prsearch.cli.options import with_config
+from prsearch.cli.options import config_options
 from prsearch.cli.writing import conclude, writing
 from prsearch.config import Config
-from prsearch.indexing.paths import require_something
+from prsearch.ingest.paths import require_something
 
 
 @click.command()
-@with_config
+@config_options
 def rebuild(config: Config) -> None:
     """Clean and index everything afresh, then switch over.
 
@@ -21,7 +21,8 @@ def rebuild(config: Config) -> None:
       prsearch rebuild
       prsearch rebuild --config opensearch.toml
     """
-    require_something(config)
+    if not config.index.is_dir():
+        require_something(config)
     with writing(config) as indexer:
         report = indexer.rebuild()
     conclude(config, report, lead="Rebuilt ")

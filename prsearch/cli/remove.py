@@ -2,7 +2,7 @@
 
 import click
 
-from prsearch.cli.options import with_config
+from prsearch.cli.options import config_options
 from prsearch.cli.writing import conclude, writing
 from prsearch.config import Config
 from prsearch.store import Store
@@ -10,7 +10,7 @@ from prsearch.store import Store
 
 @click.command()
 @click.argument("source")
-@with_config
+@config_options
 def remove(config: Config, source: str) -> None:
     """Forget a path or a synced repository, with all that it gave.
 

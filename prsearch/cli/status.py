@@ -9,6 +9,7 @@ from prsearch.cli.output import echo_json, say
 from prsearch.cli.writing import MAX_PROBLEMS_SHOWN
 from prsearch.config import Config
 from prsearch.indexing.status import Status, read_status
+from prsearch.search.staleness import stale_notices
 from prsearch.text.counting import counted
 from prsearch.text.terminal import printable
 
@@ -29,6 +30,7 @@ def status(config: Config, check: bool, as_json: bool) -> None:
       prsearch status --json | jq '.sources[] | select(.error)'
     """
     found = read_status(config, check=check)
+    found.notices += stale_notices(found.sources, limit=None)
     if as_json:
         echo_json(found)
     else:
@@ -40,6 +42,10 @@ def status(config: Config, check: bool, as_json: bool) -> None:
 def _describe(found: Status) -> None:
     pulls = "No index" if found.pulls is None else counted(found.pulls)
     say(f"{pulls} in {found.folder} ({found.engine}), last indexed {_when(found.indexed)}")
+    if found.issues:
+        say(f"{counted(found.issues, 'issue')}, searched with the pull requests that close them")
+    if count := found.unnumbered_commits:
+        say(f"{counted(count, 'commit names', 'commits name')} no pull request")
     if found.sources:
         click.echo()
         _list_sources(found)
@@ -68,7 +74,8 @@ def _list_sources(found: Status) -> None:
         pulls = f"{source.pulls:,}"
         rows.append((printable(source.name), source.kind, pulls, _when(source.refreshed), where))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    errors = [None, *(source.error for source in found.sources)]
+    # A sync that fails has a notice of its own.
+    errors = [None, *(None if s.kind == "forge" else s.error for s in found.sources)]
     for (name, kind, pulls, refreshed, where), error in zip(rows, errors, strict=True):
         cells = [name.ljust(widths[0]), kind.ljust(widths[1]), pulls.rjust(widths[2])]
         say("  ".join([*cells, refreshed.ljust(widths[3]), where]).rstrip())

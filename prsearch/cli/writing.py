@@ -9,8 +9,9 @@ from prsearch import semantic
 from prsearch.cli.output import say
 from prsearch.cli.progress import showing_progress
 from prsearch.config import Config
-from prsearch.indexing import Indexer, Report
+from prsearch.indexing import Indexer
 from prsearch.indexing.indexer import SHORT_WAIT
+from prsearch.model import Report
 from prsearch.text.counting import counted
 
 MAX_PROBLEMS_SHOWN = 100
@@ -54,6 +55,8 @@ def _summary(report: Report) -> str:
         f"{report.updated:,} updated",
         f"{report.removed:,} removed",
     ]
+    if report.issues:
+        parts.append(f"{counted(report.issues, 'issue')} read")
     if report.skipped:
         commonest = report.skipped.most_common(MAX_REASONS_SHOWN)
         reasons = [f"{reason}: {count:,}" for reason, count in commonest]

@@ -10,9 +10,11 @@ class Marker(Section, frozen=True, kw_only=True):
     """Words that show a step towards the outcome."""
 
     name: str
-    event: Literal["landed", "reverted", "merge-started", "merge-failed", "approved"]
+    event: Literal[
+        "landed", "reverted", "revert-requested", "merge-started", "merge-failed", "approved"
+    ]
     phrase: str  # the whole of a label, or a part of any other text; case is ignored
-    pattern: str = ""  # must match as well; its groups `commit` and `actor` are taken
+    pattern: str = ""  # must match as well; its groups `commit`, `actor` and `reason` are taken
     place: Literal["comment", "label", "title", "commit"] = "comment"
     by: Literal["bot", "anyone"] = "bot"
     authors: tuple[str, ...] = ()  # logins that count beside the bots

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import msgspec
 
 from prsearch.model import PullRequest
-from prsearch.search.shapes import pull_json
+from prsearch.search.serialize import pull_json
 from prsearch.text.terminal import printable_json
 
 

@@ -1,6 +1,5 @@
-"""The write path: sources are read into the store, and the store is published to the engine."""
+"""Runs the write path: takes the folder's lock, ingests, and then publishes."""
 
 from prsearch.indexing.indexer import Indexer
-from prsearch.indexing.report import Report
 
-__all__ = ["Indexer", "Report"]
+__all__ = ["Indexer"]

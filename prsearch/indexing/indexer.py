@@ -1,31 +1,23 @@
-"""The one writer of a data folder."""
+"""The one writer of a data folder. Each of its commands ingests, and then publishes."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, Self
 
+from filelock import FileLock, Timeout
+
 from prsearch.config import Config
 from prsearch.engines import open_engine
-from prsearch.errors import NoIndexError
-from prsearch.indexing.intake import Intake
-from prsearch.indexing.paths import (
-    Nesting,
-    find_source,
-    locate,
-    no_such_source,
-    obstacle,
-    short_name,
-)
-from prsearch.indexing.publishing import Publication
-from prsearch.indexing.report import Report
-from prsearch.indexing.standing import damage
-from prsearch.indexing.workers import Workers
-from prsearch.model import Problem, Progress, Record
-from prsearch.store import Entry, Source, WritableStore
-from prsearch.store.database import locked
+from prsearch.engines.protocol import Engine
+from prsearch.errors import BusyError, DamagedError, NoIndexError, OutdatedError, UnavailableError
+from prsearch.ingest import paths
+from prsearch.ingest.files import FileIngest
+from prsearch.model import IndexInfo, Progress, Report
+from prsearch.publish.publisher import FOREIGN, Publisher, reindex
+from prsearch.store import Source, Store, WritableStore
 from prsearch.store.salvage import salvage
-from prsearch.store.sources import Kind
+from prsearch.workers import Workers
 
 SHORT_WAIT = 3.0  # seconds; a sync or a server holds the lock for about a batch at a time
 
@@ -41,143 +33,142 @@ class Indexer:
         self._config = config
         self._progress = progress or (lambda stage, done, total: None)
         self._wait = wait
-        self._lock, self._opened = ExitStack(), ExitStack()
+        self._resources = ExitStack()
         self._store: WritableStore | None = None
+        self._engine: Engine = open_engine(config)
 
     def __enter__(self) -> Self:
-        self._lock.enter_context(locked(self._config.index, self._wait))
-        self._lock.push(self._opened)
+        folder = self._config.index
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            self._resources.enter_context(FileLock(folder / "writer.lock", self._wait))
+        except Timeout:
+            raise BusyError(
+                f"another prsearch is writing to {folder}; try again when it has finished"
+            ) from None
+        except OSError as error:
+            raise UnavailableError(f"cannot write to {folder}: {error.strerror}") from None
+        self._resources.callback(self._engine.close)
         return self
 
     def __exit__(self, *failure: Any) -> None:
-        self._lock.__exit__(*failure)
+        self._resources.__exit__(*failure)
 
     @property
     def store(self) -> WritableStore:
         """It is opened on first use, so that `rebuild` can mend one that does not open."""
         if self._store is None:
-            opening = WritableStore.make(self._config.index)
-            self._store = self._opened.enter_context(opening)
+            self._store = self._resources.enter_context(WritableStore.make(self._config.index))
         return self._store
 
-    def index(self, paths: Sequence[Path] = (), repo: str | None = None) -> Report:
+    def index(self, wanted: Sequence[Path] = (), repo: str | None = None) -> Report:
         """Add or update these paths; with none, the configured and the remembered ones.
 
         `repo` is remembered with them. None keeps what a path was given before, and "" clears it.
         """
         report = Report()
-        if paths:
-            return self._update(self._remember([(path, repo) for path in paths], report), report)
-        return self._update(self._all_paths(report), report)
-
-    def rebuild(self) -> Report:
-        """Read again what is there, clean everything afresh, and switch to the new index."""
-        report = Report()
-        self._salvage_store(report)
-        sources = self._all_paths(report)
-        if not self.store.sources() and not self.store.backlog.ever_published():
-            raise NoIndexError(f"{self._config.index} has no sources; run `prsearch index PATH`")
-        self._renew_store(report)
-        return self._update(sources, report, rebuild=True)
-
-    def remove(self, source: str | Path) -> Report:
-        """Forget a path or a synced repository, given as it was typed or by its name."""
-        report = Report()
-        with self.store.transaction():
-            found = self._find(str(source))
-            around = Nesting(self.store.sources()).around(found)
-            self.store.forget(found)
-        if around:
-            report.notices.append(f"{found.name} lies inside {around[0].name}, which still has it")
-        if found.path in self._configured():
-            report.notices.append(f"{found.name} comes back while the configuration lists it")
-        return self._update(around[:1], report)
+        if wanted:
+            sources = paths.remember(self.store, self._config, dict.fromkeys(wanted, repo), report)
+        else:
+            sources = paths.all_sources(self.store, self._config, report)
+        return self._update(sources, report)
 
     def publish(self) -> Report:
         """Assemble what is pending, and commit it to the engine."""
         return self._update([], Report())
 
-    def check(self) -> list[str]:
-        """Verify the index against the store, and describe any damage."""
-        with closing(open_engine(self._config)) as engine, self.store.transaction():
-            return damage(self.store, engine)
+    def remove(self, source: str | Path) -> Report:
+        """Forget a path or a synced repository, given as it was typed or by its name."""
+        report, typed = Report(), str(source)
+        found = paths.find_source(self.store, self._config, typed)
+        if not found:
+            if self._was_being_removed(typed):
+                return self._update([], report)
+            raise paths.no_such_source(self.store.sources(), typed)
+        around = paths.Nesting(self.store.sources()).around(found)
+        self.store.forget(found)
+        if around:
+            report.notices.append(f"{found.name} lies inside {around[0].name}, which still has it")
+        if found.path in paths.configured(self._config):
+            report.notices.append(f"{found.name} comes back while the configuration lists it")
+        return self._update(around[:1], report)
 
-    def _update(self, sources: list[Source], report: Report, *, rebuild: bool = False) -> Report:
-        with closing(open_engine(self._config)) as engine, Workers() as workers:
-            publication = Publication(self._config, self.store, engine, workers, rebuild=rebuild)
-            with closing(publication):
-                intake = Intake(self.store, workers, report, self._progress, publication.advance)
-                intake.run(sources, afresh=rebuild)
-                publication.finish(report, self._progress)
+    def rebuild(self) -> Report:
+        """Read again what is there, clean everything afresh, and switch to the new index."""
+        from prsearch.ingest import repair
+
+        report = Report()
+        self._progress("Checking the store", 0, None)
+        if not self._store and (kept := salvage(self._config.index)):
+            report.notices.append(f"the store was damaged, and is kept as {kept}")
+        sources = paths.all_sources(self.store, self._config, report)
+        if not (self.store.sources() or self.store.backlog.ever_published() or self._published()):
+            raise NoIndexError(f"{self._config.index} has no sources; run `prsearch index PATH`")
+        repair.renew(self.store, report, self._progress)
+        with Workers() as workers:
+            FileIngest(self.store, workers, report, self._progress).run(sources, afresh=True)
+            if self._is_foreign():
+                self._progress("Comparing the store with the index", 0, None)
+                repair.rescue(self.store, self._engine.stored(), report)
+            self._publisher(workers).replace(report)
         return report
 
-    def _configured(self) -> dict[Path, str | None]:
-        return {locate(source.path): source.repo or None for source in self._config.sources}
+    def upgrade(self) -> None:
+        """Make an outdated index again from the store or, if that would lose anything, itself."""
+        report, is_outdated = Report(), self._is_outdated()
+        if Store.exists(self._config.index):
+            with suppress(DamagedError), Workers() as workers:
+                if is_outdated or not self.store.is_current():
+                    self._renew(report)
+                if is_outdated and self.store.backlog.continues(self._engine.info().revision):
+                    self._publisher(workers).replace(report)
+                    return
+        if is_outdated:
+            reindex(self._config, self._engine, self._progress)
 
-    def _all_paths(self, report: Report) -> list[Source]:
-        self._remember([(each.path, each.repo or None) for each in self._config.sources], report)
-        return [source for source in self.store.sources() if source.path]
+    def _update(self, sources: list[Source], report: Report) -> Report:
+        is_outdated = self._is_outdated()
+        if is_outdated or not self.store.is_current():
+            self._renew(report)
+        with Workers() as workers:
+            FileIngest(self.store, workers, report, self._progress).run(sources)
+            if not is_outdated:
+                self._publisher(workers).update(report)
+            elif self._is_foreign():
+                raise UnavailableError(FOREIGN)
+            else:
+                self._publisher(workers).replace(report)
+        return report
 
-    def _remember(self, wanted: list[tuple[Path, str | None]], report: Report) -> list[Source]:
-        """The source at each path. One that is new and cannot be read is reported instead."""
-        known = {source.path: source for source in self.store.sources() if source.path}
-        names = {source.name for source in self.store.sources()}
-        configured, found = self._configured(), []
-        with self.store.transaction():
-            for typed, repo in wanted:
-                path = locate(typed)
-                if path not in known:
-                    is_ours = path == locate(self._config.index)
-                    if cause := "it is the data folder" if is_ours else obstacle(path):
-                        report.problems.append(Problem(source=str(typed), cause=cause))
-                        continue
-                    kind: Kind = "folder" if path.is_dir() else "file"
-                    known[path] = self.store.sources.add(short_name(path, names), kind, path)
-                    names.add(known[path].name)
-                if repo is None:
-                    repo = configured.get(path) or known[path].repo
-                known[path] = self.store.sources.update(known[path], repo=repo or None)
-                found.append(known[path])
-        return found
+    def _renew(self, report: Report) -> None:
+        from prsearch.ingest import repair  # the readers are loaded only if there is work
 
-    def _find(self, text: str) -> Source:
-        from prsearch.ingest.sync.repositories import find_repository
+        repair.renew(self.store, report, self._progress)
 
-        sources = self.store.sources()
-        found = find_source(sources, text) or find_repository(self.store, self._config, text)
-        if not found:
-            raise no_such_source(sources, text)
-        return found
+    def _publisher(self, workers: Workers) -> Publisher:
+        return Publisher(self._config, self.store, self._engine, workers, self._progress)
 
-    def _salvage_store(self, report: Report) -> None:
-        self._opened.close()
-        self._store = None
-        self._progress("Checking the store", 0, None)
-        if kept := salvage(self._config.index, _entry_of):
-            report.notices.append(
-                f"the store was damaged, and is kept as {kept}; what could not be read of it comes "
-                "back from the sources, and for a synced one with `prsearch sync --full`"
-            )
+    def _published(self) -> IndexInfo | None:
+        """None if there is no index, or none that can be read."""
+        with suppress(UnavailableError):
+            return self._engine.info()
+        return None
 
-    def _renew_store(self, report: Report) -> None:
-        """Drop damaged records, and work out again all that the store derives from the rest."""
-        sources = self.store.sources()
-        with self.store.transaction():
-            for done, source in enumerate(sources):
-                self._progress("Checking the store", done, len(sources))
-                files = self.store.files.of(source)
-                if lost := sum(self.store.records.repack(file, _entry_of) for file in files):
-                    report.notices.append(
-                        f"{source.name}: dropped {lost:,} damaged records; "
-                        "they come back if the source still has them"
-                    )
-        if any(source.kind == "forge" for source in sources):
-            from prsearch.ingest.sync.payloads import reread_payloads
+    def _is_outdated(self) -> bool:
+        try:
+            self._engine.snapshot()
+        except UnavailableError as error:
+            return isinstance(error, OutdatedError)
+        return False
 
-            reread_payloads(self.store)
+    def _is_foreign(self) -> bool:
+        """Whether the index may hold what this store does not."""
+        info = self._published()
+        return info is not None and not self.store.backlog.is_ours(info.revision)
 
-
-def _entry_of(record: Record) -> Entry:
-    from prsearch.ingest.keys import entry_of  # the rules are loaded only if there is work
-
-    return entry_of(record)
+    def _was_being_removed(self, typed: str) -> bool:
+        """Whether an interrupted `remove` took it out of the store, and not out of the index."""
+        info, name = self._published(), Path(typed).name.removesuffix(".git").lower()
+        indexed = {source.name for source in info.sources} if info else set()
+        gone = indexed - {source.name for source in self.store.sources()}
+        return any(Path(each).name.lower() == name for each in gone)

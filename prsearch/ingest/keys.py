@@ -1,19 +1,36 @@
-"""Tell the store how a record relates to others."""
+"""Work out the keys by which the store groups and links a record."""
 
 from prsearch.assemble.identity import record_id, title_key
+from prsearch.assemble.issues import closed_issues
 from prsearch.assemble.links import names, undoes
 from prsearch.fields import plain_key
 from prsearch.model import Record
-from prsearch.store.entries import Entry, Keys, pack
+from prsearch.store.entries import ISSUE, Entry, Keys, pack
 
 
 def entry_of(record: Record) -> Entry:
+    return pack(record, _issue_keys(record) if record.kind == "issue" else _keys(record))
+
+
+def _keys(record: Record) -> Keys:
     own = record_id(record)
     title = title_key(record.title) if own and record.title else None
-    keys = Keys(
+    return Keys(
         id=plain_key(own) if own else None,
-        likeness=f"{record.number} {title}" if title else None,
+        fingerprint=f"{record.number} {title}" if title else None,
         names=names(record),
-        undoes=undoes(record),
+        links={
+            "reverts": undoes(record),
+            "closes": [_issue_key(id_) for id_ in closed_issues(record)] if own else (),
+        },
     )
-    return pack(record, keys)
+
+
+def _issue_keys(issue: Record) -> Keys:
+    key = _issue_key(record_id(issue) or "")
+    return Keys(id=key, names=[key])
+
+
+def _issue_key(id_: str) -> str:
+    """GitLab numbers issues apart from merge requests, so an issue's key is not its bare id."""
+    return ISSUE + plain_key(id_)

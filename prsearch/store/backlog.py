@@ -21,17 +21,17 @@ class Backlog:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._execute = connection.execute
 
-    def after(self, turn: int, limit: int = -1) -> list[tuple[int, str]]:
-        """The turn and id of the pull requests that changed later than `turn`, oldest first."""
-        query = "SELECT turn, pull FROM pending WHERE turn > ? ORDER BY turn LIMIT ?"
-        return self._execute(query, (turn, limit)).fetchall()
+    def add(self, pulls: Iterable[str], *, existed: bool = True) -> None:
+        """`existed` says whether the index has them. For one that is pending, it is known."""
+        query = "INSERT OR IGNORE INTO pending (pull, existed) VALUES (?, ?)"
+        for pull in pulls:
+            self._execute(query, (pull, existed))
 
-    def count(self, after: int = 0) -> int:
-        query = "SELECT count(*) FROM pending WHERE turn > ?"
-        return int(self._execute(query, (after,)).fetchone()[0])
+    def pending(self) -> list[str]:
+        return [pull for (pull,) in self._execute("SELECT pull FROM pending ORDER BY turn")]
 
-    def last_turn(self) -> int:
-        return int(self._execute("SELECT coalesce(max(turn), 0) FROM pending").fetchone()[0])
+    def count(self) -> int:
+        return int(self._execute("SELECT count(*) FROM pending").fetchone()[0])
 
     def changes(self) -> Changes:
         rows = self._execute("""
@@ -69,8 +69,13 @@ class Backlog:
         """The attempt succeeded, except for these pull requests."""
         self._execute("UPDATE state SET published = attempted")
         self._execute("DELETE FROM pending")
-        for pull in failed:
-            self._execute("INSERT OR IGNORE INTO pending (pull, existed) VALUES (?, 1)", (pull,))
+        self.add(failed)
+
+    def disown_index(self) -> None:
+        """The store has lost records, so only `rebuild`, which rescues them, may go on."""
+        self._execute(
+            "UPDATE state SET identity = lower(hex(randomblob(8))), published = '', attempted = ''"
+        )
 
     def _identity(self) -> str:
         return str(self._execute("SELECT identity FROM state").fetchone()[0])

@@ -1,18 +1,30 @@
-"""The SQLite file: its format, its transactions, and the lock that admits one writer."""
+"""The SQLite file: opening it, its migrations, its transactions and its failures.
 
-import os
+A change of the tables is a new file in migrations/, numbered with the format that it leads to. A
+released migration never changes.
+"""
+
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from prsearch.errors import BusyError, NoIndexError, UnavailableError
+from prsearch.errors import DamagedError, NoIndexError, OutdatedError, UnavailableError
 
-FORMAT = 1  # of the whole data folder: it also goes up when the format of the index does
 STORE_FILE = "store.sqlite"
-LOCK_FILE = "writer.lock"
-RESTORE = "restore it from a backup, or move it away, index the sources and run `prsearch rebuild`"
+MIGRATIONS = {
+    int(file.name.partition("_")[0]): file
+    for file in Path(__file__).with_name("migrations").glob("*.sql")
+}
+FORMAT = max(MIGRATIONS)
+SALVAGE = "restore it from a backup, or let `prsearch rebuild` save what it can"
+REPLACE = (
+    "restore it from a backup, or move it away and run `prsearch rebuild`, "
+    "which saves what the index holds"
+)
 
+_POSSIBLE_FORMATS = range(1, 100)  # any other number in the header is damage
+_CANNOT_WRITE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_IOERR)
 _SETTINGS = (
     "foreign_keys = ON",
     "synchronous = FULL",  # the index must never be ahead of what survives a power cut
@@ -22,43 +34,74 @@ _SETTINGS = (
 )
 
 
-def connect(folder: Path, *, create: bool) -> sqlite3.Connection:
-    """Open the store of a data folder. Only the holder of the lock may `create` it."""
-    file = folder / STORE_FILE
-    if not create and not file.exists():
-        raise missing(folder)
-    with explained(folder):
-        connection = sqlite3.connect(
-            file, timeout=30, isolation_level=None, check_same_thread=False
-        )
-        try:
-            version = read_format(connection, folder)
-            if not version and not create:
-                raise missing(folder)
-            if not version:
-                _lay_out(connection)
-            # After the layout, since the size of the cache is reckoned in pages.
-            for setting in _SETTINGS:
-                connection.execute(f"PRAGMA {setting}")
-        except BaseException:
-            connection.close()
-            raise
-    return connection
-
-
 def missing(folder: Path) -> NoIndexError:
     return NoIndexError(f"nothing is indexed in {folder}; run `prsearch index PATH` first")
 
 
+@contextmanager
+def open_for_writing(folder: Path) -> Iterator[sqlite3.Connection]:
+    """Make the store, or bring it up to the current format. The caller holds the folder's lock."""
+    with explained(folder), closing(_connect(folder)) as connection:
+        found = read_format(connection, folder)
+        if not found:
+            connection.executescript("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL;")
+        for number in sorted(MIGRATIONS)[found:]:
+            _migrate(connection, number)
+        for setting in _SETTINGS:  # last, since the size of the cache is reckoned in pages
+            connection.execute(f"PRAGMA {setting}")
+        yield connection
+
+
+@contextmanager
+def open_for_reading(folder: Path) -> Iterator[sqlite3.Connection]:
+    """It needs no lock, and works in a read-only folder or on a full disk."""
+    if not (folder / STORE_FILE).exists():
+        raise missing(folder)
+    with explained(folder), ExitStack() as stack:
+        try:
+            connection = stack.enter_context(closing(_connect(folder)))
+            found = read_format(connection, folder)
+        except sqlite3.OperationalError as error:
+            if _code(error) not in _CANNOT_WRITE:
+                raise
+            # A reader of a WAL journal writes a file beside it. Where it cannot, nor can a writer.
+            connection = stack.enter_context(closing(_connect(folder, "?immutable=1")))
+            found = read_format(connection, folder)
+        if not found:
+            raise missing(folder)
+        if found < max(MIGRATIONS):
+            raise OutdatedError(
+                f"{folder} was written by an earlier prsearch; `prsearch index` upgrades it"
+            )
+        yield connection
+
+
+def _connect(folder: Path, options: str = "") -> sqlite3.Connection:
+    address = (folder / STORE_FILE).absolute().as_uri() + options
+    return sqlite3.connect(
+        address, timeout=30, isolation_level=None, check_same_thread=False, uri=True
+    )
+
+
+def _migrate(connection: sqlite3.Connection, number: int) -> None:
+    """One transaction, so that a kill leaves the store in this format or the one before."""
+    script = MIGRATIONS[number].read_text("utf-8")
+    connection.executescript(f"BEGIN; {script}\nPRAGMA user_version = {number}; COMMIT;")
+
+
 def read_format(connection: sqlite3.Connection, folder: Path) -> int:
-    """Zero for a store that is not laid out yet. A newer format is refused."""
-    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
-    if version > FORMAT:
+    """Zero for a store that has no tables yet. A newer format is refused."""
+    if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
+        return 0
+    found: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    if found not in _POSSIBLE_FORMATS:
+        raise DamagedError(f"{folder / STORE_FILE}: its header is damaged; {SALVAGE}")
+    if found > max(MIGRATIONS):
         raise UnavailableError(
-            f"{folder} was written by a newer prsearch (store format {version}, and this "
+            f"{folder} was written by a newer prsearch (store format {found}, and this "
             f"one reads {FORMAT}); upgrade prsearch, or use another data folder"
         )
-    return version
+    return found
 
 
 def first_fault(connection: sqlite3.Connection) -> str | None:
@@ -66,19 +109,6 @@ def first_fault(connection: sqlite3.Connection) -> str | None:
     query = "SELECT CAST(integrity_check AS BLOB) FROM pragma_integrity_check LIMIT 1"
     verdict: bytes = connection.execute(query).fetchone()[0]
     return None if verdict == b"ok" else verdict.decode(errors="replace").splitlines()[-1]
-
-
-def _lay_out(connection: sqlite3.Connection) -> None:
-    schema = Path(__file__).with_name("schema.sql").read_text("utf-8")
-    connection.executescript(f"""
-        PRAGMA page_size = 8192;
-        PRAGMA journal_mode = WAL;
-        BEGIN;
-        {schema}
-        INSERT INTO state (identity) VALUES ('{os.urandom(8).hex()}');
-        PRAGMA user_version = {FORMAT};
-        COMMIT;
-    """)
 
 
 @contextmanager
@@ -97,29 +127,6 @@ def transaction(connection: sqlite3.Connection) -> Iterator[None]:
 
 
 @contextmanager
-def locked(folder: Path, wait: float) -> Iterator[None]:
-    """Be the only writer of a data folder, after waiting up to `wait` seconds for another.
-
-    SQLite's lock on an empty file works on every system, holds between threads too, and ends with
-    its process. A locking library would be the slowest import of a run that finds nothing to do.
-    """
-    folder.mkdir(parents=True, exist_ok=True)
-    with explained(folder):
-        lock = sqlite3.connect(folder / LOCK_FILE, timeout=wait, check_same_thread=False)
-    with closing(lock):
-        try:
-            lock.execute("PRAGMA journal_mode = OFF")
-            lock.execute("BEGIN IMMEDIATE")
-        except sqlite3.DatabaseError as error:
-            if _code(error) != sqlite3.SQLITE_BUSY:
-                raise UnavailableError(f"cannot lock {folder / LOCK_FILE}: {error}") from None
-            raise BusyError(
-                f"another prsearch is writing to {folder}; try again when it has finished"
-            ) from None
-        yield
-
-
-@contextmanager
 def explained(folder: Path) -> Iterator[None]:
     """Turn SQLite's failures into messages that say what to do."""
     try:
@@ -127,18 +134,15 @@ def explained(folder: Path) -> Iterator[None]:
     except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
         raise  # our own mistakes, which no user can act on
     except sqlite3.DatabaseError as error:
-        if _code(error) == sqlite3.SQLITE_NOTADB:
-            advice = RESTORE
-        elif is_damage(error):
-            advice = "restore it from a backup, or let `prsearch rebuild` save what it can"
-        else:
-            advice = "see that the disk has room and the folder is writable, then run again"
-        raise UnavailableError(f"{folder / STORE_FILE}: {error}; {advice}") from None
-
-
-def is_damage(error: sqlite3.DatabaseError) -> bool:
-    # An error without a code is Python's own, on text that does not decode.
-    return _code(error) in (sqlite3.SQLITE_CORRUPT, 0)
+        failure = f"{folder / STORE_FILE}: {error}"
+        if _code(error) == sqlite3.SQLITE_NOTADB or str(error) == "unsupported file format":
+            raise DamagedError(f"{failure}; {REPLACE}") from None
+        # An error without a code is Python's own, on text that does not decode.
+        if _code(error) in (sqlite3.SQLITE_CORRUPT, 0):
+            raise DamagedError(f"{failure}; {SALVAGE}") from None
+        raise UnavailableError(
+            f"{failure}; see that the disk has room and the folder is writable, then run again"
+        ) from None
 
 
 def _code(error: sqlite3.Error) -> int:

@@ -3,40 +3,42 @@
 import contextlib
 import hashlib
 import threading
+from collections.abc import Collection, Mapping
 
 import msgspec
 import zstandard
 from msgspec import Struct
 
-from prsearch.errors import UnavailableError
-from prsearch.model import Record
+from prsearch.errors import DamagedError
+from prsearch.model import LinkKind, Record
 
-# Begins the id of a commit that names no pull request. It may undo one, but is never indexed.
-LOOSE = "~"
+# The ids of issues, and of commits that name no pull request, begin so. Neither is ever a hit.
+UNLISTED = "~"
+ISSUE = UNLISTED + "issue "
 
 
 class Keys(Struct, frozen=True, kw_only=True):
     """How a record relates to others. The rules for that live above the store."""
 
-    id: str | None  # folded
-    likeness: str | None  # equal for records that agree in number and title
-    names: frozenset[str]
-    undoes: frozenset[str]
+    id: str | None = None  # folded
+    fingerprint: str | None = None  # equal for records that agree in number and title
+    names: Collection[str] = ()  # by which others can link to it
+    links: Mapping[LinkKind, Collection[str]] = {}  # to the names of others
 
 
 class Entry(Struct, frozen=True, gc=False):
     digest: bytes  # of the record and its keys
-    own: str
-    nameless: bool
-    likeness: int | None
+    own: str  # the id that the record gives itself
+    nameless: bool  # it names no repository
+    fingerprint: int | None
     slot: int  # within one file, a later record in the same slot supersedes this one
     names: list[int]
-    undoes: list[int]
+    links: list[tuple[LinkKind, int]]
     data: bytes
 
 
 class _Codecs(threading.local):
-    """They are costly to make, and must not be shared between threads."""
+    """Zstandard's contexts are costly to make, and must not be shared between threads."""
 
     def __init__(self) -> None:
         self.compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
@@ -49,19 +51,20 @@ _decoder = msgspec.msgpack.Decoder(Record)
 
 def pack(record: Record, keys: Keys) -> Entry:
     plain = msgspec.msgpack.encode(record)
-    names, undoes = sorted(map(_short, keys.names)), sorted(map(_short, keys.undoes))
+    names = sorted(set(map(_short, keys.names)))
+    links = sorted({(kind, _short(key)) for kind, each in keys.links.items() for key in each})
     digest = hashlib.sha256(plain)
-    digest.update(msgspec.msgpack.encode((keys.id, keys.likeness, names, undoes)))
+    digest.update(msgspec.msgpack.encode((keys.id, keys.fingerprint, names, links)))
     sha = record.landing.sha if record.landing else None
-    own = keys.id or LOOSE + (sha or digest.hexdigest())
+    own = keys.id or UNLISTED + (sha or digest.hexdigest())
     return Entry(
         digest=digest.digest()[:16],
         own=own,
         nameless=record.repo is None,
-        likeness=_short(keys.likeness) if keys.likeness else None,
+        fingerprint=_short(keys.fingerprint) if keys.fingerprint else None,
         slot=_short(sha or own),
         names=names,
-        undoes=undoes,
+        links=links,
         data=_codecs.compressor.compress(plain),
     )
 
@@ -73,7 +76,7 @@ def unpack(data: bytes) -> Record:
         plain = stream.decompress(data)
         if stream.eof:
             return _decoder.decode(plain)
-    raise UnavailableError("a stored record is damaged; run `prsearch rebuild`")
+    raise DamagedError("a stored record is damaged; run `prsearch rebuild`")
 
 
 def unpacked_size(data: bytes) -> int:

@@ -26,6 +26,7 @@ class Source(Struct, frozen=True):
     pulls: int
     refreshed: datetime | None
     error: str | None
+    unfinished: str | None
 
     @property
     def status(self) -> SourceStatus:
@@ -35,6 +36,7 @@ class Source(Struct, frozen=True):
             pulls=self.pulls,
             refreshed=self.refreshed,
             error=self.error,
+            unfinished=self.unfinished,
         )
 
 
@@ -70,13 +72,14 @@ class Sources:
         return _source(self._execute(query, (added.lastrowid,)).fetchone())
 
     def update(self, source: Source, **changes: Any) -> Source:
-        """Change its kind, repo, refreshed or error. An equal value writes nothing."""
+        """Change its kind, repo or status. An equal value writes nothing."""
         new = msgspec.structs.replace(source, **changes)
         if new != source:
             refreshed = new.refreshed.isoformat() if new.refreshed else None
             self._execute(
-                "UPDATE sources SET kind = ?, repo = ?, refreshed = ?, error = ? WHERE id = ?",
-                (new.kind, new.repo, refreshed, new.error, new.id),
+                "UPDATE sources SET kind = ?, repo = ?, refreshed = ?, error = ?, unfinished = ?"
+                " WHERE id = ?",
+                (new.kind, new.repo, refreshed, new.error, new.unfinished, new.id),
             )
         return new
 
@@ -125,9 +128,9 @@ class Files:
 
 
 def _source(row: tuple[Any, ...]) -> Source:
-    id_, name, kind, path, repo, pulls, refreshed, error = row
+    id_, name, kind, path, repo, pulls, refreshed, error, unfinished, *_ = row
     path = Path(os.fsdecode(path)) if path else None
-    return Source(id_, name, kind, path, repo, pulls, _time(refreshed), error)
+    return Source(id_, name, kind, path, repo, pulls, _time(refreshed), error, unfinished)
 
 
 def _time(text: str | None) -> datetime | None:

@@ -2,19 +2,23 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
+from prsearch.model import VERSIONS, SourceStatus
 from prsearch.store import database
 from prsearch.store.backlog import Backlog
 from prsearch.store.entries import Entry
+from prsearch.store.facts import Facts
 from prsearch.store.records import Records
 from prsearch.store.sources import File, Files, Source, Sources
 
+_VERSIONS = [repr(sorted(VERSIONS.items()))]
+
 
 class Store:
-    """Its parts, and the changes that concern more than one of them."""
+    """The store's tables, and what concerns more than one of them."""
 
     def __init__(self, folder: Path, connection: sqlite3.Connection) -> None:
         self.folder = folder
@@ -22,6 +26,7 @@ class Store:
         self.sources = Sources(connection)
         self.files = Files(connection)
         self.records = Records(connection)
+        self.facts = Facts(connection)
         self.backlog = Backlog(connection)
 
     @staticmethod
@@ -38,13 +43,16 @@ class Store:
     @contextmanager
     def open(folder: Path) -> Iterator["Store"]:
         """For reading, which needs no lock. Raises `NoIndexError` if there is no store."""
-        with closing(database.connect(folder, create=False)) as db, database.explained(folder):
-            yield Store(folder, db)
+        with database.open_for_reading(folder) as connection:
+            yield Store(folder, connection)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         with database.explained(self.folder), database.transaction(self.connection):
             yield
+
+    def statuses(self) -> tuple[SourceStatus, ...]:
+        return tuple(source.status for source in self.sources())
 
     def verify(self) -> list[str]:
         """Read the whole store, and describe any damage."""
@@ -60,8 +68,21 @@ class WritableStore(Store):
     @contextmanager
     def make(folder: Path) -> Iterator["WritableStore"]:
         """Open the store, or make it if there is none. The caller holds the folder's lock."""
-        with closing(database.connect(folder, create=True)) as db, database.explained(folder):
-            yield WritableStore(folder, db)
+        with database.open_for_writing(folder) as connection:
+            yield WritableStore(folder, connection)
+
+    @property
+    def secret(self) -> bytes:
+        """The key under which e-mail addresses are hashed."""
+        return bytes(self.connection.execute("SELECT secret FROM state").fetchone()[0])
+
+    def is_current(self) -> bool:
+        """Whether the keys of its records were made by this version of the code."""
+        query = "SELECT 1 FROM state WHERE versions = ?"
+        return bool(self.connection.execute(query, _VERSIONS).fetchone())
+
+    def mark_current(self) -> None:
+        self.connection.execute("UPDATE state SET versions = ?", _VERSIONS)
 
     def checkpoint(self) -> None:
         """Within a long transaction, make the changes so far durable."""
@@ -99,10 +120,7 @@ class WritableStore(Store):
                 return
             self.records.keep_only(file, self.records.add(file, entries))
 
-    def set_status(
-        self, source: str, refreshed: datetime | None = None, error: str | None = None
-    ) -> None:
-        """Note how a sync ended. Without `refreshed`, the time of the last good one stays."""
+    def set_status(self, source: str, **changes: datetime | str | None) -> None:
+        """Note how a sync stands: its `refreshed`, `error` or `unfinished`."""
         with self.transaction():
-            forge = self.add_forge(source)
-            self.sources.update(forge, refreshed=refreshed or forge.refreshed, error=error)
+            self.sources.update(self.add_forge(source), **changes)

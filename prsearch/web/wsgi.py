@@ -9,11 +9,13 @@ from pathlib import Path
 
 from prsearch.config.loading import load_config
 from prsearch.indexing.refresh import Refresher
+from prsearch.upgrade import upgrade
 from prsearch.web import create_app
 
 _file = os.environ.get("PRSEARCH_CONFIG")
 _config = load_config(Path(_file) if _file else None)
 
+upgrade(_config)
 app = create_app(_config)
 
 _refresher = Refresher(_config)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from prsearch.assemble import Assembler, rules_digest
 from prsearch.assemble.conversation import merge_comments
 from prsearch.assemble.identity import record_id, title_key
+from prsearch.assemble.tables import Learned
 from prsearch.config import Config
 from prsearch.config.areas import AreasConfig
 from prsearch.config.cleaning import CleaningConfig
@@ -39,7 +40,7 @@ def review(author, verdict, number, body=""):
 
 def assemble(*records):
     """Every test also shows that the order of the records makes no difference."""
-    first, *others = (ASSEMBLER.assemble(order) for order in permutations(records))
+    first, *others = (ASSEMBLER.assemble(order, {}, Learned()) for order in permutations(records))
     assert all(other == first for other in others)
     return first
 
@@ -155,7 +156,7 @@ def test_a_marker_makes_words_an_approval():
         review("eve", "changes_requested", 2),
     )
     records = [record(author="amy", state="open", comments=comments)]
-    pull = Assembler(Config(outcome=OutcomeConfig(markers=(ack,)))).assemble(records)
+    pull = Assembler(Config(outcome=OutcomeConfig(markers=(ack,)))).assemble(records, {}, Learned())
     assert (pull.approved_by, pull.state) == (("bob", "kim"), "open")
     assert assemble(*records).approved_by == ()
 

@@ -8,6 +8,7 @@ from contextlib import closing
 from prsearch.config import Config
 from prsearch.engines import open_engine
 from prsearch.indexing import Indexer
+from prsearch.indexing.status import find_damage
 from prsearch.query.tree import Everything, Sort
 
 REPO = "tidewater/kelp"
@@ -85,8 +86,7 @@ class Project:
             return indexer.remove(source)
 
     def check(self):
-        with Indexer(self.config) as indexer:
-            return indexer.check()
+        return find_damage(self.config)
 
     def info(self):
         with closing(open_engine(self.config)) as engine:

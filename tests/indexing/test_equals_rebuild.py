@@ -5,8 +5,10 @@ import shutil
 
 import pytest
 
+from prsearch import workers
 from prsearch.config import Config
-from prsearch.indexing import feed, intake, publishing, workers
+from prsearch.ingest import files
+from prsearch.publish import batches
 from tests.indexing.project import REPO, Project, landing, lines, pull, revert
 
 NUMBERS = range(1, 5)  # so few that records meet all the time
@@ -68,18 +70,16 @@ def project(tmp_path):
 
 
 @pytest.fixture
-def eager(monkeypatch):
-    """Pull requests go to the engine in tiny batches, while their files are still being read."""
-    monkeypatch.setattr(feed, "BATCH_PULLS", 2)
-    monkeypatch.setattr(intake, "PAUSE_RECORDS", 1)
-    monkeypatch.setattr(publishing, "HEAD_START_PULLS", 0)
+def tiny_batches(monkeypatch):
+    """Pull requests go to the engine in tiny batches."""
+    monkeypatch.setattr(batches, "BATCH_PULLS", 2)
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_any_series_of_updates(project, seed, request, monkeypatch):
     monkeypatch.setattr(workers, "MAX_WORKERS", 1)
     if seed % 2:
-        request.getfixturevalue("eager")
+        request.getfixturevalue("tiny_batches")
     rng, total = random.Random(seed), 0
     index_all(project)
     for step in range(1, 16):
@@ -118,10 +118,10 @@ def test_worker_processes_give_the_same_index(project, monkeypatch, request):
     for name in FILES:
         project.write(name, random_content(rng, name))
     alone = from_nothing(project)
-    request.getfixturevalue("eager")
+    request.getfixturevalue("tiny_batches")
     monkeypatch.setattr(workers, "usable_cores", lambda: 2)
-    monkeypatch.setattr(intake, "PARALLEL_BYTES", 0)
-    monkeypatch.setattr(intake, "TASK_FILES", 2)
+    monkeypatch.setattr(files, "PARALLEL_BYTES", 0)
+    monkeypatch.setattr(files, "TASK_FILES", 2)
 
     project.index("a", "b", "nameless", repo=REPO)
 

@@ -13,7 +13,7 @@ from prsearch.assemble import Assembler
 from prsearch.cli import main
 from prsearch.engines.whoosh import WhooshEngine
 from prsearch.errors import BusyError, UnavailableError
-from prsearch.indexing import Indexer, intake, publishing
+from prsearch.indexing import Indexer
 from prsearch.indexing.status import read_status
 from prsearch.search import Index
 from tests.indexing.project import Project, changes, lines, pull, sha
@@ -24,18 +24,19 @@ OLD, NEW = [1, 2, 3], list(range(2, 30))
 WRITER = """
 import pkgutil, sys, time
 from prsearch.cli import main
-from prsearch.indexing import feed, workers
+from prsearch import workers
+from prsearch.publish import batches
 
 if __name__ == "__main__":
     place, cores, *arguments = sys.argv[1:]
     owner, _, name = place.rpartition(".")
     halt = lambda *_, **__: (print("halted", flush=True), time.sleep(60))
     setattr(pkgutil.resolve_name(owner), name, halt)
-    feed.BATCH_PULLS, workers.usable_cores = 10, lambda: int(cores)
+    batches.BATCH_PULLS, workers.usable_cores = 10, lambda: int(cores)
     main(arguments)
 """
 WHILE_READING = "prsearch.store.records.Records.keep_only"
-WHILE_ASSEMBLING = "prsearch.indexing.feed.Feed._collect"
+WHILE_ASSEMBLING = "prsearch.engines.whoosh.writer.WhooshWriter.add"
 BEFORE_THE_SWITCH = "prsearch.engines.whoosh.commits.write_commit"
 AFTER_THE_SWITCH = "prsearch.store.backlog.Backlog.settle"
 
@@ -161,8 +162,6 @@ def test_an_engine_out_of_reach_is_caught_up_by_the_next_run(project, monkeypatc
 
     with monkeypatch.context() as patch:
         patch.setattr(WhooshEngine, "snapshot", unreachable)
-        patch.setattr(intake, "PAUSE_RECORDS", 1)
-        patch.setattr(publishing, "HEAD_START_PULLS", 0)
         with pytest.raises(UnavailableError, match="no answer"):
             project.index()
 
@@ -170,26 +169,6 @@ def test_an_engine_out_of_reach_is_caught_up_by_the_next_run(project, monkeypatc
     report = project.index()
     assert (report.read, changes(report)) == (0, (len(NEW) - 2, 0, 1))
     assert project.numbers() == NEW
-
-
-def test_a_live_cluster_is_sent_nothing_that_the_store_may_still_roll_back(project, monkeypatch):
-    engine = WhooshEngine(project.config.index / "whoosh")
-    engine.updates_in_place = True  # so it stands in for a cluster
-    monkeypatch.setattr("prsearch.indexing.indexer.open_engine", lambda _: engine)
-    monkeypatch.setattr(intake, "PAUSE_RECORDS", 1)
-    monkeypatch.setattr(publishing, "HEAD_START_PULLS", 0)
-    open_writer, while_reading = engine.writer, []
-
-    with Indexer(project.config) as indexer:
-
-        def writer(**options):
-            while_reading.append(indexer.store.connection.in_transaction)
-            return open_writer(**options)
-
-        monkeypatch.setattr(engine, "writer", writer)
-        indexer.index()
-
-    assert (while_reading, project.numbers()) == ([False], NEW)
 
 
 @pytest.mark.parametrize("part", ["whoosh", "store.sqlite"])
@@ -311,10 +290,10 @@ def test_a_folder_from_a_newer_version_is_refused_and_left_untouched(project):
 def test_one_pull_request_that_cannot_be_assembled_holds_up_no_other(project, monkeypatch):
     assemble = Assembler.assemble
 
-    def faulty(self, records, undoers):
+    def faulty(self, records, *others):
         if records[0].number == 5:
             raise ValueError("a fault of ours")
-        return assemble(self, records, undoers)
+        return assemble(self, records, *others)
 
     with monkeypatch.context() as patch:
         patch.setattr(Assembler, "assemble", faulty)

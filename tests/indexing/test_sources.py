@@ -7,6 +7,7 @@ import pytest
 from prsearch.config import SourceConfig
 from prsearch.errors import NoIndexError, NotFoundError
 from prsearch.indexing import Indexer
+from prsearch.ingest.keys import entry_of
 from prsearch.model import Record
 from tests.indexing.project import REPO, Project, changes, landing, lines, pull
 
@@ -160,15 +161,15 @@ def test_remove_says_what_it_cannot_find(project):
 
 
 def test_fetched_records_wait_for_a_later_publish_and_are_removed_by_name(project):
-    record = Record(kind="export", repo=REPO, number=1, title="Chart the reef")
+    record = Record(kind="export", source=FORGE, repo=REPO, number=1, title="Chart the reef")
     synced = datetime(2024, 3, 1, tzinfo=UTC)
     with Indexer(project.config) as indexer:
-        indexer.store.put_fetched(FORGE, "1", [record])
+        indexer.store.put_fetched(FORGE, "1", [entry_of(record)])
         indexer.store.set_status(FORGE, refreshed=synced)
 
     with Indexer(project.config) as indexer:
         assert changes(indexer.publish()) == (1, 0, 0)
-        indexer.store.put_fetched(FORGE, "1", [record])
+        indexer.store.put_fetched(FORGE, "1", [entry_of(record)])
         indexer.store.set_status(FORGE, error="the token has expired")
         assert changes(indexer.publish()) == (0, 0, 0)
 

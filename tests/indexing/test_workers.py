@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from prsearch.indexing import workers
+from prsearch import workers
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows cannot hold a signal back")

@@ -2,8 +2,9 @@ import sqlite3
 from contextlib import closing
 
 from prsearch.ingest.keys import entry_of
-from prsearch.model import Record
-from prsearch.store import Store, WritableStore
+from prsearch.ingest.repair import renew
+from prsearch.model import Record, Report
+from prsearch.store import WritableStore
 from prsearch.store.mirror import Cursor, Mirror, cursors
 from prsearch.store.salvage import salvage
 
@@ -23,7 +24,7 @@ def test_a_sound_store_is_left_alone(tmp_path):
     file = synced_store(tmp_path)
     before = file.read_bytes()
 
-    assert salvage(tmp_path, entry_of) is None
+    assert salvage(tmp_path) is None
     assert (list(tmp_path.iterdir()), file.read_bytes()) == ([file], before)
 
 
@@ -38,9 +39,10 @@ def test_damage_to_what_is_derived_costs_no_record_and_no_sync(tmp_path):
         content.seek(offset)
         content.write(b"barnacles")
 
-    assert salvage(tmp_path, entry_of).exists()
+    assert salvage(tmp_path).exists()
 
-    with Store.open(tmp_path) as store:
+    with WritableStore.make(tmp_path) as store:
+        renew(store, Report(), lambda *_: None)
         assert store.verify() == []
         assert store.records.ids() == [f"{CURSOR.source}#1", f"{CURSOR.source}#2"]
         assert [source.pulls for source in store.sources()] == [2]

@@ -16,7 +16,7 @@ from prsearch.store import Entry
 
 
 class Reading(Struct, kw_only=True):
-    """One pass over a file. Its last four fields are final once `entries` is exhausted."""
+    """One pass over a file. The fields from `cursor` on are final once `entries` ends."""
 
     path: Path
     name: str
@@ -24,6 +24,8 @@ class Reading(Struct, kw_only=True):
     named: bool  # then a format that is not known is a problem
     cursor: str | None = None
     complete: bool = True  # otherwise some entries were lost, or lie before the cursor
+    pulls: int = 0  # records, like the next
+    issues: int = 0
     problems: list[Problem] = []
     skipped: Counter[str] = field(default_factory=Counter)
 
@@ -37,12 +39,12 @@ class Reading(Struct, kw_only=True):
                 else:
                     self.problems.append(item)
         except InputError as error:
-            self._fail(str(error))
+            self.fail(str(error))
         except Exception as error:  # a fault of ours in one file must not cost the others
-            self._fail(f"it could not be read ({type(error).__name__}: {error})")
+            self.fail(f"it could not be read ({type(error).__name__}: {error})")
 
     def _items(self) -> Iterator[Record | Problem | Skipped]:
-        if not _is_clone(self.path):
+        if not is_clone(self.path):
             self.cursor = None
             yield from read_file(self.path, source=self.name, repo=self.repo, named=self.named)
             self.complete = not self.problems
@@ -53,13 +55,15 @@ class Reading(Struct, kw_only=True):
         self.cursor, self.complete = news.cursor, news.complete
 
     def _pack(self, record: Record) -> Iterable[Entry]:
+        self.issues += record.kind == "issue"
+        self.pulls += record.kind != "issue" and record.number is not None
         try:
             return [entry_of(record)]
         except (UnicodeEncodeError, OverflowError) as error:
-            self._fail(f"pull request #{record.number} cannot be stored: {error}")
+            self.fail(f"pull request #{record.number} cannot be stored: {error}")
             return []
 
-    def _fail(self, cause: str) -> None:
+    def fail(self, cause: str) -> None:
         self.problems.append(Problem(source=self.name, cause=cause))
         self.complete = False
 
@@ -67,10 +71,3 @@ class Reading(Struct, kw_only=True):
 def read_whole(readings: list[Reading]) -> list[tuple[Reading, list[Entry]]]:
     """For small files, whose entries fit in memory."""
     return [(reading, list(reading.entries())) for reading in readings]
-
-
-def _is_clone(path: Path) -> bool:
-    try:
-        return path.is_dir() and is_clone(path)
-    except OSError:
-        return False  # reading it as a file names the cause

@@ -2,12 +2,14 @@
 
 import os
 import stat
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from prsearch.config import Config
 from prsearch.errors import InputError, NotFoundError
+from prsearch.model import Problem, Report
 from prsearch.store import Source, Store
+from prsearch.store.sources import Kind
 from prsearch.text.terminal import printable
 
 
@@ -43,6 +45,42 @@ def require_something(config: Config, paths: Sequence[Path] = ()) -> None:
         raise InputError("\n".join(f"{path}: {obstacle(locate(path))}" for path in wanted))
 
 
+def configured(config: Config) -> dict[Path, str | None]:
+    """Each path in the configuration, and its repository."""
+    return {locate(source.path): source.repo or None for source in config.sources}
+
+
+def all_sources(store: Store, config: Config, report: Report) -> list[Source]:
+    """The configured paths and the remembered ones."""
+    remember(store, config, {each.path: each.repo or None for each in config.sources}, report)
+    return [source for source in store.sources() if source.path]
+
+
+def remember(
+    store: Store, config: Config, wanted: Mapping[Path, str | None], report: Report
+) -> list[Source]:
+    """The source at each path, with its repository. A new one that cannot be read is reported."""
+    known = {source.path: source for source in store.sources() if source.path}
+    names = {source.name for source in store.sources()}
+    in_config, found = configured(config), []
+    with store.transaction():
+        for typed, repo in wanted.items():
+            path = locate(typed)
+            if path not in known:
+                is_ours = path == locate(config.index)
+                if cause := "it is the data folder" if is_ours else obstacle(path):
+                    report.problems.append(Problem(source=str(typed), cause=cause))
+                    continue
+                kind: Kind = "folder" if path.is_dir() else "file"
+                known[path] = store.sources.add(short_name(path, names), kind, path)
+                names.add(known[path].name)
+            if repo is None:
+                repo = in_config.get(path) or known[path].repo
+            known[path] = store.sources.update(known[path], repo=repo or None)
+            found.append(known[path])
+    return found
+
+
 def short_name(path: Path, taken: Collection[str]) -> str:
     """The last part of a path, or as many more as tell it apart: ".../2024/pulls.json"."""
     parts = [printable(part) for part in path.parts[1:]] or ["root"]
@@ -57,12 +95,13 @@ def name_within(source: Source, path: Path) -> str:
     return printable("/".join([source.name, *path.parts[len(source.path.parts) :]]))
 
 
-def find_source(sources: Sequence[Source], text: str) -> Source | None:
-    """The source at this path, or else of this name."""
+def find_source(store: Store, config: Config, text: str) -> Source | None:
+    """The source at this path, or else of this name, or else the repository that it names."""
+    from prsearch.ingest.sync.repositories import find_repository  # slow to import
+
     path = locate(Path(text))
-    found = [source for source in sources if source.path == path]
-    found += [source for source in sources if source.name == text.rstrip("/")]
-    return found[0] if found else None
+    at_path = next((source for source in store.sources() if source.path == path), None)
+    return at_path or store.sources.named(text.rstrip("/")) or find_repository(store, config, text)
 
 
 def no_such_source(sources: Sequence[Source], text: str) -> NotFoundError:

@@ -85,3 +85,5 @@ CREATE TABLE mirror_pulls (
 );
 CREATE INDEX mirror_wanted ON mirror_pulls (source, wanted, updated DESC) WHERE wanted IS NOT NULL;
 CREATE INDEX mirror_fetched ON mirror_pulls (source, fetched);
+
+INSERT INTO state (identity) VALUES (lower(hex(randomblob(8))));

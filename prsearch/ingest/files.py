@@ -3,39 +3,38 @@
 import contextlib
 import stat
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from prsearch.indexing.paths import Nesting, name_within, obstacle
-from prsearch.indexing.report import Report
-from prsearch.indexing.workers import Workers
-from prsearch.model import Problem, Progress
+from prsearch.ingest.paths import Nesting, name_within, obstacle
+from prsearch.model import VERSIONS, Problem, Progress, Report
 from prsearch.store import Entry, File, Source, WritableStore
 from prsearch.store.sources import Kind
+from prsearch.workers import Workers
 
 if TYPE_CHECKING:
-    from prsearch.indexing.reading import Reading
+    from prsearch.ingest.reading import Reading
 
 SMALL_FILE_BYTES = 2 << 20  # such files are read whole, a few to a task; larger ones are streamed
 TASK_FILES = 200
 PARALLEL_BYTES = 4 << 20  # less than this is read sooner than the workers start
 COMMIT_SECONDS = 5  # about what a killed run has to read again, beside the file that it was in
-PAUSE_RECORDS = 200
+PROGRESS_RECORDS = 200
+
+_KEPT = "what it gave is kept until `prsearch remove` forgets it"
 
 
-class _Stale(NamedTuple):
-    """A file that has to be read."""
-
+class _ToRead(NamedTuple):
     source: Source
     stamp: str
     size: int | None  # None for a clone
     reading: "Reading"
 
 
-class Intake:
-    """One run over some sources. `pause` is called often, for work that can overlap with it."""
+class FileIngest:
+    """One run over some sources."""
 
     def __init__(
         self,
@@ -43,15 +42,12 @@ class Intake:
         workers: Workers,
         report: Report,
         progress: Progress,
-        pause: Callable[[], None],
     ) -> None:
         self._store = store
         self._workers = workers
         self._report = report
         self._progress = progress
-        self._pause = pause
         self._nesting = Nesting(store.sources())
-        self._records_read = 0
         self._changed: set[int] = set()  # sources
 
     def run(self, sources: Iterable[Source], *, afresh: bool = False) -> None:
@@ -98,22 +94,21 @@ class Intake:
 
     def _report_missing(self, source: Source, cause: str) -> None:
         self._store.sources.update(source, error=cause)
-        advice = "what it gave is kept until `prsearch remove` forgets it"
-        self._report.problems.append(Problem(source=str(source.path), cause=f"{cause}; {advice}"))
+        self._report.problems.append(Problem(source=str(source.path), cause=f"{cause}; {_KEPT}"))
 
-    def _compare(self, source: Source, paths: list[Path], afresh: bool) -> Iterator[_Stale]:
+    def _compare(self, source: Source, paths: list[Path], afresh: bool) -> Iterator[_ToRead]:
         known = {file.location: file for file in self._store.files.of(source)}
         repo = self._nesting.repo(source)
         for path in paths:
             version, size = _version(path)
-            stamp = f"{version} {source.name} {repo}"
+            stamp = f"{VERSIONS['readers']} {version} {source.name} {repo}"
             file = known.get(str(path)) or self._store.claim(source, str(path))
             same = file.stamp == stamp and not afresh
             if same and size is not None:
                 self._report.unchanged += 1
                 self._report.problems += file.problems
                 continue
-            from prsearch.indexing.reading import Reading  # a run that reads nothing is spared it
+            from prsearch.ingest.reading import Reading  # a run that reads nothing is spared it
 
             reading = Reading(
                 path=path,
@@ -123,12 +118,12 @@ class Intake:
                 named=path == source.path or self._store.records.any_from(file),
                 cursor=file.cursor if same else None,
             )
-            yield _Stale(source, stamp, size, reading)
+            yield _ToRead(source, stamp, size, reading)
 
-    def _read(self, stale: list[_Stale]) -> Iterator[tuple[_Stale, "Reading", Iterable[Entry]]]:
+    def _read(self, stale: list[_ToRead]) -> Iterator[tuple[_ToRead, "Reading", Iterable[Entry]]]:
         if not stale:
             return
-        from prsearch.indexing.reading import read_whole
+        from prsearch.ingest.reading import read_whole
 
         small = [each for each in stale if _is_small(each)] if len(stale) > 1 else []
         if sum(each.size or 0 for each in small) > PARALLEL_BYTES:
@@ -145,20 +140,17 @@ class Intake:
         stage = f"Reading {reading.name}"
         self._progress(stage, 0, None)
         for done, entry in enumerate(reading.entries(), 1):
-            if done % PAUSE_RECORDS == 0:
+            if done % PROGRESS_RECORDS == 0:
                 self._progress(stage, done, None)
             yield entry
 
-    def _paused(self, entries: Iterable[Entry]) -> Iterator[Entry]:
-        for entry in entries:
-            yield entry
-            self._records_read += 1
-            if self._records_read % PAUSE_RECORDS == 0:
-                self._pause()
-
-    def _keep(self, stale: _Stale, reading: "Reading", entries: Iterable[Entry]) -> None:
+    def _keep(self, stale: _ToRead, reading: "Reading", entries: Iterable[Entry]) -> None:
         file = self._store.claim(stale.source, str(reading.path))
-        digests = self._store.records.add(file, self._paused(entries))
+        digests = self._store.records.add(file, entries)
+        is_emptied_clone = stale.size is None and reading.complete and not reading.pulls
+        if is_emptied_clone and self._store.records.any_pull_from(file):
+            reading.fail(f"the clone has none of its pull requests any more; {_KEPT}")
+            reading.cursor = None
         if reading.complete:
             self._store.records.keep_only(file, digests)
         elif digests:
@@ -176,6 +168,7 @@ class Intake:
             self._report.unchanged += 1
         self._report.problems += reading.problems
         self._report.skipped += reading.skipped
+        self._report.issues += reading.issues
 
     def _conclude(self, source: Source, paths: list[Path]) -> None:
         """Drop the files that are gone, and note how the source fared."""
@@ -205,10 +198,7 @@ def _contents(path: Path, skip: Path) -> tuple[Kind, list[Path]]:
     from prsearch.readers.files import walk
     from prsearch.readers.git import is_clone
 
-    with contextlib.suppress(OSError):
-        if is_clone(path):
-            return "clone", [path]
-    return "folder", list(walk(path, skip=skip))
+    return ("clone", [path]) if is_clone(path) else ("folder", list(walk(path, skip=skip)))
 
 
 def _version(path: Path) -> tuple[str, int | None]:
@@ -223,11 +213,11 @@ def _version(path: Path) -> tuple[str, int | None]:
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}", status.st_size
 
 
-def _is_small(stale: _Stale) -> bool:
+def _is_small(stale: _ToRead) -> bool:
     return stale.size is not None and stale.size <= SMALL_FILE_BYTES
 
 
-def _tasks(small: list[_Stale]) -> Iterator[list["Reading"]]:
+def _tasks(small: list[_ToRead]) -> Iterator[list["Reading"]]:
     task, size = [], 0
     for each in small:
         task.append(each.reading)

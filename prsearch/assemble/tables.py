@@ -1,0 +1,31 @@
+"""A repository's tables: what only all of its pull requests together can tell.
+
+A table is a pure function of the store, so an updated index equals a rebuilt one. It is learned
+again whenever the facts of one of the repository's pull requests change.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Protocol, TypeVar
+
+from msgspec import Struct
+
+from prsearch.model import Record
+
+Facts = TypeVar("Facts")
+Result = TypeVar("Result")
+
+
+class Table(Protocol[Facts, Result]):
+    name: str  # of its field in `Learned`
+    facts_type: type[Facts]
+    result_type: type[Result]
+
+    def facts(self, merged: Record, records: Sequence[Record]) -> Facts | None:
+        """What one pull request tells the table. The store keeps it, so it should be small."""
+
+    def learn(self, repo: str, facts: Mapping[str, Facts]) -> Mapping[str, Result]:
+        """What the table tells each pull request, by id. `repo` is empty if it is unknown."""
+
+
+class Learned(Struct, frozen=True):
+    """What the tables tell one pull request."""

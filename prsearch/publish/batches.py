@@ -1,0 +1,149 @@
+"""Work through pull requests in batches, which worker processes may take."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import chain
+from typing import Any, NamedTuple
+
+import msgspec
+
+from prsearch.assemble import Assembler
+from prsearch.assemble.tables import Learned
+from prsearch.config import Config
+from prsearch.engines.protocol import Writer
+from prsearch.errors import PrsearchError
+from prsearch.model import LinkKind, Problem, Progress, PullRequest, Record
+from prsearch.store import Store
+from prsearch.store.entries import unpack, unpacked_size
+from prsearch.store.facts import Topic
+from prsearch.workers import Workers
+
+BATCH_PULLS = 2000
+BATCH_BYTES = 8 << 20
+
+
+class Packed(NamedTuple):
+    """One pull request as the store has it. It has no records if it is gone."""
+
+    id: str
+    records: list[bytes]
+    linked: dict[LinkKind, list[bytes]]
+    learned: dict[str, bytes]
+
+    def unpacked(self) -> tuple[list[Record], dict[LinkKind, list[Record]]]:
+        linked = {kind: [*map(unpack, records)] for kind, records in self.linked.items()}
+        return [*map(unpack, self.records)], linked
+
+
+class Assembled(NamedTuple):
+    size: int
+    batch: Any  # for the engine; None if there is nothing to add
+    gone: list[str]
+    problems: list[Problem]  # each names its pull request as the source
+
+
+_assembler = lru_cache(maxsize=1)(Assembler)  # what it remembers serves the next batch too
+
+
+class Batches:
+    def __init__(self, config: Config, store: Store, workers: Workers, progress: Progress) -> None:
+        self._config = config
+        self._store = store
+        self._workers = workers
+        self._progress = progress
+
+    def learn(self, ids: Sequence[str], *, every_table: bool) -> None:
+        """Store these pull requests' facts, and learn again the tables that they change.
+
+        The pull requests of which a table then says something else become pending.
+        """
+        tables = {table.name: table for table in _assembler(self._config).tables}
+        packed = map(self._packed, ids)
+        batches = self._workers.map(partial(_facts, self._config), self._batched(packed))
+        changed, done = set[Topic](), 0
+        for batch in batches:
+            self._progress("Learning from", done, len(ids))
+            done += len(batch)
+            for id_, facts in batch.items():
+                changed |= self._store.facts.put(id_, facts)
+                changed.update(facts if every_table else ())
+        for topic in changed:
+            repo, name = topic
+            if table := tables.get(name):
+                decode = msgspec.msgpack.Decoder(table.facts_type).decode
+                given = {id_: decode(data) for id_, data in self._store.facts.given(topic).items()}
+                results = table.learn(repo.partition(" ")[0], given).items()
+                learned = {id_: msgspec.msgpack.encode(result) for id_, result in results}
+                self._store.backlog.add(self._store.facts.put_learned(topic, learned))
+
+    def write(self, ids: Sequence[str], writer: Writer) -> list[Problem]:
+        """Assemble these pull requests for the engine. Returns those that could not be."""
+        packed = map(self._packed, ids)
+        task = partial(_assemble, self._config, writer.encode)
+        problems, done = [], 0
+        self._progress("Indexing", 0, len(ids))
+        for assembled in self._workers.map(task, self._batched(packed)):
+            if assembled.gone:
+                writer.delete(assembled.gone)
+            if assembled.batch is not None:
+                writer.add(assembled.batch)
+            problems += assembled.problems
+            done += assembled.size
+            self._progress("Indexing", done, len(ids))
+        return problems
+
+    def _packed(self, id_: str) -> Packed:
+        records = self._store.records
+        return Packed(id_, records.of(id_), records.linked(id_), self._store.facts.learned(id_))
+
+    def _batched(self, pulls: Iterator[Packed]) -> Iterator[list[Packed]]:
+        batch, size = [], 0
+        for pull in pulls:
+            batch.append(pull)
+            size += sum(map(unpacked_size, chain(pull.records, *pull.linked.values())))
+            if len(batch) >= BATCH_PULLS or size >= BATCH_BYTES:
+                self._workers.start()  # a job of less than one batch is done sooner without them
+                yield batch
+                batch, size = [], 0
+        if batch:
+            yield batch
+
+
+def _facts(config: Config, pulls: list[Packed]) -> dict[str, dict[Topic, bytes]]:
+    assembler = _assembler(config)
+    found: dict[str, dict[Topic, bytes]] = {pull.id: {} for pull in pulls}
+    for pull in filter(lambda pull: pull.records, pulls):
+        try:
+            merged, facts = assembler.facts(*pull.unpacked())
+        except Exception:  # assembling it fails too, and reports the cause
+            continue
+        # Records that name no repository are taken to share one with the rest of their source.
+        repo = f"{merged.repo} {merged.host}".lower() if merged.repo else f" {merged.source}"
+        found[pull.id] = {(repo, name): msgspec.msgpack.encode(f) for name, f in facts.items()}
+    return found
+
+
+def _assemble(
+    config: Config, encode: Callable[[Sequence[PullRequest]], Any], pulls: list[Packed]
+) -> Assembled:
+    assembler = _assembler(config)
+    assembled, problems = [], []
+    for pull in filter(lambda pull: pull.records, pulls):
+        try:
+            assembled.append(_assemble_one(assembler, pull))
+        except PrsearchError as error:
+            problems.append(Problem(source=pull.id, cause=str(error)))
+        except Exception as error:  # a fault of ours in one must not hold up all the others
+            cause = f"it could not be assembled ({type(error).__name__}: {error})"
+            problems.append(Problem(source=pull.id, cause=cause))
+    gone = [pull.id for pull in pulls if not pull.records]
+    return Assembled(len(pulls), encode(assembled) if assembled else None, gone, problems)
+
+
+def _assemble_one(assembler: Assembler, pull: Packed) -> PullRequest:
+    learned = {
+        table.name: msgspec.msgpack.decode(pull.learned[table.name], type=table.result_type)
+        for table in assembler.tables
+        if table.name in pull.learned
+    }
+    return assembler.assemble(*pull.unpacked(), Learned(**learned))

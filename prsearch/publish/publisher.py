@@ -1,0 +1,108 @@
+"""Bring the engine up to date with the store, in one commit."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from itertools import islice
+
+from prsearch.assemble import rules_digest
+from prsearch.config import Config
+from prsearch.engines.protocol import Engine
+from prsearch.errors import NoIndexError, UnavailableError
+from prsearch.model import IndexInfo, Progress, Report
+from prsearch.publish.batches import BATCH_PULLS, Batches
+from prsearch.store import Store
+from prsearch.workers import Workers
+
+MIXED_RULES = "mixed"  # equals no digest, so going back to the old rules asks for a rebuild too
+
+RULES_CHANGED = (
+    "the rules for cleaning, areas or outcomes have changed since the index was built; "
+    "`prsearch rebuild` applies them to every pull request"
+)
+FOREIGN = (
+    "the index was not made from this folder's store, and is left as it is; restore the store, "
+    "or run `prsearch rebuild`, which keeps what only the index has"
+)
+
+
+class Publisher:
+    def __init__(
+        self, config: Config, store: Store, engine: Engine, workers: Workers, progress: Progress
+    ) -> None:
+        self._config = config
+        self._store = store
+        self._engine = engine
+        self._progress = progress
+        self._batches = Batches(config, store, workers, progress)
+
+    def update(self, report: Report) -> None:
+        """Publish what is pending, or everything if the index cannot go on from where it is."""
+        backlog = self._store.backlog
+        report.total = self._store.records.count()
+        try:
+            info = self._engine.snapshot().info
+        except NoIndexError:
+            info = None
+        if info and not backlog.is_ours(info.revision):
+            raise UnavailableError(FOREIGN)  # it may be the only copy of what it holds
+        if not info or not backlog.continues(info.revision):
+            if backlog.ever_published():
+                report.notices.append("the index did not match the store, so it is made afresh")
+            self.replace(report)
+            return
+        if info.rules != rules_digest(self._config):
+            report.notices.append(RULES_CHANGED)
+        if backlog.count() or info.sources != self._store.statuses():
+            self._commit(report, info)
+
+    def replace(self, report: Report) -> None:
+        """Publish everything as a new index. The old one answers until then."""
+        report.total = self._store.records.count()
+        # A first run in which everything failed leaves no empty index behind.
+        has_failed = all(source.error for source in self._store.sources())
+        if report.total or self._store.backlog.ever_published() or not has_failed:
+            self._commit(report, None)
+
+    def _commit(self, report: Report, base: IndexInfo | None) -> None:
+        store, backlog = self._store, self._store.backlog
+        rules = rules_digest(self._config)
+        if base and base.rules != rules:
+            rules = MIXED_RULES if backlog.count() else base.rules
+        everything = [] if base else store.records.ids()
+        with store.transaction():
+            ids = list(dict.fromkeys(everything + backlog.pending()))
+            self._batches.learn(ids, every_table=not base)
+        with _explained(self._config), self._engine.writer(fresh=not base) as writer:
+            problems = self._batches.write(backlog.pending() if base else everything, writer)
+            with store.transaction():
+                revision = backlog.attempt(base.revision if base else None)
+            self._progress("Saving the index", 0, None)
+            now, sources = datetime.now(UTC), store.statuses()
+            writer.commit(IndexInfo(committed=now, sources=sources, rules=rules, revision=revision))
+        report.added, report.updated, report.removed = backlog.changes()
+        report.problems += problems
+        with store.transaction():
+            backlog.settle(failed=[problem.source for problem in problems])
+
+
+def reindex(config: Config, engine: Engine, progress: Progress) -> None:
+    """Make the index again from its own records, for a folder whose store cannot stand in."""
+    info, pulls, done = engine.info(), engine.stored(), 0
+    with _explained(config), engine.writer(fresh=True) as writer:
+        while batch := list(islice(pulls, BATCH_PULLS // 4)):
+            progress("Indexing", done, None)
+            writer.add(writer.encode(batch))
+            done += len(batch)
+        writer.commit(info)
+
+
+@contextmanager
+def _explained(config: Config) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UnavailableError(
+            f"cannot write the index in {config.index}: {error.strerror or error}; "
+            "the last good index is kept, and the next run catches up"
+        ) from error
