@@ -13,8 +13,9 @@ from prsearch.engines.protocol import Facet, Request, Snapshot
 from prsearch.errors import NotFoundError, QueryError
 from prsearch.model import IndexInfo, PullRequest
 from prsearch.query import references
+from prsearch.query.qualifiers import Context
 from prsearch.query.resolver import NEWEST_FIRST, Query, resolve
-from prsearch.query.tree import Keyword, Nothing, any_of
+from prsearch.query.tree import Everything, Keyword, Node, Nothing, any_of
 from prsearch.search.results import Results
 from prsearch.search.similar import Similarity
 from prsearch.search.snippets import excerpted
@@ -28,6 +29,7 @@ _ALL_FACETS = tuple(
     for name, field in fields.FACETS.items()
 )
 _CANDIDATES_NAMED = 5
+_ALL = Everything()
 
 
 class Index:
@@ -117,7 +119,16 @@ class Index:
     # The rest serves this package's other modules, and is not public.
 
     def resolve(self, query: str, *, typing: bool = False) -> Query:
-        return resolve(query, me=self._me, typing=typing)
+        return resolve(query, self.context, typing=typing)
+
+    @property
+    def context(self) -> Context:
+        return Context(self._me, self.info, self.values)
+
+    def values(self, field: str, prefix: str, limit: int, among: Node = _ALL) -> dict[str, int]:
+        """The commonest values of a keyword field that begin so, with their counts."""
+        request = Request(among, limit=0, facets=(Facet(field, limit, prefix),))
+        return {each.value: each.count for each in self.snapshot().search(request).facets[field]}
 
     def snapshot(self) -> Snapshot:
         """The latest commit or, in a view, the one that was read first."""
