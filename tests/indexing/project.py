@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import sqlite3
 import subprocess
+import sys
 from contextlib import closing
 
 from prsearch.config import Config
@@ -12,6 +14,22 @@ from prsearch.indexing.status import find_damage
 from prsearch.query.tree import Everything, Sort
 
 REPO = "tidewater/kelp"
+
+# Runs a command until it calls `place`, says so, and waits there to be killed.
+WRITER = """
+import pkgutil, sys, time
+from prsearch.cli import main
+from prsearch import workers
+from prsearch.publish import batches
+
+if __name__ == "__main__":
+    place, cores, *arguments = sys.argv[1:]
+    owner, _, name = place.rpartition(".")
+    halt = lambda *_, **__: (print("halted", flush=True), time.sleep(60))
+    setattr(pkgutil.resolve_name(owner), name, halt)
+    batches.BATCH_PULLS, workers.usable_cores = 10, lambda: int(cores)
+    main(arguments)
+"""
 
 
 def pull(number, title=None, repo=REPO, **fields):
@@ -106,3 +124,21 @@ class Project:
 
 def changes(report):
     return report.added, report.updated, report.removed
+
+
+def halted(project, command, place, cores=1):
+    arguments = [place, str(cores), *command.split(), "--index", str(project.config.index)]
+    writer = subprocess.Popen(
+        [sys.executable, "-c", WRITER, *arguments],
+        cwd=project.root,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
+    )
+    assert writer.stdout.readline() == "halted\n"
+    return writer
+
+
+def sql(project, statement):
+    with closing(sqlite3.connect(project.config.index / "store.sqlite")) as connection, connection:
+        return connection.execute(statement).fetchall()

@@ -1,5 +1,4 @@
 import shutil
-import sqlite3
 import subprocess
 import sys
 import threading
@@ -12,29 +11,14 @@ from click.testing import CliRunner
 from prsearch.assemble import Assembler
 from prsearch.cli import main
 from prsearch.engines.whoosh import WhooshEngine
-from prsearch.errors import BusyError, UnavailableError
+from prsearch.errors import BusyError, NotFoundError, UnavailableError
 from prsearch.indexing import Indexer
 from prsearch.indexing.status import read_status
 from prsearch.search import Index
-from tests.indexing.project import Project, changes, lines, pull, sha
+from tests.indexing.project import REPO, Project, changes, git, halted, lines, pull, sha, sql
 
 OLD, NEW = [1, 2, 3], list(range(2, 30))
 
-# Runs a command until it calls `place`, says so, and waits there to be killed.
-WRITER = """
-import pkgutil, sys, time
-from prsearch.cli import main
-from prsearch import workers
-from prsearch.publish import batches
-
-if __name__ == "__main__":
-    place, cores, *arguments = sys.argv[1:]
-    owner, _, name = place.rpartition(".")
-    halt = lambda *_, **__: (print("halted", flush=True), time.sleep(60))
-    setattr(pkgutil.resolve_name(owner), name, halt)
-    batches.BATCH_PULLS, workers.usable_cores = 10, lambda: int(cores)
-    main(arguments)
-"""
 WHILE_READING = "prsearch.store.records.Records.keep_only"
 WHILE_ASSEMBLING = "prsearch.engines.whoosh.writer.WhooshWriter.add"
 BEFORE_THE_SWITCH = "prsearch.engines.whoosh.commits.write_commit"
@@ -51,27 +35,9 @@ def project(tmp_path):
     return project
 
 
-def halted_writer(project, command, place, cores=1):
-    arguments = [place, str(cores), command, "--index", str(project.config.index)]
-    writer = subprocess.Popen(
-        [sys.executable, "-c", WRITER, *arguments],
-        cwd=project.root,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        text=True,
-    )
-    assert writer.stdout.readline() == "halted\n"
-    return writer
-
-
 def assert_next_run_completes(project):
     assert project.index().problems == []
     assert (project.numbers(), project.check()) == (NEW, [])
-
-
-def sql(project, statement):
-    with closing(sqlite3.connect(project.config.index / "store.sqlite")) as connection, connection:
-        connection.execute(statement)
 
 
 def files_of(folder):
@@ -89,7 +55,7 @@ def files_of(folder):
     ],
 )
 def test_a_killed_writer_loses_nothing(project, command, place, answer):
-    with halted_writer(project, command, place) as writer:
+    with halted(project, command, place) as writer:
         try:
             with pytest.raises(BusyError, match="another prsearch"):
                 project.index()
@@ -102,7 +68,7 @@ def test_a_killed_writer_loses_nothing(project, command, place, answer):
 
 
 def test_workers_end_with_a_killed_parent(project):
-    writer = halted_writer(project, "index", WHILE_ASSEMBLING, cores=2)
+    writer = halted(project, "index", WHILE_ASSEMBLING, cores=2)
     writer.kill()
 
     # They share its output, which stays open for as long as one of them lives.
@@ -266,6 +232,105 @@ def test_rebuild_saves_what_it_can_of_a_damaged_store(project, ruin):
     assert store.with_name("store.damaged.sqlite").read_bytes() == ruins
     assert (project.numbers(), project.check()) == ([1, *NEW], [])
     assert project.get(29).body == bulky[-1]["body"]
+
+
+def a_quarter_zeroed(content):
+    quarter = len(content) // 4
+    return content[: 2 * quarter] + bytes(quarter) + content[3 * quarter :]
+
+
+@pytest.fixture
+def sourceless(tmp_path):
+    """The store and the index hold the only copies of these."""
+    project = Project(tmp_path)
+    bulky = [pull(n, body=" ".join(sha((n, i)) for i in range(40))) for n in range(1, 201)]
+    project.write("a.jsonl", lines(*bulky))
+    project.index("a.jsonl")
+    (project.root / "a.jsonl").unlink()
+    return project
+
+
+def written(project):
+    return {id_: (p.title, p.body, p.author, p.state) for id_, p in project.pulls().items()}
+
+
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_rebuild_saves_from_the_index_what_a_damaged_store_has_lost(sourceless, is_killed):
+    before, store = written(sourceless), sourceless.config.index / "store.sqlite"
+    store.write_bytes(a_quarter_zeroed(store.read_bytes()))
+    if is_killed:
+        with halted(sourceless, "rebuild", "prsearch.ingest.repair.rescue") as writer:
+            writer.kill()
+        with pytest.raises(UnavailableError, match="left as it is"):
+            sourceless.index()
+
+    assert "saved from the index" in sourceless.rebuild().notices[-1]
+    sourceless.rebuild()
+
+    assert (written(sourceless), sourceless.check()) == (before, [])
+
+
+@pytest.mark.parametrize("mishap", ["UPDATE records SET data = x'00' WHERE id % 2", None])
+def test_rebuild_saves_damaged_records_or_a_lost_store_from_the_index(sourceless, mishap):
+    before, folder = written(sourceless), sourceless.config.index
+    sql(sourceless, mishap) if mishap else (folder / "store.sqlite").unlink()
+
+    result = CliRunner().invoke(main, ["rebuild", "--index", str(folder)])
+
+    assert "saved from the index" in result.stderr
+    assert (written(sourceless), sourceless.check()) == (before, [])
+
+
+def test_a_clone_that_is_replaced_by_an_empty_one_keeps_what_it_gave(tmp_path):
+    project, clone = Project(tmp_path), tmp_path / "kelp"
+    git(tmp_path, "init", "-b", "main", "kelp")
+    git(clone, "commit", "--allow-empty", "-m", "Chart the reef (#1)")
+    project.index("kelp", repo=REPO)
+    clone.rename(tmp_path / "elsewhere")
+    git(tmp_path, "init", "-b", "main", "kelp")
+
+    for write in (project.index, project.index, project.rebuild):
+        assert "is kept" in write().problems[0].cause
+        assert project.numbers() == [1]
+        git(clone, "commit", "--allow-empty", "-m", "Begin again")
+
+
+def test_an_interrupted_remove_can_be_run_again(project):
+    with halted(project, "remove a.jsonl", BEFORE_THE_SWITCH) as writer:
+        writer.kill()
+
+    with pytest.raises(NotFoundError):
+        project.remove("b.jsonl")
+    assert changes(project.remove("a.jsonl")) == (0, 0, len(OLD))
+    assert (project.numbers(), project.check()) == ([], [])
+
+
+def test_status_needs_no_room_on_the_disk(project):
+    resource = pytest.importorskip("resource")
+    command = [sys.executable, "-B", "-m", "prsearch", "status", "--check", "--index", "data"]
+
+    def fill_the_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+
+    shown = subprocess.check_output(command, cwd=project.root, preexec_fn=fill_the_disk, text=True)
+
+    assert shown.startswith("3 pull requests") and "are sound" in shown
+
+
+@pytest.mark.parametrize("version", [0, -7, 1_651_667_566])
+def test_a_damaged_header_is_called_so_and_mended(project, version):
+    sql(project, f"PRAGMA user_version = {version}")
+
+    with pytest.raises(UnavailableError, match="header is damaged"):
+        project.index()
+    project.rebuild()
+    assert (project.numbers(), project.check()) == (NEW, [])
+
+
+def test_junk_in_the_lock_file_stops_nobody(project):
+    (project.config.index / "writer.lock").write_text("barnacles" * 100)
+
+    assert_next_run_completes(project)
 
 
 def test_a_store_that_is_no_database_is_named_and_left_alone(project):
