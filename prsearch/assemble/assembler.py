@@ -153,6 +153,7 @@ def _changed_files(record: Record) -> int | None:
 
 
 def _comment_count(record: Record) -> int | None:
-    if record.comment_count is None and record.comments is not None:
-        return sum(1 for comment in record.comments if comment.body)
-    return record.comment_count
+    """Forges state a count without the review comments, so those that were read may be more."""
+    if record.comments is None:
+        return record.comment_count
+    return max(record.comment_count or 0, sum(1 for comment in record.comments if comment.body))
