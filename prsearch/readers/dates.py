@@ -1,4 +1,4 @@
-"""Dates as programs write them: ISO 8601, Unix time, or with the month's name."""
+"""Dates as programs write them and pages show them: ISO 8601, Unix time, or with a month's name."""
 
 import re
 from datetime import UTC, datetime, timedelta, timezone
@@ -12,6 +12,11 @@ _ZONE = re.compile(r"(?<=[0-9]) ?(?:GMT|UTC)?([+-])([0-9]{2}):?([0-9]{2})(?: [A-
 _YEAR_FIRST = re.compile(r"\b([0-9]{4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})\b")
 _YEAR = re.compile(r"\b[0-9]{4}\b")
 _DAY = re.compile(r"\b[0-9]{1,2}\b")
+
+_SHOWN_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
+_YEAR_AND_TIME = r",?\s\d{4}(?:,?\s\d\d?:\d\d(?:\s?[AP]M)?)?"
+_MONTH_FIRST = re.compile(rf"{_SHOWN_MONTH}\s\d\d?{_YEAR_AND_TIME}")
+_DAY_FIRST = re.compile(rf"\d\d?\s{_SHOWN_MONTH}{_YEAR_AND_TIME}")
 
 
 def parse_date(text: str) -> datetime | None:
@@ -47,3 +52,10 @@ def _spelled_out(text: str) -> datetime | None:
     offset = timedelta(hours=int(zone[2]), minutes=int(zone[3])) if zone else timedelta()
     tzinfo = timezone(-offset if zone and zone[1] == "-" else offset)
     return datetime(year, month, day, hour, minute, second, tzinfo=tzinfo)
+
+
+def parse_shown(text: str | None) -> datetime | None:
+    """The last full date in a text. One without a year, or "3 days ago", stays unknown."""
+    # A browser shows local time, and glues the page's own UTC date after it.
+    found = _MONTH_FIRST.findall(text or "") or _DAY_FIRST.findall(text or "")
+    return parse_date(found[-1]) if found else None

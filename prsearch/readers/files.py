@@ -1,25 +1,32 @@
 """Find files, tell what each is by its content, and hand it to the right reader."""
 
-import contextlib
+import email
+import io
 import os
-from collections.abc import Iterable, Iterator
+import re
+import tarfile
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import IO, AnyStr
+from typing import IO, Any, AnyStr, cast
 
 from msgspec.structs import replace
+from xopen import xopen
 
 from prsearch.errors import InputError
 from prsearch.model import Problem, Record, Skipped
-from prsearch.readers import archives, compression, decoding, limits, mhtml
+from prsearch.readers import archives, limits
+from prsearch.readers.decoding import HEAD_BYTES, encoding_of, open_text, to_text
 from prsearch.readers.exports import looks_like_json, read_json
 from prsearch.readers.git import is_clone, looks_like_log, read_log
 from prsearch.readers.limits import GB, MB
 from prsearch.readers.pages import is_cut_short, read_page
-from prsearch.readers.streams import CHUNK_BYTES, Stream
 
 Item = Record | Problem | Skipped
 
-_HEAD_BYTES = 1 << 16
+_PIECE = 1 << 16
+_MHTML = re.compile(r"\s*[A-Za-z-]+:.{0,4096}?content-type:\s{0,9}multipart/related", re.I | re.S)
 _UNKNOWN = "a file of no known format"
 _EMPTY = "an empty file"
 _KNOWN = "a saved pull request page, a JSON export, the output of git log, or an archive of those"
@@ -75,11 +82,10 @@ def read_file(path: Path, *, source: str, repo: str | None, named: bool) -> Iter
     user `named` it.
     """
     try:
-        with path.open("rb", buffering=0) as file:
+        with path.open("rb") as file:
             if os.fstat(file.fileno()).st_size > limits.MAX_FILE_BYTES:
                 raise InputError(f"it is over the limit of {limits.MAX_FILE_BYTES // GB} GB")
-            chunks = iter(lambda: file.read(CHUNK_BYTES), b"")
-            items = _Reading(repo, file).read(chunks, source, 0)
+            items = _Reading(repo, file).read(lambda: file, source, 0)
             yield from _require_known(items, source) if named else items
     except (OSError, InputError) as error:
         yield Problem(source=source, cause=_cause(error))
@@ -98,6 +104,33 @@ def _require_known(items: Iterator[Item], source: str) -> Iterator[Item]:
         yield Problem(source=source, cause=f"it is {reason}; expected {_KNOWN}")
 
 
+class _Source(io.RawIOBase):
+    """Bytes that end where reading them fails, so that what came before is still used."""
+
+    def __init__(self, opener: Callable[[], IO[bytes]], count: Callable[[int], None]) -> None:
+        self._opener, self._count = opener, count
+        self._file: Any = None
+        self.failure: Exception | None = None
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        """It fills the whole buffer, so that one `peek` shows a file's head."""
+        size = 0
+        try:
+            self._file = self._file or self._opener()
+            while size < len(buffer) and not self.failure:
+                if not (data := self._file.read1(min(len(buffer) - size, _PIECE))):
+                    break
+                self._count(len(data))
+                buffer[size : size + len(data)] = data
+                size += len(data)
+        except Exception as failure:  # each decompressor has errors of its own
+            self.failure = failure
+        return size
+
+
 class _Reading:
     """One file on disk, with all that is packed inside it."""
 
@@ -106,35 +139,40 @@ class _Reading:
         self._file = file if file.seekable() else None
         self._unpacked = [0] * (limits.MAX_ARCHIVE_DEPTH + 1)  # by depth, so no byte counts twice
         self._reached = 0
-        self._exhausted = False
+        self._stopped = False  # a failure has been reported after which nothing can be read
 
-    def read(self, chunks: Iterable[bytes], source: str, depth: int) -> Iterator[Item]:
-        stream = Stream(self._metered(chunks, depth))
-        head = stream.peek(_HEAD_BYTES)
+    def read(self, opener: Callable[[], IO[bytes]], name: str, depth: int) -> Iterator[Item]:
+        source = _Source(opener, partial(self._count, depth))
+        stream = io.BufferedReader(source, HEAD_BYTES)
+        head = stream.peek()
+        failure: Exception | None = None
         try:
-            if not compression.is_compressed(head) and not archives.is_archive(head):
-                yield from _labelled(self._read_content(stream, head), source)
+            unpacked = xopen(stream, "rb", threads=0)
+            if unpacked is stream and not archives.is_archive(head):
+                yield from _labelled(self._read_content(stream, head, source), name)
             elif depth == limits.MAX_ARCHIVE_DEPTH:
                 raise InputError(f"archives are nested deeper than the limit of {depth}")
-            elif compression.is_compressed(head):
-                with contextlib.closing(compression.decompress(stream)) as content:
-                    yield from self.read(content, source, depth + 1)
+            elif unpacked is stream:
+                members = archives.members(head, stream, None if depth else self._file)
+                yield from self._read_archive(members, name, depth + 1)
             else:
-                members = archives.members(stream, None if depth else self._file)
-                yield from self._read_archive(members, source, depth + 1)
-        except (OSError, InputError, *compression.DAMAGE, *archives.DAMAGE) as error:
-            yield Problem(source=source, cause=_cause(error))
+                yield from self.read(lambda: unpacked, name, depth + 1)
+        except (OSError, EOFError, InputError, tarfile.TarError, zipfile.BadZipFile) as error:
+            failure = error
+        if (failure := source.failure or failure) and not self._stopped:
+            yield Problem(source=name, cause=_cause(failure))
+            self._stopped = self._is_over_limit() or isinstance(source.failure, tarfile.ReadError)
 
-    def _metered(self, chunks: Iterable[bytes], depth: int) -> Iterator[bytes]:
-        for chunk in chunks:
-            self._unpacked[depth] += len(chunk)
-            if self._unpacked[depth] > (allowance := self._allowance()):
-                self._exhausted = True
-                raise InputError(
-                    f"it unpacks to more than {allowance // MB:,} MB, out of all proportion to its"
-                    " size; unpack it first"
-                )
-            yield chunk
+    def _count(self, depth: int, size: int) -> None:
+        self._unpacked[depth] += size
+        if self._is_over_limit():
+            raise InputError(
+                f"it unpacks to more than {self._allowance() // MB:,} MB, out of all proportion to"
+                " its size; unpack it first"
+            )
+
+    def _is_over_limit(self) -> bool:
+        return max(self._unpacked) > self._allowance()
 
     def _allowance(self) -> int:
         """It grows with what has been read of the file, so a bomb is refused at its start."""
@@ -146,25 +184,28 @@ class _Reading:
     def _read_archive(
         self, members: Iterator[archives.Member], source: str, depth: int
     ) -> Iterator[Item]:
-        for name, content in members:
+        for name, opener in members:
             parts = [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
-            member = Stream(content)
             if not any(map(_is_hidden, parts[:-1])):
-                yield from self.read(member, "/".join([source, *parts]), depth)
-            if self._exhausted or isinstance(member.failure, EOFError):
-                return  # the member has reported it, and nothing can follow
+                yield from self.read(opener, "/".join([source, *parts]), depth)
+            if self._stopped:
+                return
 
-    def _read_content(self, stream: Stream, head: bytes) -> Iterator[Item]:
-        if not head or not decoding.is_text(head):
-            if stream.failure:
-                raise stream.failure
+    def _read_content(self, stream: IO[bytes], head: bytes, source: _Source) -> Iterator[Item]:
+        encoding = encoding_of(head) if head else None
+        if not encoding:
+            if source.failure:
+                raise InputError(_cause(source.failure))
             return iter([Skipped(source="", reason=_UNKNOWN if head else _EMPTY)])
-        if mhtml.is_mhtml(head):
-            return self._read_page(mhtml.html_of(b"".join(_page_sized(stream))))
-        start = "".join(decoding.decode(head, [head]))
-        texts = decoding.decode(head, stream)
+        start = head.decode(encoding, "replace").lstrip("\ufeff")
+        if _MHTML.match(start):
+            return self._read_page(
+                _html_part(b"".join(_page_sized(iter(lambda: stream.read(_PIECE), b""))))
+            )
+        texts = _whole_lines(open_text(stream, encoding, head), source)
+        start = start.replace("\r\n", "\n").replace("\r", "\n")
         if looks_like_log(start):
-            return read_log(decoding.in_whole_lines(texts), self._repo)
+            return read_log(texts, self._repo)
         if looks_like_json(start):
             return read_json(start, texts, self._repo)
         try:
@@ -179,6 +220,23 @@ class _Reading:
             yield page
         if isinstance(page, Record) and is_cut_short(text):
             raise InputError("the page is cut short; what it holds is kept, but save it again")
+
+
+def _whole_lines(text: IO[str], source: _Source) -> Iterator[str]:
+    """The text in pieces that end where a line does, unless the line is longer than a megabyte."""
+    piece = text.read(_PIECE).lstrip("\ufeff")
+    while piece:
+        yield (piece + text.readline(MB)).replace("\r\n", "\n")
+        piece = text.read(_PIECE)
+    if source.failure:
+        raise InputError(_cause(source.failure))
+
+
+def _html_part(saved: bytes) -> str:
+    """The page in an MHTML file, which is a MIME message that also holds its images."""
+    parts = email.message_from_bytes(saved.lstrip(b"\xef\xbb\xbf \t\r\n")).walk()
+    html = next((part for part in parts if part.get_content_type() == "text/html"), None)
+    return to_text(cast(bytes, html.get_payload(decode=True))) if html else ""
 
 
 class _TooLargeError(InputError):
@@ -213,9 +271,6 @@ def _cause(error: Exception) -> str:
         return str(error)
     if isinstance(error, OSError) and error.strerror:
         return f"it cannot be read: {error.strerror}"
-    if isinstance(error, EOFError):
+    if isinstance(error, EOFError) or str(error) == "unexpected end of data":  # tarfile's words
         return "the archive is cut short"
-    if "memory" in str(error).lower():  # neither xz nor Zstandard has an error class for it
-        megabytes = limits.MAX_DECOMPRESSOR_BYTES // MB
-        return f"it needs more than {megabytes} MB of memory to unpack; unpack it first"
     return f"the archive is damaged: {error}"

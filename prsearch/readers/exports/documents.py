@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from prsearch.errors import InputError
@@ -13,7 +14,7 @@ from prsearch.readers.exports import values
 from prsearch.readers.exports.pulls import ISSUE, read_payload
 from prsearch.readers.exports.scanning import TOO_DEEP, Found, Scanner, Wrappers
 from prsearch.readers.exports.shapes import ENVELOPE, PULL, WRAPPER
-from prsearch.readers.limits import MAX_JSON_DEPTH
+from prsearch.readers.limits import MAX_JSON_DEPTH, MAX_RECORD_BYTES, MB
 
 Item = Record | Problem | Skipped
 
@@ -71,6 +72,10 @@ def _search(found: Found, repo: str | None, depth: int) -> Iterator[Item]:
         item = read_payload(value)
     except InputError as error:
         yield Problem(source="", cause=str(error), line=line)
+        return
+    if isinstance(item, Record) and len(msgspec.msgpack.encode(item)) > MAX_RECORD_BYTES:
+        cause = f"#{item.number} has more text than the limit of {MAX_RECORD_BYTES // MB} MB"
+        yield Problem(source="", cause=cause, line=line)
         return
     if item:
         yield _placed(item, wrappers, repo) if isinstance(item, Record) else item

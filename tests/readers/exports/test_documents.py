@@ -160,3 +160,10 @@ def test_memory_does_not_grow_with_the_file(start, end):
         tracemalloc.stop()
     assert count == 1000
     assert peak < 2 * limits.MB
+
+
+def test_a_record_with_too_much_text_is_refused(tmp_path):
+    huge = gh_pull(2, comments=[{"body": "x" * limits.MB}] * 9)
+    items = read(tmp_path, json_lines(gh_pull(1), huge, gh_pull(3)))
+    assert numbers(items) == [1, 3]
+    assert problems(items) == ["input, line 2: #2 has more text than the limit of 8 MB"]

@@ -1,23 +1,36 @@
-"""A page's HTML to a record."""
+"""A page's HTML to a record: what page it is, its header and its sidebar."""
 
+import json
 import re
+from typing import Any
 
 from bs4 import Tag
 
 from prsearch.errors import InputError
 from prsearch.model import Record, Skipped
-from prsearch.readers.limits import HTML_SECONDS_PER_MB, MB
-from prsearch.readers.pages.deadline import Deadline
-from prsearch.readers.pages.findings import Findings
-from prsearch.readers.pages.html.header import read_header
-from prsearch.readers.pages.html.markdown import to_markdown
-from prsearch.readers.pages.html.parsing import attribute, parse, text_of
-from prsearch.readers.pages.html.sidebar import read_sidebar
+from prsearch.readers.dates import parse_date
+from prsearch.readers.limits import HTML_SECONDS_PER_MB, MB, Deadline
+from prsearch.readers.pages.findings import (
+    LOGIN,
+    REPO,
+    Findings,
+    find_addresses,
+    other_page,
+    parse_window_title,
+    take_reviewers,
+)
+from prsearch.readers.pages.html.markup import attribute, parse, text_of, time_in, to_markdown
 from prsearch.readers.pages.html.timeline import Timeline
-from prsearch.readers.pages.identity import REPO, find_addresses, other_page, parse_window_title
 from prsearch.readers.pages.text.page import read_text
 
 _WORTH_PARSING = re.compile(r"github|pull request|discussion-timeline", re.I)
+
+_BYLINE = re.compile(
+    rf"(?<![\w-])({LOGIN})(?: [Bb]ot| AI)? (wants to merge|merged) [\d,]+ commits? into"
+)
+
+# A member's page holds a menu of every label and person that could be chosen.
+_MENUS = "details-menu, .select-menu-modal-holder, .select-menu-modal, .SelectMenu"
 
 
 def read_html(markup: str, repo: str | None) -> Record | Skipped | None:
@@ -34,7 +47,7 @@ def read_html(markup: str, repo: str | None) -> Record | Skipped | None:
         unrelated = Skipped(source="", reason="another GitHub page") if is_from_github else None
         return other_page(window_title) or unrelated
 
-    has_header = read_header(page, found)
+    has_header = _read_header(page, found)
     timeline = page.find(class_="js-discussion") or conversation or page.find(id="files")
     if not has_header and not timeline:
         if is_from_github:
@@ -44,7 +57,7 @@ def read_html(markup: str, repo: str | None) -> Record | Skipped | None:
     if found.number is None:
         raise InputError("the page does not give its pull request's number")
 
-    read_sidebar(page, found, deadline)
+    _read_sidebar(page, found, deadline)
     if timeline:
         Timeline(found, deadline).read(timeline)
     if not conversation:
@@ -78,3 +91,95 @@ def _meta(page: Tag, name: str) -> str:
     tags = (page.find("head") or page).find_all("meta")
     named = (tag for tag in tags if name in (tag.get("name"), tag.get("property")))
     return attribute(next(named, None), "content")
+
+
+def _read_header(page: Tag, found: Findings) -> bool:
+    """Read the title, state, branches and size. Returns whether the page has a header."""
+    _read_size(page, found)
+    if pull := _embedded_pull(page):
+        _read_embedded(pull, found)
+        return True
+    # A browser that saves the page as shown may leave the React header and drop its data.
+    header = page.select_one(".gh-header-meta") or page.select_one(
+        '[class*="PageHeader-Description"]'
+    )
+    if not header:
+        return False
+    if not found.title:
+        found.title = text_of(page.select_one(".js-issue-title, h1 .markdown-title")) or None
+    found.take_state(text_of(header.select_one('.State, .state, [class*="StateLabel"]')))
+    branches = [
+        text_of(branch).replace(" ", "")
+        for branch in header.select('.commit-ref, a[class*="BranchName"]')
+    ]
+    if len(branches) >= 2:
+        found.take_branches(branches[0], None if "unknown" in branches[-1] else branches[-1])
+    if byline := _BYLINE.search(text_of(header, " ")):
+        if byline[2] == "merged":
+            found.merged_by, found.merged = byline[1], time_in(header)
+        else:
+            found.take_author(byline[1])
+    return True
+
+
+def _read_size(page: Tag, found: Findings) -> None:
+    size = text_of(page.find(id="diffstat"), " ").replace(",", "")
+    if lines := re.match(r"\+(\d{1,9}) [−-](\d{1,9})\b", size):
+        found.additions, found.deletions = int(lines[1]), int(lines[2])
+    if files := re.fullmatch(r"\d{1,9}", text_of(page.find(id="files_tab_counter"))):
+        found.changed_files = int(files[0])
+
+
+def _embedded_pull(page: Tag) -> dict[str, Any] | None:
+    for script in page.find_all("script", attrs={"data-target": "react-app.embeddedData"}):
+        try:
+            pull = json.loads(script.get_text())["payload"]["pullRequestsLayoutRoute"][
+                "pullRequest"
+            ]
+        except (ValueError, LookupError, TypeError, RecursionError):
+            continue
+        if isinstance(pull, dict):
+            return pull
+    return None
+
+
+def _read_embedded(pull: dict[str, Any], found: Findings) -> None:
+    def text(value: object) -> str | None:
+        if isinstance(value, dict):
+            value = value.get("login")
+        return value if isinstance(value, str) and value else None
+
+    if found.number is None and isinstance(pull.get("number"), int):
+        found.number = pull["number"]
+    found.title = found.title or text(pull.get("title"))
+    found.take_author(text(pull.get("author")))
+    found.take_state(text(pull.get("state")) or "")
+    found.take_branches(text(pull.get("baseBranch")), text(pull.get("headBranch")))
+    found.created = parse_date(text(pull.get("createdTime")) or "")
+    found.closed = parse_date(text(pull.get("closedTime")) or "")
+    found.merged = parse_date(text(pull.get("mergedTime")) or "")
+    found.merged_by = text(pull.get("mergedBy"))
+
+
+def _read_sidebar(page: Tag, found: Findings, deadline: Deadline) -> None:
+    for section in page.find_all(class_="discussion-sidebar-item"):
+        deadline.check()
+        for menu in section.select(_MENUS):
+            menu.extract()
+        heading = text_of(section.select_one(".discussion-sidebar-heading"), " ")
+        match heading.partition(" ")[0]:
+            case "Reviewers":
+                notes = [text_of(tip) for tip in section.find_all("tool-tip")]
+                notes += [attribute(icon, "aria-label") for icon in section.select("[aria-label]")]
+                take_reviewers("\n".join(notes), found)
+            case "Assignee" | "Assignees":
+                found.assignees = [text_of(person) for person in section.select(".assignee")]
+            case "Labels":
+                found.labels = [
+                    attribute(label, "data-name") or text_of(label)
+                    for label in section.select(".IssueLabel, .labels a")
+                ]
+            case "Milestone":
+                name = section.select_one('.milestone-name, a[href*="milestone"]')
+                found.milestone = attribute(name, "title") or text_of(name) or None
+        found.set_aside("sidebar", text_of(section, " "))

@@ -9,10 +9,16 @@ from msgspec.structs import replace
 
 from prsearch.model import Comment, Commit, Event
 from prsearch.readers.comments import HUNK_LINES, comment_id, hunk_end
-from prsearch.readers.pages.deadline import Deadline
+from prsearch.readers.limits import Deadline
 from prsearch.readers.pages.findings import VERDICTS, Findings
-from prsearch.readers.pages.html.markdown import to_markdown
-from prsearch.readers.pages.html.parsing import attribute, enclosing, has_class, text_of, time_in
+from prsearch.readers.pages.html.markup import (
+    attribute,
+    enclosing,
+    has_class,
+    text_of,
+    time_in,
+    to_markdown,
+)
 
 _BOXES = ("js-comment", "timeline-comment", "review-comment", "timeline-comment-group", "comment")
 _THREADS = ("js-resolvable-timeline-thread-container", "js-timeline-review-comment-group", "file")

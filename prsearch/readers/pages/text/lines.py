@@ -1,15 +1,16 @@
-"""A page's lines, each as written and as plain words, and rules matched across them."""
+"""A page's lines, as written and as plain words, and the rules from site_text.toml."""
 
 import re
+import tomllib
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from importlib.resources import files
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from prsearch.errors import InputError
-from prsearch.readers.limits import MAX_TEXT_LINES
-from prsearch.readers.pages.deadline import Deadline
-from prsearch.readers.pages.text.rules import Rule, glued_words
+from prsearch.readers.limits import MAX_TEXT_LINES, Deadline
 
 _TARGET = r"\((?:<[^<>\]\n]{1,500}>|\{\{ \w{1,40} \}\}|[^()\s]|\([^()\s]{0,200}\)){0,4000}+\)"
 _LABEL = r"\[((?:[^\[\]]|\[[^\[\]]{0,100}\]){0,500}+)\]"
@@ -23,7 +24,52 @@ _FILLED_LINE = re.compile(r"\S.*")
 _UNDERLINE = re.compile(r"-{2,}|={2,}")
 _BOLD = re.compile(r"\*\*([^*]{1,300})\*\*")
 _BADGED = re.compile(r"^([\w-]{1,39})(?:\sbot|\[bot\])(?!\w)", re.MULTILINE)
+_BADGE = re.compile(r"(.+?)(?:\[bot\](?: ?[Bb]ot)?| [Bb]ot| AI)|([a-z0-9-]+)Bot|(Copilot)AI")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
+
+
+class Rule(NamedTuple):
+    group: str
+    name: str
+    pattern: re.Pattern[str]
+
+
+@cache
+def rules(group: str, name: str | None = None) -> tuple[Rule, ...]:
+    """The rules of one table, or of one of its keys, in order."""
+    table = _tables()[group]
+    return tuple(
+        Rule(group, key, re.compile(f"(?:{_expand(pattern)})$", re.MULTILINE))
+        for key in ([name] if name else table)
+        for pattern in table[key]
+    )
+
+
+@cache
+def term(name: str) -> str:
+    """An entry of [terms], as a regular expression."""
+    return _expand(_tables()["terms"][name])
+
+
+@cache
+def glued_words() -> re.Pattern[str]:
+    return re.compile("|".join(map(_expand, _tables()["breaks"]["words"])))
+
+
+def trailer_keys() -> str:
+    """A regular expression for the key of any known trailer."""
+    return "|".join(map(re.escape, _tables()["messages"]["trailers"]))
+
+
+def _expand(pattern: str) -> str:
+    # A space that is itself followed by "?" is already optional.
+    spaced = re.sub(r" \??", lambda _: r"\s?", pattern)
+    return re.sub(r"(?<!\?P)<([a-z_]+)>", lambda name: f"(?:{term(name[1])})", spaced)
+
+
+@cache
+def _tables() -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath("site_text.toml").read_text("utf-8"))
 
 
 class Line(NamedTuple):
@@ -118,3 +164,18 @@ def plain(raw: str) -> str:
 
 def _is_picture(raw: str) -> bool:
     return "![" in raw and "avatar" not in raw and "![@" not in raw
+
+
+def account(shown: str | None, lines: Lines) -> tuple[str | None, bool]:
+    """The login, and whether it wears a bot's badge, which may be glued to it."""
+    if not shown:
+        return None, False
+    if shown in ("bot", "Bot"):  # the extractor dropped the name
+        return None, True
+    if badged := _BADGE.fullmatch(shown):
+        return badged[1] or badged[2] or badged[3], True
+    # "pytorchbot" is a whole login, so a glued lower-case badge needs more proof.
+    login = shown.removesuffix("bot")
+    if login != shown and login in lines.badged:
+        return login, True
+    return shown, False

@@ -1,27 +1,36 @@
-"""A page's text or Markdown to a record."""
+"""A page's text or Markdown to a record.
 
+First what crawlers do to a page is undone: they put front matter above it, wrap its lines, or run
+them all together. Then the page is identified, and its parts are read.
+"""
+
+import json
 import re
+from typing import NamedTuple
 
 from prsearch.errors import InputError
 from prsearch.model import Record, Skipped
 from prsearch.readers.limits import MAX_TEXT_CHARACTERS
-from prsearch.readers.pages.findings import Findings
-from prsearch.readers.pages.identity import (
+from prsearch.readers.pages.findings import (
     ERROR,
     ISSUE,
     LIST,
+    Findings,
     find_addresses,
     other_page,
     parse_window_title,
 )
-from prsearch.readers.pages.text.conversation import read_conversation
-from prsearch.readers.pages.text.flattening import is_flattened, unflattened
-from prsearch.readers.pages.text.front_matter import FrontMatter, split_front_matter
-from prsearch.readers.pages.text.header import Heading, find_heading, read_header
-from prsearch.readers.pages.text.layout import HEADER_LINES, find_layout, landmarks
-from prsearch.readers.pages.text.lines import Lines
+from prsearch.readers.pages.text.layout import (
+    HEADER_LINES,
+    Heading,
+    find_heading,
+    find_layout,
+    landmarks,
+    read_header,
+)
+from prsearch.readers.pages.text.lines import Hit, Lines, rules
 from prsearch.readers.pages.text.sidebar import read_sidebar
-from prsearch.readers.pages.text.wrapping import unwrapped
+from prsearch.readers.pages.text.timeline import read_conversation
 
 _OPENING = 200_000  # characters in which a page shows what it is
 _OPENING_LINES = 20_000
@@ -30,14 +39,52 @@ _WORTH_READING = re.compile(
 )
 _SITE_SUMMARY = re.compile(r"Pull Request #\d|by creating an account on GitHub")
 
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(.{0,50000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
+_ENTRY = re.compile(r"^([\w -]{1,40}):(.*(?:\n+[ \t]+\S.*)*)", re.MULTILINE)
+_LOOSE_ENTRY = re.compile(
+    r"\s*+(?:(Title|Published Time|Markdown Content):(.*)"
+    r"|[*_>#<! -]{0,8}(?:[\w ]{1,20}:[* ]{1,4})?<?(https?://[^\s>]+)[> -]{0,5}$)",
+    re.MULTILINE,
+)
+_ADDRESS_KEYS = ("final_url", "url", "source", "source_url", "original_url", "link", "canonical")
+
+_WRAP_WIDTH = 78
+
+# Only the site's own sentences show wrapping, since a person's lines may be short by choice.
+_SITE_SENTENCES = re.compile(
+    r"You\smust\schange\sthe\sexisting\scode\sin\sthis\sline\sin\sorder\sto\screate\sa\svalid\ssug"
+    r"|refresh\syour\ssession\. ?You\ssigned\sout\sin\sanother"
+    r"|to\sjoin\sthis\sconversation\son\sGitHub"
+)
+_BLOCK_START = re.compile(r"\s|[*+-] |[|>]|#+ |$")
+
+_RUN_TOGETHER = re.compile(
+    r" Conversation (?:[\d,]+ )?Commits .{0,60}Files changed .{0,2000} commented"
+)
+_WINDOW_TITLE = re.compile(r".{1,400}? · Pull Request #\d+ · \S+(?: · GitHub)?")
+_OPEN_ENDED = ("byline", "suggestions", "footer")  # their lines run on past the words that match
+_WHOLE = ("conversation", "size", "sidebar")
+
+
+class FrontMatter(NamedTuple):
+    """What a crawler or clipper wrote above the page, often as YAML that is not valid.
+
+    Its `author` and `date` are not read: they belong to whoever shared the link.
+    """
+
+    title: str = ""
+    address: str = ""
+    description: str = ""
+    text: str = ""  # all of it, as written
+
 
 def read_text(page: str, repo: str | None) -> Record | Skipped | None:
     if not _WORTH_READING.search(page[:_OPENING]):
         return None
-    front, page = split_front_matter(page)
+    front, page = _split_front_matter(page)
     is_too_long = len(page) > MAX_TEXT_CHARACTERS
     page = page[:MAX_TEXT_CHARACTERS]
-    page = unflattened(page) if is_flattened(page[:_OPENING]) else unwrapped(page)
+    page = _unflattened(page) if _is_flattened(page[:_OPENING]) else _unwrapped(page)
     found = Findings()
     start = "\n".join(page[:_OPENING].split("\n")[:_OPENING_LINES])
     opening = Lines(start)
@@ -138,3 +185,83 @@ def _read_parts(lines: Lines, title_end: int, front: FrontMatter, found: Finding
     if found.body is None and front.description and not _SITE_SUMMARY.search(front.description):
         found.body = front.description  # the start of the description, as link previews show it
         found.inferred.add("body")
+
+
+def _split_front_matter(page: str) -> tuple[FrontMatter, str]:
+    entries: dict[str, str] = {}
+    end = 0
+    if block := _FRONT_MATTER.match(page):
+        entries = {key.lower(): _scalar(value) for key, value in _ENTRY.findall(block[1])}
+        end = block.end()
+    while loose := _LOOSE_ENTRY.match(page, end):
+        entries.setdefault((loose[1] or "url").lower(), loose[3] or loose[2].strip())
+        end = loose.end()
+    addresses = (entries.get(key, "") for key in _ADDRESS_KEYS)
+    address = next((value for value in addresses if value.startswith("http")), "")
+    front = FrontMatter(
+        entries.get("title", ""), address, entries.get("description", ""), page[:end]
+    )
+    return front, page[end:]
+
+
+def _scalar(value: str) -> str:
+    value = re.sub(r"^[>|][+-]? ", "", " ".join(value.split()))
+    if len(value) > 1 and value[0] == value[-1] == "'":
+        return value[1:-1].replace("''", "'")
+    if len(value) > 1 and value[0] == value[-1] == '"':
+        try:
+            return str(json.loads(value)).encode("utf-8", "replace").decode("utf-8")
+        except ValueError:
+            return value[1:-1]
+    return value
+
+
+def _unwrapped(page: str) -> str:
+    """Join the lines that a converter such as html2text wrapped."""
+    if not any("\n" in sentence for sentence in _SITE_SENTENCES.findall(page)):
+        return page
+    lines = page.split("\n")
+    breaks = map(_break_between, lines, [*lines[1:], ""])
+    return "".join(line + line_break for line, line_break in zip(lines, breaks, strict=True))
+
+
+def _break_between(above: str, below: str) -> str:
+    """What stood between two lines before they were wrapped."""
+    if not above or above.endswith("  ") or above.startswith("    ") or _BLOCK_START.match(below):
+        return "\n"
+    if len(above) + len(below.split()[0]) < _WRAP_WIDTH:
+        return "\n"
+    return "" if re.search(r"\w-$", above[-2:]) else " "
+
+
+def _is_flattened(page: str) -> bool:
+    return bool(_RUN_TOGETHER.search(page))
+
+
+def _unflattened(page: str) -> str:
+    """Give lines back to a page whose words a crawler ran together with spaces.
+
+    Each word is put on a line of its own so that the rules can match anywhere. Each match of the
+    site's text then begins a line.
+    """
+    page = " ".join(page.split())
+    title = window[0] if (window := _WINDOW_TITLE.match(page)) else ""
+    words = Lines(page[len(title) :].replace(" ", "\n"))
+    site_text = (
+        *rules("anywhere"),
+        *rules("events"),
+        *rules("between", "role"),
+        *rules("between", "buttons")[:1],
+        *(rule for name in (*_OPEN_ENDED, *_WHOLE) for rule in rules("landmarks", name)),
+    )
+    starts: set[int] = set()
+    for hit in filter(_is_certain, words.find(site_text, 0, len(words))):
+        starts |= {hit.start} if hit.rule.name in _OPEN_ENDED else {hit.start, hit.end}
+    spaced = (("\n" if at in starts else " ") + words[at].raw for at in range(len(words)))
+    return f"{title}\n{''.join(spaced).lstrip()}"
+
+
+def _is_certain(hit: Hit) -> bool:
+    """Without its date, "Ada commented" may be part of anyone's sentence."""
+    is_deed = hit.rule.group == "events" or hit.rule.name == "comment"
+    return not is_deed or bool(hit.get("date"))

@@ -1,6 +1,7 @@
-"""Passages to comments, commits and events."""
+"""The description, comments, commits and events of a whole page or an extract."""
 
 import re
+import textwrap
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
@@ -8,16 +9,23 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from prsearch.model import Comment, Commit, Event
-from prsearch.readers.pages.dates import parse_shown
-from prsearch.readers.pages.findings import NO_DESCRIPTION, VERDICTS, Findings
-from prsearch.readers.pages.text.cells import ends_like_commit, split_cells
-from prsearch.readers.pages.text.labels import label_changes
-from prsearch.readers.pages.text.lines import Hit, Line, Lines, plain
-from prsearch.readers.pages.text.passages import TURNS, Passage
-from prsearch.readers.pages.text.people import account
-from prsearch.readers.pages.text.prose import commit_message, rejoined, written
+from prsearch.readers.dates import parse_shown
+from prsearch.readers.pages.findings import LOGIN, NO_DESCRIPTION, VERDICTS, Findings
+from prsearch.readers.pages.text.layout import Layout
+from prsearch.readers.pages.text.lines import Hit, Line, Lines, account, plain, rules, trailer_keys
+from prsearch.readers.pages.text.passages import (
+    TURNS,
+    Passage,
+    Scanner,
+    badges,
+    ends_like_commit,
+    split_cells,
+)
+from prsearch.readers.pages.text.sidebar import label_changes
 
 _ANCHOR = re.compile(r"#((?:issuecomment-|pullrequestreview-|discussion_r)\d+)\)")
+_GHSTACK_BRANCH = re.compile(rf"\bgh/({LOGIN})/\d+/(?:base|head)\b")
+_MERGED_FOR = re.compile(rf"^@({LOGIN}) merged this pull request in ")
 _IN_REVIEWS = ("review_text", "inline", "hiding_form")
 _SENTENCE = re.compile(r"^\| \w|^@?\w[^=;{}]{0,80}?(?: [a-z']{1,20},?){5}")
 _VERDICTS = {words.replace(" ", ""): verdict for words, verdict in VERDICTS.items()}
@@ -32,8 +40,93 @@ _FOLLOWED_BY_SITE_TEXT = (
     "merge",
 )
 
+_LONGEST_TITLE = 256  # GitHub's own limit
 
-class Timeline:
+_AUTOLINK = re.compile(
+    r"\[`?(@[\w/-]{1,80}|[\w./-]{0,140}#\d{1,9}|[0-9a-f]{7,40})`?\]\([^\s()]{1,500}\)"
+)
+_WRAPPING_TABLE = re.compile(r"\| +\|\n\| ?-+ ?\|\n\|(.*)\|$", re.MULTILINE)
+_RULED_CELL = re.compile(r"\|(.*)\|\n\| ?-{3,} ?\|", re.DOTALL)
+_FLAT_TRAILER = re.compile(rf" (?=(?:{trailer_keys()}): |\[ghstack-poisoned\])", re.IGNORECASE)
+_BREAK_BEFORE_CODE = re.compile(r"(?<=[\w,(])\n\n(?=`[^`\n]+`$)", re.MULTILINE)
+_BREAK_AFTER_CODE = re.compile(r"(?<=[^`]`)\n\n(?=([a-z(])|[,.;:)])")
+_GLUED_HEADING = re.compile(r"(?<=[^\s#`])(?=#{2,4} [A-Z][^\n`]{0,60}$)", re.MULTILINE)
+
+
+def read_conversation(lines: Lines, layout: Layout, found: Findings) -> None:
+    """Find the description, tell a whole page from an extract, and read the timeline as either."""
+    _read_trailing_description(lines, layout.description, layout.footer, found)
+    start, end = _after_controls(lines, layout.timeline, layout.sidebar), layout.sidebar
+    is_headed = start < end and bool(lines.match(rules("anywhere", "comment"), start))
+    is_extract = found.body is not None or not is_headed or _has_lost_frames(lines)
+    if not is_headed and not layout.has_conversation and found.body is None:
+        start = _read_leading_description(lines, start, end, found)
+    timeline = _Timeline(lines, found, is_extract=is_extract)
+    timeline.read(Scanner(lines, start, end, is_extract=is_extract).passages())
+    _infer_ghstack_author(lines, timeline.ghstack_pusher, found)
+
+
+def _read_trailing_description(lines: Lines, start: int, end: int, found: Findings) -> None:
+    start = _after_controls(lines, start, end)
+    if start < end and (heading := lines.match(rules("anywhere", "comment"), start)):
+        login, _ = account(heading.get("actor"), lines)
+        found.take_author(login)
+        found.created = parse_shown(heading.get("date"))
+        start = _after_controls(lines, heading.end, end)
+    kept = []
+    for hit in lines.find(
+        (*rules("anywhere", "comment_end"), *rules("anywhere", "notices")), start, end
+    ):
+        kept += lines.span(start, hit.start)
+        start = hit.end
+    if text := _markdown(kept + lines.span(start, end)):
+        found.take_description(_rejoined(text))
+
+
+def _read_leading_description(lines: Lines, start: int, end: int, found: Findings) -> int:
+    """Reader mode keeps the description and little else. Returns the line after it."""
+    if start < end and lines[start].plain.startswith("|"):
+        return start  # a cell may be any comment
+    site_text = (*rules("anywhere"), *rules("between", "diff"))
+    stops = [hit.start for hit in lines.find(site_text, start, end)]
+    stops += [hit.start for hit in lines.find(rules("events"), start, end) if hit.get("date")]
+    stop = min(stops, default=end)
+    if text := _markdown(lines.span(start, stop)):
+        found.take_description(text)
+    return stop
+
+
+def _after_controls(lines: Lines, start: int, end: int) -> int:
+    controls = (*rules("anywhere", "notices"), *badges())
+    while start < end and (hit := lines.match(controls, start)):
+        start = hit.end
+    return start
+
+
+def _has_lost_frames(lines: Lines) -> bool:
+    """Whether the words that end each comment are gone. A whole page with this warning has them."""
+    return "bidirectional Unicode" in lines.text and "Sorry, something went" not in lines.text
+
+
+def _infer_ghstack_author(lines: Lines, pusher: str | None, found: Findings) -> None:
+    """ghstack names its user in three places. `pusher` added a commit that it wrote."""
+    # A branch that is only talked about may be someone else's; a coverage report shows this one's.
+    own = [
+        found.base,
+        found.head,
+        *re.findall(rf"\bgh/\S{{1,60}}(?= #{found.number} )", lines.text),
+    ]
+    for branch in filter(None, own):
+        if named := _GHSTACK_BRANCH.fullmatch(branch):
+            found.take_author(named[1], inferred=True)
+    found.take_author(pusher, inferred=True)
+    if "ghstack" in lines.text:
+        for comment in found.comments:
+            if merged := _MERGED_FOR.match(comment.body):
+                found.take_author(merged[1], inferred=True)
+
+
+class _Timeline:
     def __init__(self, lines: Lines, found: Findings, *, is_extract: bool) -> None:
         self._lines, self._found, self._is_extract = lines, found, is_extract
         self._review: int | None = None  # the review whose text has not come yet
@@ -44,7 +137,7 @@ class Timeline:
 
     def read(self, passages: Iterable[Passage]) -> None:
         for passage, following in pairwise([*passages, Passage(None)]):
-            for hit in filter(None, [passage.opening, *passage.trimmings]):
+            for hit in filter(None, [passage.opening, *passage.controls]):
                 rule = "timeline" if hit.rule.group == "events" else "controls"
                 if hit.rule.name not in ("comment", "inline", "commit"):
                     self._found.set_aside(rule, self._lines.words(hit.start, hit.end))
@@ -106,7 +199,7 @@ class Timeline:
         assert passage.opening
         found = self._found
         lines, rest = _first_comment(passage) if self._is_extract else (passage.lines, [])
-        text = rejoined(written(lines)) if self._is_extract else written(lines)
+        text = _rejoined(_markdown(lines)) if self._is_extract else _markdown(lines)
         author, bot = account(passage.get("actor"), self._lines)
         created = parse_shown(passage.get("date"))
         comment = Comment(body=text, author=author, bot=bot, created=created)
@@ -155,12 +248,12 @@ class Timeline:
 
     def _read_loose(self, lines: list[Line]) -> None:
         if not self._is_extract:
-            self._add_comment(Comment(body=written(lines)))
+            self._add_comment(Comment(body=_markdown(lines)))
             return
         for piece in split_cells(lines):
             if piece.is_comment:
                 self._reference = None
-                self._add_comment(Comment(body=rejoined(written(piece.lines))))
+                self._add_comment(Comment(body=_rejoined(_markdown(piece.lines))))
             else:
                 self._add_commit(piece.lines, None)
 
@@ -170,7 +263,7 @@ class Timeline:
                 lines[0]._replace(raw=lines[0].plain.removesuffix(" …"), before=""),
                 *lines[1:],
             ]
-        commit = Commit(sha=sha, message=commit_message(written(lines), self._found.title))
+        commit = Commit(sha=sha, message=_commit_message(_markdown(lines), self._found.title))
         reference, self._reference = self._reference, None
         if not reference:
             if commit.message or sha:
@@ -220,3 +313,47 @@ def _is_copy(first: Comment, second: Comment) -> bool:
 @lru_cache(maxsize=2)  # one long comment may be compared with many that follow it
 def _letters(body: str) -> str:
     return re.sub(r"[\W_]", "", plain(body))
+
+
+def _markdown(lines: list[Line]) -> str:
+    """The text of these lines, as Markdown."""
+    text = "".join(f"{line.before}{line.raw.rstrip()}\n" for line in lines).strip("\n")
+    text = re.sub(r"\n{3,}", "\n\n", textwrap.dedent(text)).strip()
+    if cell := _WRAPPING_TABLE.match(text):
+        text = cell[1].replace("<br>", "\n").strip() + text[cell.end() :]
+    elif cell := _RULED_CELL.fullmatch(text):
+        text = cell[1].strip()
+    # All that some converters leave of that table.
+    text = text.removesuffix("\n---").removesuffix("|  |").rstrip()
+    return _AUTOLINK.sub(r"\1", text).replace("\\_", "_")
+
+
+def _rejoined(text: str) -> str:
+    """trafilatura ends a paragraph at inline code, and glues the next heading to its end."""
+    text = _GLUED_HEADING.sub("\n\n", text)
+    return _BREAK_AFTER_CODE.sub(lambda after: " " if after[1] else "", _joined_before_code(text))
+
+
+def _joined_before_code(text: str) -> str:
+    def join(match: re.Match[str]) -> str:
+        start = text.rfind("\n", 0, match.start()) + 1
+        return match[0] if text.startswith("#", start) else " "
+
+    return _BREAK_BEFORE_CODE.sub(join, text)
+
+
+def _commit_message(text: str, title: str | None) -> str:
+    """A message with its subject in one piece and its trailers on lines of their own."""
+    text = re.sub(r"^[ \t]*```\n?|```$", "", text, flags=re.MULTILINE).strip()
+    text = re.sub(r"…`?(?: …)?\s+`?…", "", text, count=1)
+    return _FLAT_TRAILER.sub("\n", _without_end_of(title or "", text)).strip()
+
+
+def _without_end_of(title: str, message: str) -> str:
+    """Where the subject is lost, its overflow ("…rest") is often just the end of the title."""
+    if message.startswith("…"):
+        rest = message[1:].lstrip()
+        for start in range(max(0, len(title) - _LONGEST_TITLE), len(title) - 2):
+            if rest.startswith(title[start:]):
+                return rest[len(title) - start :].removeprefix('"')
+    return message
