@@ -27,7 +27,7 @@ def pulls(*wanted):
 def bulky_pulls():
     noise = random.Random(1)
     return json_lines(
-        *(gh_pull(n, body=noise.randbytes(2000).hex()) for n in range(1, 101))
+        *(gh_pull(n, body=noise.randbytes(2000).hex()) for n in range(1, 201))
     ).encode()
 
 
@@ -92,7 +92,7 @@ def test_a_truncated_archive_keeps_what_came_before(tmp_path, kind):
     content = bulky_pulls()
     packed = COMPRESSORS[kind](content) if kind in COMPRESSORS else ARCHIVERS[kind]({"a": content})
     items = read(tmp_path, packed[: len(packed) * 4 // 5])
-    assert numbers(items)[:50] == list(range(1, 51))
+    assert numbers(items)[:100] == list(range(1, 101))
     assert len(problems(items)) == 1
     assert "cut short" in problems(items)[0]
 
@@ -148,11 +148,11 @@ def test_unpacking_is_limited_over_all_members(tmp_path, monkeypatch):
 
 
 def test_what_follows_a_bomb_does_not_raise_its_allowance(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "UNPACKED_AT_ANY_RATIO", 4 * limits.MB)
+    monkeypatch.setattr(limits, "UNPACKED_AT_ANY_RATIO", 8 * limits.MB)
     monkeypatch.setattr(limits, "MAX_UNPACK_RATIO", 10)
     bomb = gzip.compress(pulls(1) + b" " * 10 * limits.MB + pulls(2))
     items = read(tmp_path, bomb + gzip.compress(b" " * 2 * limits.MB, compresslevel=0))
-    assert "unpacks to more than 4 MB" in problems(items)[0]
+    assert "unpacks to more than 8 MB" in problems(items)[0]
     assert 2 not in numbers(items)
 
 

@@ -98,6 +98,7 @@ class Conversation:
                 evidence=values.text(facts.get("evidence")) or "",
                 url=values.web_url(facts.get("web_url")) or _page_url(facts.get("url")),
                 through=values.name(facts.get("through")),
+                reason=values.text(facts.get("reason")) or "",
             )
             if kind in _MERGE_TYPES:
                 self.merge = event

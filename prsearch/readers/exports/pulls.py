@@ -1,6 +1,7 @@
 """The one reader behind every shape: from a JSON object to a record."""
 
 import contextlib
+import re
 from typing import Any, Literal
 
 import msgspec
@@ -26,6 +27,7 @@ _REVIEW_STATUSES: dict[str, ReviewStatus] = {
     "required": "required",
     "none": "none",
 }
+_ID = re.compile(r"([^/]+)/(.*)#\d+")
 _SUBSTANCE = frozenset(("title", "body", "state", "comments", "conversation", "reviews"))
 _PULL_ONLY = frozenset(
     ("pull_url", "base", "head", "merged", "merged_by", "reviews", "changed_files", "forge_state")
@@ -87,6 +89,8 @@ def _read(
     payload: dict[str, Any], facts: dict[str, Any], repo: str | None, host: str | None
 ) -> Record | Skipped | None:
     get = facts.get
+    if _ID.fullmatch(values.name(payload.get("id")) or "") and "is_pull" not in facts:
+        facts |= {"is_pull": True, "forge_state": get("forge_state")}  # one that we wrote
     address = _address(facts)
     kind = _kind(payload, facts, address)
     if kind != "pull":
@@ -121,6 +125,8 @@ def _read(
         release=values.name(get("release")),
         labels=_names(get("labels")),
         areas=_names(get("areas")),
+        area_origins=_texts_by_name(get("area_origins")),
+        kinds=_names(get("kinds")),
         assignees=_names(get("assignees", get("assignee"))),
         review_requested=(*(people or ()), *teams) if teams else people,
         review=_REVIEW_STATUSES.get(values.word(get("review"))),
@@ -148,7 +154,7 @@ def _kind(
     payload: dict[str, Any], facts: dict[str, Any], address: values.Address | None
 ) -> Literal["pull", "issue"] | None:
     """Tell a pull request from an issue, and both from a milestone or any other JSON."""
-    if not facts.keys() & _SUBSTANCE:
+    if not facts.keys() & _SUBSTANCE and "forge_state" not in facts:
         return None  # only a pointer, such as a CI run has
     declared = values.word(facts.get("type"))
     if facts.get("is_pull") is False or declared in ("issue", "discussion"):
@@ -212,6 +218,12 @@ def _name(value: Any) -> str | None:
 
 def _names(value: Any) -> tuple[str, ...] | None:
     return None if value is None else values.names(value, _name)
+
+
+def _texts_by_name(value: Any) -> dict[str, str] | None:
+    if type(value) is not dict:
+        return None
+    return {values.text(key) or "": values.text(text) or "" for key, text in value.items()} or None
 
 
 def _issue_id(value: Any) -> str | None:

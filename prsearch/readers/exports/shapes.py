@@ -138,7 +138,7 @@ _OWN = {
         for name in (
             *("host", "forge_state", "created", "updated", "merge_commit", "release", "areas"),
             *("review", "review_requested", "review_ids", "stack", "comment_count", "inferred"),
-            *("commenters", "reviewed_by", "dropped", "closes"),
+            *("commenters", "reviewed_by", "dropped", "closes", "kinds", "area_origins"),
         )
     },
 }
@@ -196,7 +196,7 @@ ENTRY = Shapes(
         "replies": "comments notes",
         "commit": "commit_id closer.oid closer.mergeCommit.oid commit",
         "evidence": "closer.message evidence",
-        **{name: name for name in ("kind", "dismissed", "system", "bot", "through")},
+        **{name: name for name in ("kind", "dismissed", "system", "bot", "through", "reason")},
     }
 )
 

@@ -276,3 +276,11 @@ def test_the_issues_that_a_pull_request_closes():
     nodes = [{"number": 3, "url": f"{SITE}/issues/3"}, by_number, None]
     record = read_payload(gh_pull(closingIssuesReferences={"nodes": nodes}))
     assert record.closes == ("github.com/acme/kiln#3", "github.com/acme/glaze#4")
+
+
+def test_our_own_record_is_read_without_its_default_keys():
+    own = {"id": "github.com/acme/kiln#7", "number": 7, "repo": "acme/kiln", "state": "merged"}
+    own |= {"merged": at(2), "kinds": ["fix"], "area_origins": {"glaze": "its paths"}}
+    record = read_payload(own | {"timeline": [{"kind": "reverted", "reason": "It cracked."}]})
+    assert (record.state, record.merged, record.kinds) == (None, day(2), ("fix",))
+    assert (record.area_origins, record.events[0].reason) == ({"glaze": "its paths"}, "It cracked.")
