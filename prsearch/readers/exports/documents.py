@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from prsearch.errors import InputError
 from prsearch.model import Problem, Record, Skipped
 from prsearch.readers.exports import values
-from prsearch.readers.exports.pulls import ISSUE, read_payload
+from prsearch.readers.exports.pulls import DISCUSSION, as_issue, read_linked_issues, read_payload
 from prsearch.readers.exports.scanning import TOO_DEEP, Found, Scanner, Wrappers
 from prsearch.readers.exports.shapes import ENVELOPE, PULL, WRAPPER
 from prsearch.readers.limits import MAX_JSON_DEPTH, MAX_RECORD_BYTES, MB
@@ -23,7 +23,6 @@ _START = re.compile(r'[\s\x1e]*+(?:\[[\s\[\],]*+)?\{\s*+["}]')
 _LATE_START = re.compile(r'(?:\s*+(?!<|---)[^\n]++\n){1,3}?\s*+(?:\[\s*+)?\{\s*+"')
 _TELLTALE = re.compile(r'"(?:number|iid|pull_request|pullRequests?|pulls)"\s*+:|/pulls?/\d')
 _EMPTY_LISTS = re.compile(r"\s*+\[[\s\[\],]*\]\s*+")
-_ISSUE_KEYS = ("issues", "discussions")
 _LIST_KEYS = ("items", "pulls", "pull_requests", "pullRequests", "search", "hits")
 # A pull request may name its `repository`, but a GraphQL response is wrapped in one.
 _WHOLE_KEYS = (PULL.keys | ENVELOPE.keys | WRAPPER.keys | {"type", "payload"}) - {"repository"}
@@ -77,8 +76,12 @@ def _search(found: Found, repo: str | None, depth: int) -> Iterator[Item]:
         cause = f"#{item.number} has more text than the limit of {MAX_RECORD_BYTES // MB} MB"
         yield Problem(source="", cause=cause, line=line)
         return
+    if isinstance(item, Record):
+        item = _placed(item, wrappers, repo)
     if item:
-        yield _placed(item, wrappers, repo) if isinstance(item, Record) else item
+        yield item
+        if isinstance(item, Record) and item.kind == "export":
+            yield from read_linked_issues(value, item)
         return
     if complaint := _complaint(value):
         yield Problem(source="", cause=f"the forge answered with an error: {complaint}", line=line)
@@ -104,12 +107,13 @@ def _search_member(
 
 def _placed(record: Record, wrappers: Wrappers, repo: str | None) -> Record | Skipped:
     """Without a link, only what is around an object tells what it is and where it belongs."""
-    if not (record.url or record.head) and any(key in _ISSUE_KEYS for _, key in wrappers):
-        return ISSUE
-    if record.repo:
-        return record
-    named = (values.repository(WRAPPER.pick(members).get("repo")) for members, _ in wrappers[::-1])
-    return replace(record, repo=next(filter(None, named), repo))
+    if not record.repo:
+        named = (values.repository(WRAPPER.pick(outer).get("repo")) for outer, _ in wrappers[::-1])
+        record = replace(record, repo=next(filter(None, named), repo))
+    keys = () if record.url or record.head else [key for _, key in wrappers]
+    if "discussions" in keys:
+        return DISCUSSION
+    return as_issue(record) if "issues" in keys else record
 
 
 def _complaint(value: dict[str, Any]) -> str | None:

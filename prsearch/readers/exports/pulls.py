@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections.abc import Iterator
 from typing import Any, Literal
 
 import msgspec
@@ -12,7 +13,8 @@ from prsearch.readers.exports import values
 from prsearch.readers.exports.conversation import Conversation
 from prsearch.readers.exports.shapes import ENVELOPE, NAMED, PULL
 
-ISSUE = Skipped(source="", reason="an issue")
+DISCUSSION = Skipped(source="", reason="a discussion")
+BARE_ISSUE = Skipped(source="", reason="an issue with no number or no title")
 OTHER_EVENT = Skipped(source="", reason="an event about no pull request")
 
 _STATES: dict[str, Literal["open", "merged", "closed"]] = {
@@ -27,7 +29,11 @@ _REVIEW_STATUSES: dict[str, ReviewStatus] = {
     "required": "required",
     "none": "none",
 }
-_ID = re.compile(r"([^/]+)/(.*)#\d+")
+_ISSUE_FIELDS = (
+    *("host", "repo", "number", "url", "title", "body", "author", "state"),
+    *("created", "updated", "closed"),
+)
+_ID = re.compile(r"(?:([^/]+)/(.+)|unnamed-\w+)#\d+")  # as we write it
 _SUBSTANCE = frozenset(("title", "body", "state", "comments", "conversation", "reviews"))
 _PULL_ONLY = frozenset(
     ("pull_url", "base", "head", "merged", "merged_by", "reviews", "changed_files", "forge_state")
@@ -37,7 +43,7 @@ _PULL_ONLY = frozenset(
 def read_payload(
     payload: dict[str, Any], repo: str | None = None, host: str | None = None
 ) -> Record | Skipped | None:
-    """Read one JSON object of any known shape, or return None.
+    """Read a pull request or an issue from one JSON object of any known shape, or return None.
 
     `repo` is for a payload that names none, while `host` overrules what its links say. Raises
     `InputError` for a pull request that has no number.
@@ -74,7 +80,7 @@ def _read_envelope(
     if "pull" in around:
         facts["is_pull"] = True
     elif not facts.keys() & _PULL_ONLY:
-        return ISSUE
+        facts["is_pull"] = False
     facts |= {fact: value for fact, value in around.items() if values.items(value) is not None}
     action = values.word(around.get("action"))
     for single, listed in (("comment", "conversation"), ("one_review", "reviews")):
@@ -89,14 +95,16 @@ def _read(
     payload: dict[str, Any], facts: dict[str, Any], repo: str | None, host: str | None
 ) -> Record | Skipped | None:
     get = facts.get
-    if _ID.fullmatch(values.name(payload.get("id")) or "") and "is_pull" not in facts:
-        facts |= {"is_pull": True, "forge_state": get("forge_state")}  # one that we wrote
     address = _address(facts)
+    if _ID.fullmatch(values.name(payload.get("id")) or ""):
+        facts.setdefault("forge_state", None)
     kind = _kind(payload, facts, address)
-    if kind != "pull":
-        return ISSUE if kind == "issue" else None
+    if kind not in ("pull", "issue"):
+        return DISCUSSION if kind else None
     number = values.count(get("number")) or (address and address.number)
     if not number:
+        if kind == "issue":
+            return BARE_ISSUE
         raise InputError("a pull request has no usable number; export `number` or `url` with it")
     if "forge_state" in facts:  # our own export, where an empty list may be an unknown one
         host = host or values.name(get("host"))
@@ -106,7 +114,7 @@ def _read(
     author, _ = values.person(get("migrated_author") or get("author"))
     conversation = Conversation(facts)
     people, teams = _names(get("review_requested")), _names(get("teams_requested"))
-    return Record(
+    record = Record(
         kind="export",
         host=host or (address.host if address else DEFAULT_HOST),
         repo=address.repo if address else stated_repo or repo,
@@ -148,16 +156,41 @@ def _read(
         dropped=_dropped(get("dropped")),
         **_ending(facts, conversation),
     )
+    return as_issue(record) if kind == "issue" else record
+
+
+def as_issue(record: Record) -> Record | Skipped:
+    """The part of a record that is kept of an issue."""
+    if not record.title:
+        return BARE_ISSUE
+    kept = {name: getattr(record, name) for name in _ISSUE_FIELDS}
+    return Record(
+        kind="issue", events=tuple(e for e in record.events if e.kind == "closed"), **kept
+    )
+
+
+def read_linked_issues(payload: dict[str, Any], pull: Record) -> Iterator[Record]:
+    """The issues whose text a pull request carries along, as our own export does."""
+    for key in ("issues", "closingIssuesReferences"):
+        for entry in values.items(payload.get(key)) or ():
+            if type(entry) is dict and "title" in entry:
+                own_id = _ID.fullmatch(values.name(entry.get("id")) or "")
+                host, repo = own_id.groups() if own_id else (pull.host, pull.repo)
+                issue = _read(entry, PULL.pick(entry) | {"is_pull": False}, repo, host)
+                if isinstance(issue, Record):
+                    yield issue
 
 
 def _kind(
     payload: dict[str, Any], facts: dict[str, Any], address: values.Address | None
-) -> Literal["pull", "issue"] | None:
+) -> Literal["pull", "issue", "discussion"] | None:
     """Tell a pull request from an issue, and both from a milestone or any other JSON."""
     if not facts.keys() & _SUBSTANCE and "forge_state" not in facts:
         return None  # only a pointer, such as a CI run has
     declared = values.word(facts.get("type"))
-    if facts.get("is_pull") is False or declared in ("issue", "discussion"):
+    if declared == "discussion" or (address and "/discussions/" in (address.url or "")):
+        return "discussion"
+    if facts.get("is_pull") is False or declared == "issue":
         return "issue"
     if facts.get("is_pull") is True or declared == "pullrequest":
         return "pull"

@@ -3,7 +3,8 @@ import tracemalloc
 
 import pytest
 
-from prsearch.model import Record, Skipped
+from prsearch import export
+from prsearch.model import Comment, Issue, PullRequest, Record, Skipped
 from prsearch.readers import limits
 from prsearch.readers.exports import read_json, scanning
 from tests.readers.payloads import gh_pull, json_lines, numbers, problems, read, rest_pull
@@ -48,7 +49,29 @@ def test_a_wrapper_names_the_repository_and_tells_issues_apart(tmp_path, padding
     repository = {"nameWithOwner": "acme/kiln", "issues": {"nodes": [node]}}
     repository["pullRequests"] = {"nodes": [node]}
     issue, pull = read(tmp_path, json.dumps({"data": {"repository": repository}}), repo="a/b")
-    assert (issue.reason, pull.repo, len(pull.body)) == ("an issue", "acme/kiln", padding)
+    assert (issue.kind, issue.repo) == ("issue", "acme/kiln")
+    assert (pull.kind, pull.repo, len(pull.body)) == ("export", "acme/kiln", padding)
+
+
+@pytest.mark.parametrize("padding", [0, 300_000])
+def test_our_own_export_gives_back_its_issues_and_threads(tmp_path, padding):
+    issue = Issue(id="git.invalid/acme/glaze#3", number=3, title="Cracks", body="x" * padding)
+    place = {"path": "a", "start_line": 2, "line": 4, "hunk": " a\n+b"}
+    reply = Comment(body="So", kind="inline", id="note_2", reply_to="note_1", **place)
+    pull = PullRequest(
+        id="git.invalid/acme/kiln#7",
+        host="git.invalid",
+        repo="acme/kiln",
+        number=7,
+        title="Cool",
+        closes=(issue.id,),
+        issues=(issue,),
+        comments=(reply,),
+    )
+    record, linked = read(tmp_path, "".join(export.render([pull], "jsonl")))
+    assert (record.closes, record.comments) == (pull.closes, pull.comments)
+    assert (linked.kind, linked.host, linked.repo) == ("issue", "git.invalid", "acme/glaze")
+    assert (linked.number, linked.title, linked.body) == (3, "Cracks", issue.body)
 
 
 @pytest.mark.parametrize("broken", [TWO[:60], TWO[:-1], '{"pulls": [', "oops", TWO[40:]])

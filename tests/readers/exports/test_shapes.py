@@ -55,8 +55,30 @@ def test_a_search_item_is_merged_by_its_stub():
         {"type": "issue", "issue": {"number": 7, "title": "T"}, "events": []},
     ],
 )
-def test_issues_are_skipped(payload):
-    assert read_payload(payload) == Skipped(source="", reason="an issue")
+def test_issues_are_told_from_pull_requests(payload):
+    issue = read_payload(payload)
+    assert (issue.kind, issue.number, issue.title) == ("issue", 7, "T")
+
+
+def test_an_issue_keeps_its_text_and_what_closed_it():
+    issue = {
+        "html_url": f"{SITE}/issues/3",
+        "title": "Cracks",
+        "body": "All over",
+        "state": "closed",
+    }
+    events = [
+        {"event": "commented", "user": user("bo"), "body": "Same here"},
+        {"event": "closed", "commit_id": SHA, "created_at": at(2)},
+    ]
+    record = read_payload({"issue": issue | {"user": user("ada")}, "events": events})
+    assert (record.kind, record.repo, record.number) == ("issue", "acme/kiln", 3)
+    assert (record.author, record.body, record.comments) == ("ada", "All over", None)
+    assert record.events == (Event(kind="closed", time=day(2), commit=SHA),)
+
+
+def test_a_discussion_is_skipped():
+    assert read_payload({"title": "T", "url": f"{SITE}/discussions/3"}).reason == "a discussion"
 
 
 @pytest.mark.parametrize(
