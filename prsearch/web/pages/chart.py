@@ -12,6 +12,7 @@ from prsearch.engines.protocol import Count
 from prsearch.query.editing import chosen, narrow, replace
 
 MAX_BARS = 72
+MAX_NARROW_BARS = 12  # each is then 24 pixels wide on a small phone
 MAX_TICKS = 18
 
 _FEW_BARS = 24  # for a few matches, which would show no shape in more
@@ -35,17 +36,18 @@ class Chart(Struct, frozen=True):
     peak: int
     bars: list[Period]
     ticks: list[Period]
+    narrow: "Chart | None"  # the same with fewer bars, for a phone
 
 
-def chart(query: str, months: Sequence[Count]) -> Chart | None:
+def chart(query: str, months: Sequence[Count], most: int = MAX_BARS) -> Chart | None:
     """A chart of whole years, in the finest unit that fits. Months are numbered from year 0."""
     counts = {int(m.value[:-3]) * 12 + int(m.value[-2:]) - 1: m.count for m in months}
     if not counts:
         return None
     first, end = min(counts) // 12 * 12, max(counts) // 12 * 12 + 12
     years = (end - first) // 12
-    room = min(max(sum(counts.values()), _FEW_BARS), MAX_BARS)
-    step = next((n for n in (1, 3) if years * 12 <= n * room), 12 * math.ceil(years / MAX_BARS))
+    room = min(max(sum(counts.values()), _FEW_BARS), most)
+    step = next((n for n in (1, 3) if years * 12 <= n * room), 12 * math.ceil(years / most))
     # A finer date in the query has to stay, or a click would find more than its bar shows.
     coarse = all(
         _WHOLE_MONTHS.fullmatch(value) and not negated for value, negated in chosen(query, "date")
@@ -70,9 +72,11 @@ def chart(query: str, months: Sequence[Count]) -> Chart | None:
         ]
 
     bars = periods(step)
-    ticks = bars if years == 1 else periods(12)[:: math.ceil(years / MAX_TICKS)]
+    ticks = bars if years == 1 else periods(12)[:: math.ceil(years / min(MAX_TICKS, most))]
     unit = {1: "month", 3: "quarter", 12: "year"}.get(step, f"{step // 12} years")
-    return Chart(unit, max(bar.count for bar in bars), [bar for bar in bars if bar.count], ticks)
+    fewer = chart(query, months, MAX_NARROW_BARS) if most > MAX_NARROW_BARS else None
+    peak = max(bar.count for bar in bars)
+    return Chart(unit, peak, [bar for bar in bars if bar.count], ticks, fewer)
 
 
 def _label(start: int, length: int) -> str:
