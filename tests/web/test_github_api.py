@@ -171,3 +171,14 @@ def test_gh_search_prs(gh):
     assert len(set(table)) == 250
     assert "never" in gh("created:never").stderr.rpartition("\n\n")[2]
     assert "401" in gh("slowly", token="wrong").stderr
+
+    for flag, name in (("--checks=failure", "status:failure"), ("--locked", "is:locked")):
+        refused = gh("slowly", flag)
+        assert (refused.returncode, refused.stdout) == (1, "")
+        assert f"cannot apply {name}" in refused.stderr
+
+
+def test_every_filter_that_cannot_be_applied_is_named(get):
+    response = get(q="slowly reactions:>100 is:locked")
+    assert response.status_code == 422
+    assert "reactions:>100, is:locked" in response.json["errors"][0]["message"]

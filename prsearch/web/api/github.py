@@ -50,7 +50,10 @@ def meta() -> Response:
 def search_issues() -> Response:
     per_page = min(_positive("per_page", DEFAULT_PER_PAGE), MAX_PER_PAGE)
     page = _positive("page", 1)
-    results = current_index().search(_query(), limit=per_page, offset=(page - 1) * per_page)
+    query, index = _query(), current_index()
+    if left_out := index.resolve(query).left_out:  # gh would not show a notice
+        raise QueryError(f"prsearch cannot apply {', '.join(left_out)}: the index has no such data")
+    results = index.search(query, limit=per_page, offset=(page - 1) * per_page)
     text_matches = "text-match" in request.headers.get("Accept", "")
     response = jsonify(
         total_count=results.total,
