@@ -37,8 +37,8 @@ def serve(config: Config, host: str | None, port: int | None, unix_socket: Path 
     """
     # Imported here so that `prsearch --help` does not load Flask.
     from prsearch.indexing.refresh import Refresher
-    from prsearch.web import create_app, sample, server
-    from prsearch.web.context import service_of
+    from prsearch.web import create_app, server
+    from prsearch.web.context import is_untouched, sample_index, service_of
 
     if unix_socket and (host or port is not None):
         raise click.UsageError("--unix-socket cannot be combined with --host or --port")
@@ -49,8 +49,8 @@ def serve(config: Config, host: str | None, port: int | None, unix_socket: Path 
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # clean up as after Ctrl-C
     with ExitStack() as stack:
-        newcomer = _uses_default_folder(config) and sample.is_untouched(config)
-        stand_in = stack.enter_context(sample.sample_index()) if newcomer else None
+        newcomer = _uses_default_folder(config) and is_untouched(config)
+        stand_in = stack.enter_context(sample_index()) if newcomer else None
         app = create_app(config, sample=stand_in)
         stack.enter_context(closing(service_of(app)))
         if unix_socket:

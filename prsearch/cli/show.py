@@ -1,6 +1,7 @@
 """prsearch show"""
 
 import textwrap
+from collections.abc import Sequence
 from datetime import datetime
 
 import click
@@ -11,7 +12,10 @@ from prsearch.cli.output import dim, echo, echo_json, one_line
 from prsearch.config import Config
 from prsearch.model import PullRequest
 from prsearch.search import Index
-from prsearch.search.shapes import pull_json
+from prsearch.search.discussion import discussion, place
+from prsearch.search.related import stack
+from prsearch.search.serialize import pull_json
+from prsearch.text.counting import counted
 from prsearch.text.terminal import printable
 
 
@@ -31,6 +35,7 @@ def show(config: Config, ref: str, dropped: bool, as_json: bool) -> None:
     """
     with Index(config) as index:
         pull = index.get(ref)
+        stacked = stack(index, pull)
     if as_json:
         echo_json(pull_json(pull))
         return
@@ -39,22 +44,28 @@ def show(config: Config, ref: str, dropped: bool, as_json: bool) -> None:
     if dropped:
         _echo_dropped(pull)
     else:
-        _echo_details(pull)
+        _echo_details(pull, stacked)
         _echo_conversation(pull)
 
 
-def _echo_details(pull: PullRequest) -> None:
-    details = {
+def _echo_details(pull: PullRequest, stacked: list[int]) -> None:
+    details: dict[str, Sequence[str | None]] = {
         "link": [pull.url],
+        "areas": [
+            f"{area} ({origin})" if (origin := pull.area_origins.get(area)) else area
+            for area in pull.areas
+        ],
+        "kinds": pull.kinds,
         "labels": pull.labels,
         "approved by": pull.approved_by,
         "assignees": pull.assignees,
-        "merged by": [pull.merged_by],
+        "merged by": [pull.merged_by and pull.shown_as(pull.merged_by)],
         "commit": [pull.merge_commit],
         "release": [pull.release],
         "milestone": [pull.milestone],
         "review id": pull.review_ids,
-        "stack": [f"#{number}" for number in pull.stack],
+        "stack": [f"#{number}" for number in stacked],
+        "closes": pull.closes,
         "refers to": pull.references,
         "sources": pull.sources,
     }
@@ -63,17 +74,36 @@ def _echo_details(pull: PullRequest) -> None:
         if text := ", ".join(filter(None, values)):
             echo(f"{dim(name.ljust(12))} {one_line(text)}")
     for event in pull.timeline:
-        facts = [_day(event.time), event.actor, event.commit and event.commit[:10], event.evidence]
+        actor = event.actor and pull.shown_as(event.actor)
+        facts = [_day(event.time), actor, event.commit and event.commit[:10], event.evidence]
         echo(f"{dim(event.kind.ljust(12))} {one_line(' · '.join(filter(None, facts)))}")
+        if event.reason:
+            _echo_indented(f"Why: {event.reason}", " " * 13)
 
 
 def _echo_conversation(pull: PullRequest) -> None:
     if pull.body:
         _echo_section(["Description"], pull.body)
-    for comment in pull.comments:
+    for issue in pull.issues:
+        _echo_section([f"Closes #{issue.number}", issue.title, issue.author], issue.body)
+    talk = discussion(pull)
+    if talk.count:
+        automated = sum(piece.whole for piece in pull.dropped)
+        heading = [
+            counted(talk.count, "comment"),
+            f"{automated:,} automated, which --dropped shows" if automated else None,
+            f"{talk.missing:,} not in the sources" if talk.missing else None,
+        ]
+        _echo_section(heading, "")
+    for post in talk.posts:
+        comment = post.comment
         verdict = comment.verdict and comment.verdict.replace("_", " ")
-        heading = [comment.author or "Someone", verdict, _day(comment.created), comment.path]
-        _echo_section(heading, comment.body)
+        heading = [comment.author or "Someone", verdict, _day(comment.created)]
+        if post.is_reply:
+            _echo_section(heading, comment.body, indent="    ")
+        else:
+            hunk = comment.hunk and textwrap.indent(comment.hunk, "| ", lambda _: True)
+            _echo_section([*heading, place(comment)], "\n".join(filter(None, [hunk, comment.body])))
     for commit in pull.commits:
         if commit.message:
             _echo_section(["Commit", commit.sha and commit.sha[:10]], commit.message)
@@ -88,10 +118,14 @@ def _echo_dropped(pull: PullRequest) -> None:
         echo("\nThe cleaner removed nothing.")
 
 
-def _echo_section(heading: list[str | None], text: str) -> None:
-    echo("\n" + click.style(one_line(" · ".join(filter(None, heading))), bold=True))
+def _echo_section(heading: list[str | None], text: str, indent: str = "") -> None:
+    echo(f"\n{indent}" + click.style(one_line(" · ".join(filter(None, heading))), bold=True))
     if text:
-        echo(textwrap.indent(printable(text), "  "))
+        _echo_indented(text, f"{indent}  ")
+
+
+def _echo_indented(text: str, indent: str) -> None:
+    echo(textwrap.indent(printable(text.replace("\r\n", "\n")), indent))
 
 
 def _day(time: datetime | None) -> str | None:

@@ -1,50 +1,128 @@
-"""The pull requests that belong with one: its stack, its references and those like it."""
+"""What goes with a pull request: its stack, its references, similar ones and a query's marks."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Iterable
+from contextlib import suppress
 
 from msgspec import Struct
 
+from prsearch.deadline import DeadlineError
 from prsearch.engines.protocol import Request
+from prsearch.errors import QueryError
 from prsearch.fields import plain_key
-from prsearch.model import PullRequest, Span, pull_id
+from prsearch.model import PullRequest, pull_id
+from prsearch.query.references import link_key
 from prsearch.query.resolver import NEWEST_FIRST
-from prsearch.query.tree import Keyword, Node, any_of
+from prsearch.query.syntax import quote
+from prsearch.query.tree import Keyword, Node, all_of, any_of
+from prsearch.search.discussion import comment_anchor
 from prsearch.search.index import Index
 from prsearch.search.snippets import marker_for
-from prsearch.text.marking import spans_of
+from prsearch.text.marking import Marker
 
 MOST_RELATED = 100
 SIMILAR_SHOWN = 5
+SIMILAR_SECONDS = 2
+
+_SHORT_NAME = re.compile(r"([\w.-]+/[\w.-]+)?#([0-9]{1,9})")
+# GitHub leads /issues/7 to pull request 7, and /files#r8 to the comment discussion_r8.
+_LINK = re.compile(r"\S+?/(?:pulls?|issues|merge_requests)/[0-9]+(/[^?#]*)?(?:\?[^#]*)?(#.*)?")
 
 
 class Related(Struct, frozen=True):
     """Each list holds only pull requests that are in the index."""
 
     stack: list[PullRequest]  # bottom first, with the pull request itself
-    references: list[PullRequest]
     referenced_by: list[PullRequest]
     similar: list[PullRequest]
 
 
+class References:
+    """The indexed pull requests that one refers to, and which of them a link in its text means."""
+
+    def __init__(self, index: Index, pull: PullRequest) -> None:
+        self.pulls = _with_ids(index, pull.references)
+        self._pull = pull
+        self._by_id = {plain_key(each.id): each for each in (pull, *self.pulls)}
+
+    def target(self, link: str) -> tuple[PullRequest, str] | None:
+        """The pull request and the comment's anchor, if the index holds what the link leads to."""
+        if short := _SHORT_NAME.fullmatch(link):
+            id_ = pull_id(self._pull.host, short[1] or self._pull.repo or "", int(short[2]))
+            pull = self._by_id.get(plain_key(id_))
+            # A stack frame such as #9 has the same form, but is not among the references.
+            return (pull, "") if pull and pull is not self._pull else None
+        url = _LINK.fullmatch(link)
+        if not url or not (pull := self._by_id.get(link_key(plain_key(link)))):
+            return None
+        anchor = re.sub(r"^r(?=[0-9])", "discussion_r", (url[2] or "#")[1:])
+        if not anchor or anchor.startswith("issue-"):  # the latter is the description
+            return None if (url[1] or "").strip("/") else (pull, "")
+        held = any(comment_anchor(pull, at) == anchor for at in range(len(pull.comments)))
+        return (pull, anchor) if held else None
+
+
 def related(index: Index, pull: PullRequest) -> Related:
-    def matching(node: Node) -> list[PullRequest]:
-        return index.snapshot().search(Request(node, NEWEST_FIRST, limit=MOST_RELATED)).pulls
-
-    def with_ids(ids: Iterable[str]) -> list[PullRequest]:
-        keys = [plain_key(id_) for id_ in ids][:MOST_RELATED]
-        found = matching(any_of(Keyword("id", key) for key in keys)) if keys else []
-        return sorted(found, key=lambda other: keys.index(plain_key(other.id)))
-
-    stack = [pull_id(pull.host, pull.repo, number) for number in pull.stack] if pull.repo else []
+    numbers = stack(index, pull)
     return Related(
-        stack=with_ids(stack),
-        references=with_ids(pull.references),
-        referenced_by=matching(Keyword("references", plain_key(pull.id))),
-        similar=[hit.pull for hit in index.similar(pull, limit=SIMILAR_SHOWN).hits],
+        stack=_with_ids(index, (pull_id(pull.host, pull.repo or "", n) for n in numbers)),
+        referenced_by=_matching(index, Keyword("references", plain_key(pull.id))),
+        similar=_similar(index, pull),
     )
 
 
-def marker(index: Index, query: str) -> Callable[[str], list[Span]]:
-    """A function that finds the query's words in any text."""
-    words = marker_for(index.resolve(query).words)
-    return lambda text: spans_of(words.marks(text))
+def stack(index: Index, pull: PullRequest) -> list[int]:
+    """The numbers in its stack, bottom first.
+
+    Its own list ends where the stack did when it landed, so the other members' lists are added.
+    """
+    if not pull.repo:
+        return list(pull.stack)
+    naming_it = all_of([Keyword("stack", str(pull.number)), Keyword("repo", plain_key(pull.repo))])
+    numbers = list(pull.stack)
+    for member in _matching(index, naming_it):
+        above = len(numbers)
+        for number in reversed(member.stack if member.host == pull.host else ()):
+            if number in numbers:
+                above = numbers.index(number)
+            else:
+                numbers.insert(above, number)
+    return numbers
+
+
+def query_for(index: Index, name: str) -> str | None:
+    """A search for a name that no single pull request has: a shared number, or an issue's."""
+    queries = [f"number:{name}"] if name.isdecimal() else []
+    for query in (*queries, f"closes:{quote(name)}"):
+        with suppress(QueryError):
+            if index.count(query):
+                return query
+    return None
+
+
+def marker(index: Index, query: str) -> Marker:
+    """Finds the query's words in any text. A wrong query marks nothing, and is no failure."""
+    try:
+        return marker_for(index.resolve(query).words)
+    except QueryError:
+        return marker_for(())
+
+
+def _similar(index: Index, pull: PullRequest) -> list[PullRequest]:
+    """An extra, which is left out if it takes too long."""
+    hurried = index.view(index.deadline.sooner(SIMILAR_SECONDS))
+    try:
+        return [hit.pull for hit in hurried.similar(pull, limit=SIMILAR_SHOWN).hits]
+    except DeadlineError:
+        return []
+
+
+def _matching(index: Index, node: Node) -> list[PullRequest]:
+    return index.snapshot().search(Request(node, NEWEST_FIRST, limit=MOST_RELATED)).pulls
+
+
+def _with_ids(index: Index, ids: Iterable[str]) -> list[PullRequest]:
+    """Those that are indexed, in the order of the ids."""
+    keys = [plain_key(id_) for id_ in ids][:MOST_RELATED]
+    found = _matching(index, any_of(Keyword("id", key) for key in keys)) if keys else []
+    return sorted(found, key=lambda other: keys.index(plain_key(other.id)))

@@ -27,14 +27,14 @@ def create_app(config: Config | None = None, *, sample: Config | None = None) ->
     app.config["SESSION_COOKIE_PATH"] = urlsplit(config.server.url).path.rstrip("/") or "/"
     app.json.sort_keys = False  # type: ignore[attr-defined]
 
-    Access(config.server).install(app)
+    Access(config).install(app)
+    Throttle().install(app)
     app.extensions["prsearch"] = Service(config, sample)
     responses.install(app)
     templating.install(app)
     for module in (results, pull, signin, feeds, routes, downloads, github, webhook):
         app.register_blueprint(module.blueprint)
 
-    throttled = Throttle(app)
-    wsgi = mount(throttled, config.server.url) if config.server.url else throttled
-    app.wsgi_app = wsgi  # type: ignore[method-assign, assignment]
+    if config.server.url:
+        app.wsgi_app = mount(app.wsgi_app, config.server.url)  # type: ignore[method-assign, assignment]
     return app

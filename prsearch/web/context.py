@@ -1,9 +1,16 @@
-"""What views need from the app that they run in."""
+"""The index that a request is answered from: the user's, or a sample until there is one."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 from flask import Flask, current_app, g
 
 from prsearch.config import Config
-from prsearch.errors import NoIndexError
+from prsearch.errors import NoIndexError, UnavailableError
+from prsearch.indexing import Indexer
+from prsearch.sample import SAMPLE_FILE
 from prsearch.search import Index
 
 SAMPLE_NOTICE = (
@@ -44,13 +51,39 @@ def current_config() -> Config:
 
 
 def current_index() -> Index:
-    """The same for a whole request, even if the user's first index appears meanwhile."""
+    """One commit of the index under one deadline, for the whole request."""
     if "index" not in g:
-        g.index = service_of(current_app).choose()
+        service = service_of(current_app)
+        chosen = service.choose()
+        g.index, g.is_sample = chosen.view(g.get("deadline")), chosen is service.sample
     index: Index = g.index
     return index
 
 
 def showing_sample() -> bool:
     """Whether this request has been answered from the sample."""
-    return "index" in g and g.index is service_of(current_app).sample
+    return "index" in g and bool(g.is_sample)
+
+
+def is_untouched(config: Config) -> bool:
+    """Whether nothing is indexed and nothing is configured to be."""
+    if config.sources or config.sync.repos or config.engine.name != "whoosh":
+        return False
+    with Index(config) as index:
+        try:
+            _ = index.info
+        except UnavailableError as error:
+            return isinstance(error, NoIndexError)
+    return False
+
+
+@contextmanager
+def sample_index() -> Iterator[Config]:
+    """Index the sample in a temporary folder, so that it never enters the user's own."""
+    with tempfile.TemporaryDirectory(
+        prefix="prsearch-sample-", ignore_cleanup_errors=True
+    ) as folder:
+        config = Config(index=Path(folder))
+        with Indexer(config) as indexer:
+            indexer.index([SAMPLE_FILE])
+        yield config

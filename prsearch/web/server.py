@@ -13,6 +13,7 @@ from prsearch.errors import PrsearchError
 from prsearch.web.guards.limits import MAX_BODY_BYTES, MAX_DOWNLOADS, MAX_IN_FLIGHT
 
 IDLE_SECONDS = 60
+MAX_HEADER_BYTES = 2**21 + 2**16  # past the longest address that a browser sends
 MAX_CONNECTIONS = 400  # below what select() takes on Windows
 
 
@@ -60,11 +61,13 @@ def run(app: Flask, listener: socket.socket) -> None:
         app,
         sockets=[listener],
         ident="prsearch",
-        # Spare threads tell the requests past the limit so, where waitress would queue them.
+        # The spare threads answer /healthz and refuse requests past the limit, without a queue.
         threads=MAX_IN_FLIGHT + MAX_DOWNLOADS + 4,
         connection_limit=MAX_CONNECTIONS,
         channel_timeout=IDLE_SECONDS,
         max_request_body_size=MAX_BODY_BYTES,
+        max_request_header_size=MAX_HEADER_BYTES,
+        channel_request_lookahead=1,  # waitress then notices when a client leaves
         log_socket_errors=False,  # a client that went away is no fault of the server
         clear_untrusted_proxy_headers=False,  # they show that a request is not from this machine
     ).run()

@@ -1,61 +1,85 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import pytest
 
+from prsearch.web.context import current_index
 from prsearch.web.guards import limits
 from tests.web.site import TOKEN, app_for, soup, words
 
 
 @pytest.fixture
-def stalling(kiln, monkeypatch):
-    """An app with room for one request, and a route that takes until it is let go."""
-    monkeypatch.setattr(limits, "MAX_IN_FLIGHT", 1)
-    with app_for(kiln) as app:
-        app.began, app.let_go, app.closed = (threading.Event() for _ in range(3))
+def toiling(kiln, monkeypatch):
+    """Makes an app with other limits, and a route that works until it is let go or stopped."""
 
-        @app.get("/api/stall")
-        def stall():
-            app.began.set()
-            app.let_go.wait()
-            response = app.make_response("done")
-            response.call_on_close(app.closed.set)
-            return response
+    def toil():
+        deadline = current_index().deadline
+        deadline.check()
+        began.release()
+        while not let_go.is_set():
+            deadline.check()
+        return "done"
 
-        yield app
+    @contextmanager
+    def start(**values):
+        for name, value in values.items():
+            monkeypatch.setattr(limits, name, value)
+        with app_for(kiln) as app, ThreadPoolExecutor() as pool:
+            app.get("/api/toil")(toil)
+            app.began, app.let_go, app.pool = began, let_go, pool
+            try:
+                yield app
+            finally:
+                let_go.set()
+
+    began, let_go = threading.Semaphore(0), threading.Event()
+    return start
+
+
+def begin_toil(app, **options):
+    answer = app.pool.submit(app.test_client().get, "/api/toil", **options)
+    assert app.began.acquire(timeout=60)
+    return answer
+
+
+def test_a_request_past_those_in_flight_is_refused_but_never_the_health_check(toiling):
+    with toiling(MAX_IN_FLIGHT=1, SECONDS=60) as app:
+        client, first = app.test_client(), begin_toil(app)
+        refused, page = client.get("/api/search"), client.get("/?q=leak")
+        with client.get(soup(page).select_one("[rel=stylesheet]")["href"]) as sheet:
+            assert sheet.status_code == client.get("/healthz").status_code == 200
         app.let_go.set()
-
-
-def test_a_request_past_those_in_flight_is_refused_until_one_ends(stalling):
-    with ThreadPoolExecutor() as pool:
-        first = pool.submit(stalling.test_client().get, "/api/stall")
-        stalling.began.wait()
-        refused = stalling.test_client().get("/api/search")
-        page = stalling.test_client().get("/?q=leak")
-        with stalling.test_client().get(soup(page).select_one("[rel=stylesheet]")["href"]) as sheet:
-            assert sheet.status_code == 200
-        stalling.let_go.set()
+        assert first.result().text == "done"
+        assert client.get("/api/search").status_code == 200
     assert (page.status_code, "Content-Security-Policy" in page.headers) == (503, True)
     assert "busy" in words(soup(page).main)
     assert soup(page).select_one("#q")["value"] == "leak"
     assert (refused.status_code, "Retry-After" in refused.headers) == (503, True)
     assert "busy" in refused.json["error"]
-    assert first.result().text == "done"
-    assert stalling.test_client().get("/api/search").status_code == 200
 
 
-def test_a_slow_request_is_refused_and_keeps_its_place(stalling, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_REQUEST_SECONDS", 0.5)
-    client = stalling.test_client()
-    assert "no answer in" in client.get("/api/stall").json["error"]
-    assert "busy" in client.get("/api/search").json["error"]
+def test_heavy_requests_take_turns_and_leave_the_workers_to_light_ones(toiling):
+    with toiling(WORKERS=1, LIGHT_SECONDS=0, SECONDS=60) as app:
+        heavy = [begin_toil(app) for _ in range(3)]
+        assert app.test_client().get("/api/search?q=leak").json["total"] == 2
+        assert not any(answer.done() for answer in heavy)
+        app.let_go.set()
+        assert [answer.result().text for answer in heavy] == ["done"] * 3
 
 
-def test_an_answer_that_comes_too_late_is_closed(stalling, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_REQUEST_SECONDS", 0.5)
-    assert stalling.test_client().get("/api/stall").status_code == 503
-    stalling.let_go.set()
-    assert stalling.closed.wait(60)
+def test_the_deadline_stops_the_work_and_frees_its_place(toiling):
+    with toiling(MAX_IN_FLIGHT=1, SECONDS=0.3) as app:
+        for _ in range(2):
+            assert "takes over 0.3 seconds" in app.test_client().get("/api/toil").json["error"]
+
+
+def test_the_work_stops_when_its_client_leaves(toiling):
+    left = threading.Event()
+    with toiling(SECONDS=60) as app:
+        answer = begin_toil(app, environ_overrides={"waitress.client_disconnected": left.is_set})
+        left.set()
+        assert "client has left" in answer.result().json["error"]
 
 
 def test_downloads_are_counted_until_they_are_closed(kiln):

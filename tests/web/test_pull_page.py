@@ -1,12 +1,13 @@
 import pytest
 
 from prsearch.model import Commit
+from prsearch.web.pages.links import web_address
 from prsearch.web.pages.markdown import MAX_MARKDOWN_CHARACTERS, MAX_TAGS, render
 from tests.web.site import app_for, pull, soup, texts, view, words, write_index
 
 
 def html(text):
-    return str(render(text, lambda _: [], {})).strip()
+    return str(render(text, lambda _: [], web_address)).strip()
 
 
 @pytest.mark.parametrize("path", ["1", "acme/kiln/1", "github.com/acme/kiln/1", "a1b2c3d"])

@@ -13,8 +13,8 @@ import pytest
 from prsearch.config import Config, SourceConfig
 from prsearch.config.sync import SyncConfig
 from prsearch.errors import PrsearchError
+from prsearch.web.context import is_untouched
 from prsearch.web.guards.limits import MAX_BODY_BYTES
-from prsearch.web.sample import is_untouched
 from prsearch.web.server import listen_tcp, listen_unix
 from tests.web.site import PULLS, TOKEN, write_index
 

@@ -3,24 +3,22 @@
 An index may hold private repositories, so by default only this machine may read it.
 """
 
-import hashlib
 import hmac
 import ipaddress
 import os
 from collections.abc import Iterable
-from datetime import timedelta
 from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from flask import Flask, abort, current_app, request, session
+from flask import Flask, abort, current_app, request
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Unauthorized
 
-from prsearch.config.server import ServerConfig
+from prsearch.config import Config
 from prsearch.errors import ConfigError
+from prsearch.web.guards.sessions import Sessions
 
 MIN_TOKEN_LENGTH = 16
-SESSION_LIFETIME = timedelta(days=30)
 
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP")
 # The webhook checks a signature of its own.
@@ -30,7 +28,9 @@ _NEEDS_NO_TOKEN = ("signin", "webhook")
 class Access:
     """The rules of one server. Raises `ConfigError` if they would expose the index by accident."""
 
-    def __init__(self, server: ServerConfig) -> None:
+    def __init__(self, config: Config) -> None:
+        server = config.server
+        self.sessions = Sessions(config.index)
         self.token = os.environ.get(server.token_env, "").strip()
         self.hosts = {
             host_name(name) for name in (*server.allowed_hosts, urlsplit(server.url).netloc) if name
@@ -56,14 +56,7 @@ class Access:
         app.extensions["prsearch.access"] = self
         app.before_request(self._check)
         if self.token:
-            # Every worker derives the same key, and a new token signs everyone out.
-            app.secret_key = hashlib.sha256(b"prsearch session " + os.fsencode(self.token)).digest()
-            app.config.update(
-                SESSION_COOKIE_NAME="prsearch",
-                SESSION_COOKIE_SAMESITE="Lax",
-                SESSION_REFRESH_EACH_REQUEST=False,
-                PERMANENT_SESSION_LIFETIME=SESSION_LIFETIME,
-            )
+            self.sessions.install(app, self.token)
 
     def accepts(self, token: str) -> bool:
         given, right = (text.encode(errors="replace") for text in (token.strip(), self.token))
@@ -81,7 +74,9 @@ class Access:
                 403, f"This server answers only its own machine. To share it, {self.how_to_share}."
             )
         exempt = request.blueprint in _NEEDS_NO_TOKEN
-        if self.token and not (exempt or session.get("signed_in") or self.accepts(_sent_token())):
+        if self.token and not (
+            exempt or self.sessions.is_signed_in() or self.accepts(_sent_token())
+        ):
             raise Unauthorized(
                 "Send the access token in the header `Authorization: Bearer TOKEN`.",
                 www_authenticate=WWWAuthenticate(

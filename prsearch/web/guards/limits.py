@@ -1,62 +1,80 @@
-"""Bounds on the work that requests can cause."""
+"""Bounds on the work that requests can cause: one deadline each, and a fair share of the CPU."""
 
 import threading
-from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
-from wsgiref.types import StartResponse, WSGIEnvironment
+import time
+from collections.abc import Callable
 
-from flask import Flask
+from flask import Flask, g, request
 from werkzeug.exceptions import ServiceUnavailable
-from werkzeug.wrappers import Response
 
-from prsearch.web.guards import responses
+from prsearch.deadline import Deadline
+from prsearch.search.index import SECONDS
 
 MAX_BODY_BYTES = 5 * 2**20
-MAX_REQUEST_SECONDS = 30
 MAX_IN_FLIGHT = 64
 MAX_DOWNLOADS = 4
 WORKERS = 8  # searches share the interpreter, so more at once would only cost memory
+LIGHT_SECONDS = 0.25  # a request that has used more CPU time than this is heavy
+TURN_SECONDS = 0.05
 
 
 class Throttle:
-    """Refuses a request when too many are in flight, and stops waiting for one that is too slow.
+    """Lets a few light requests run at once, and heavy ones only one at a time, in turns."""
 
-    A thread cannot be stopped, so a request that ran out of time keeps its place until it ends.
-    Once a streamed answer has begun, it may take as long as it needs.
-    """
+    def __init__(self) -> None:
+        self.in_flight = threading.BoundedSemaphore(MAX_IN_FLIGHT)
+        self.light_lane = threading.BoundedSemaphore(WORKERS)
+        self.heavy_lane = threading.BoundedSemaphore(1)
 
-    def __init__(self, app: Flask) -> None:
-        self._app = app
-        self._unlimited = app.wsgi_app
-        self._places = threading.BoundedSemaphore(MAX_IN_FLIGHT)
-        self._workers = ThreadPoolExecutor(WORKERS, thread_name_prefix="request")
+    def install(self, app: Flask) -> None:
+        app.before_request(self._admit)
+        app.teardown_request(self._dismiss)
 
-    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        if environ.get("PATH_INFO", "").startswith("/static/"):  # a refusal needs its styles too
-            return self._unlimited(environ, start_response)
-        if not self._places.acquire(blocking=False):
-            busy = f"The server is busy with {MAX_IN_FLIGHT} requests. Try again."
-            return self._refusal(environ, busy)(environ, start_response)
-        work = self._workers.submit(self._answer, environ)
-        try:
-            answer = work.result(MAX_REQUEST_SECONDS)
-        except TimeoutError:
-            if work.cancel():
-                self._places.release()
-            else:  # a download has a place of its own until it is closed
-                work.add_done_callback(lambda late: late.result().close())
-            slow = f"There was no answer in {MAX_REQUEST_SECONDS} seconds. Narrow the query."
-            answer = self._refusal(environ, slow)
-        return answer(environ, start_response)
+    def _admit(self) -> None:
+        if request.endpoint in ("api.health", "static"):
+            return
+        if self.in_flight.acquire(blocking=False):
+            has_left = request.environ.get("waitress.client_disconnected", lambda: False)
+            g.work = _Work(self, has_left)
+            g.deadline = g.work.deadline
+            if g.work.enter(self.light_lane):
+                return
+        raise ServiceUnavailable("The server is busy. Try again.", retry_after=5)
 
-    def _answer(self, environ: WSGIEnvironment) -> Response:
-        try:
-            return Response.from_app(self._unlimited, environ)
-        finally:
-            self._places.release()
+    def _dismiss(self, _error: BaseException | None) -> None:
+        if work := g.pop("work", None):
+            work.leave()
+            self.in_flight.release()
 
-    def _refusal(self, environ: WSGIEnvironment, message: str) -> Response:
-        """No access check has run, so it must say nothing of the index."""
-        with self._app.request_context(dict(environ)):
-            answer = responses.explain_http(ServiceUnavailable(message, retry_after=5))
-            return responses.protect(self._app.make_response(answer))
+
+class _Work:
+    """One request's place in a lane. It changes lanes where the search checks its deadline."""
+
+    def __init__(self, throttle: Throttle, has_left: Callable[[], bool]) -> None:
+        self.deadline = Deadline(SECONDS, self._checkpoint)
+        self._heavy_lane = throttle.heavy_lane
+        self._has_left = has_left
+        self._lane: threading.Semaphore | None = None
+        self._turn_ends = time.thread_time() + LIGHT_SECONDS
+
+    def enter(self, lane: threading.Semaphore) -> bool:
+        """Wait for a place, unless the time runs out or the client leaves first."""
+        while self.deadline.remaining() and not self._has_left():
+            if lane.acquire(timeout=min(self.deadline.remaining(), 1)):
+                self._lane = lane
+                return True
+        return False
+
+    def leave(self) -> None:
+        if self._lane:
+            self._lane.release()
+            self._lane = None
+
+    def _checkpoint(self) -> bool:
+        """Let the next heavy request run if this one's turn is over. True if the client left."""
+        if self._lane and time.thread_time() > self._turn_ends:
+            self.leave()
+            time.sleep(0.001)  # or this thread would take the place again before another wakes
+            self.enter(self._heavy_lane)
+            self._turn_ends = time.thread_time() + TURN_SECONDS
+        return self._has_left()

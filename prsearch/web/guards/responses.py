@@ -10,7 +10,11 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from prsearch.errors import NoIndexError, NotFoundError, PrsearchError, QueryError
+from prsearch.search.staleness import stale_notices_without_index
+from prsearch.web.context import current_config
+from prsearch.web.guards.access import current_access
 
+_STATUSES = {QueryError: 400, NotFoundError: 404}
 CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -18,23 +22,28 @@ CONTENT_SECURITY_POLICY = (
 
 
 def install(app: Flask) -> None:
-    app.after_request(protect)
+    app.after_request(_protect)
     app.register_error_handler(PrsearchError, _explain)
-    app.register_error_handler(HTTPException, explain_http)
+    app.register_error_handler(HTTPException, _explain_http)
 
 
 def _explain(error: PrsearchError) -> ResponseReturnValue:
-    status = {QueryError: 400, NotFoundError: 404}.get(type(error), 503)
+    status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 503)
+    no_index = isinstance(error, NoIndexError)
+    stale = stale_notices_without_index(current_config().index) if no_index else []
     if _is_for_a_program():
         body: dict[str, Any] = {"error": str(error)}
+        if no_index:
+            body["notices"] = stale
         if isinstance(error, QueryError) and error.span:
             body["span"] = error.span
         return body, status
-    template = "no_index.html" if isinstance(error, NoIndexError) else "failure.html"
-    return _page(template, status, str(error))
+    if no_index:
+        return _page("no_index.html", status, str(error), stale=stale)
+    return _page("failure.html", status, str(error))
 
 
-def explain_http(error: HTTPException) -> ResponseReturnValue:
+def _explain_http(error: HTTPException) -> ResponseReturnValue:
     status = error.code or 500
     if _is_for_a_program():
         # GitHub's clients read `message`.
@@ -48,10 +57,11 @@ def explain_http(error: HTTPException) -> ResponseReturnValue:
     return response
 
 
-def _page(template: str, status: int, message: str | None) -> Response:
+def _page(template: str, status: int, message: str | None, **values: Any) -> Response:
     if status >= 500:
         g.pop("index", None)  # pages ask it how fresh it is, and it would fail again
-    return make_response(render_template(template, status=status, message=message), status)
+    page = render_template(template, status=status, message=message, **values)
+    return make_response(page, status)
 
 
 def _is_for_a_program() -> bool:
@@ -61,7 +71,7 @@ def _is_for_a_program() -> bool:
     return in_the_api or request.blueprint in ("webhook", "feeds")
 
 
-def protect(response: Response) -> Response:
+def _protect(response: Response) -> Response:
     """Add the headers that keep other people's text from doing anything in a browser."""
     response.headers.update(
         {
@@ -73,5 +83,8 @@ def protect(response: Response) -> Response:
         }
     )
     if request.endpoint != "static":
-        response.headers["Cache-Control"] = "private, no-cache"
+        # Back shows even a stale page from the cache, also after signing out.
+        response.headers["Cache-Control"] = (
+            "no-store" if current_access().token else "private, no-cache"
+        )
     return response

@@ -5,10 +5,14 @@ from urllib.parse import quote_plus
 
 from flask import request, url_for
 
-from prsearch.model import PullRequest
+from prsearch.model import PullRequest, pull_id
 from prsearch.query.editing import narrow
 
 _PLAIN_ID = re.compile(r"(?:\w[\w.:-]*/)+\w[\w.-]*#[0-9]+", re.ASCII)
+_OWN_PATH = re.compile(r"[^/]*[.:][^/]*/[^/]+/[^/]+/[0-9]+")  # its repository may be called "pulls"
+_FORGE_PATH = re.compile(
+    r"(?:https?:/+)?(?:www\.)?([^/]+/.+?)(?:/-)?/(?:pulls?|merge_requests|issues)/([0-9]+)(?:[/.].*)?"
+)
 
 
 def search_page(query: str, *, page: int = 1, typing: bool = False) -> str:
@@ -23,18 +27,21 @@ def narrowed_page(query: str, qualifier: str, value: str) -> str:
     return search_page(narrow(query, qualifier, value))
 
 
-def pull_page(pull: PullRequest | str, query: str = "") -> str:
+def pull_page(pull: PullRequest | str, query: str = "", part: int | None = None) -> str:
     """The page of a pull request or an id. With a query, its words are marked there."""
-    pull_id = pull if isinstance(pull, str) else pull.id
-    if _PLAIN_ID.fullmatch(pull_id):
-        return url_for("pull.page", path=pull_id.replace("#", "/"), q=query or None)
-    return url_for("pull.page", id=pull_id, q=query or None)
+    id_ = pull if isinstance(pull, str) else pull.id
+    path = id_.replace("#", "/")
+    if _PLAIN_ID.fullmatch(id_) and name_in(path) == id_:
+        return url_for("pull.page", path=path, q=query or None, part=part)
+    return url_for("pull.page", id=id_, q=query or None, part=part)
 
 
-def reference_in(path: str) -> str:
-    """The inverse of `pull_page`. A bare number or a commit passes through."""
-    place, _, number = path.rpartition("/")
-    return f"{place}#{number}" if place else path
+def name_in(path: str) -> str:
+    """The pull request's name in a path of ours or a forge's. A number or a commit is unchanged."""
+    if not _OWN_PATH.fullmatch(path) and (forge := _FORGE_PATH.fullmatch(path)):
+        return f"{forge[1]}#{forge[2]}"
+    place, _, number = path.strip("/").rpartition("/")
+    return f"{place}#{number}" if place and not place.endswith("/commit") else number
 
 
 def web_address(url: str | None) -> str | None:
@@ -46,6 +53,17 @@ def forge_address(pull: PullRequest, kind: str, name: str) -> str | None:
     """The address of a "commit" or one of the "issues", as GitHub, Gitea and GitLab all form it."""
     repository = re.match(r"(.+)/(?:pulls?|merge_requests)/[0-9]+", pull.url or "")
     return web_address(f"{repository[1]}/{kind}/{name}") if repository else None
+
+
+def forge_reference(pull: PullRequest, name: str) -> str | None:
+    """The forge's address for "#7" or "owner/name#7", if the pull request does refer to that."""
+    repo, _, number = name.partition("#")
+    if not (re.fullmatch("[0-9]{1,9}", number) and pull.repo):
+        return None
+    if pull_id(pull.host, repo or pull.repo, int(number)) not in (*pull.references, *pull.closes):
+        return None
+    address = forge_address(pull, "issues", number)
+    return address and address.replace(f"/{pull.repo}/", f"/{repo or pull.repo}/", 1)
 
 
 def site(url: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from html.parser import HTMLParser
 from typing import Any
 
@@ -19,6 +19,7 @@ MAX_MARKDOWN_CHARACTERS = 100_000  # a longer text is shown as it was written
 MAX_TAGS = 4000  # later ones are shown as text, since deep nesting costs its square
 
 Marker = Callable[[str], Sequence[Span]]
+Addresses = Callable[[str], str | None]  # where a URL or a name such as "#123" should lead
 
 _TAGS = {
     *("p", "br", "hr", "blockquote", "pre", "code", "kbd", "details", "summary", "a", "img"),
@@ -27,7 +28,10 @@ _TAGS = {
     *("ul", "ol", "li", "table", "thead", "tbody", "tr", "th", "td"),
 }
 _TAG_OPENING = re.compile(r"</?([a-z][a-z0-9]*(?=[\s/>]))?")
-_LINKABLE = re.compile(r"https?://[^\s<>\"]*[^\s<>\"'.,:;!?)\]*]|(?<![\w/&])#[0-9]{1,9}\b")
+_LINKABLE = re.compile(
+    r"https?://[^\s<>\"]*[^\s<>\"'.,:;!?)\]*]"
+    r"|(?<![\w/&])(?:[\w.-]{1,100}+/[\w.-]{1,100}+)?#[0-9]{1,9}\b"
+)
 _TASKS = {"[ ] ": "☐ ", "[x] ": "☑ ", "[X] ": "☑ "}
 _OUTSIDE = Markup('rel="nofollow noreferrer"')
 
@@ -56,31 +60,37 @@ _parser.add_render_rule("html_inline", _known_tags_only)
 _parser.add_render_rule("html_block", _known_tags_only)
 
 
-def render(text: str, marker: Marker, references: Mapping[str, str]) -> Markup:
-    """`references` gives the local address for a text such as "#123" or a pull request's URL."""
+def render(text: str, marker: Marker, address_of: Addresses) -> Markup:
     if len(text) > MAX_MARKDOWN_CHARACTERS:
-        return Markup('<pre tabindex="0">{}</pre>').format(marked(text, marker(text)))
-    finisher = _Finisher(marker, references)
+        return as_written(text, marker(text))
+    finisher = _Finisher(marker, address_of)
     finisher.feed(_sanitiser.clean(_parser.render(text)))
     finisher.close()
     return Markup("").join(finisher.parts)
 
 
+def as_written(text: str, spans: Sequence[Span] = ()) -> Markup:
+    return Markup('<pre tabindex="0">{}</pre>').format(marked(text, spans))
+
+
 class _Finisher(HTMLParser):
     """Rewrites sanitised HTML: marks words, links addresses, and turns images into links."""
 
-    def __init__(self, marker: Marker, references: Mapping[str, str]) -> None:
+    def __init__(self, marker: Marker, address_of: Addresses) -> None:
         super().__init__()
         self.parts: list[Markup] = []
         self._marker = marker
-        self._references = references
+        self._address_of = address_of
         self._open: Counter[str] = Counter()
         self._starts_item = False
+        self._folds: list[int] = []  # where in `parts` each unclosed <details> begins
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         given = dict(attrs)
         self._open[tag] += 1
         self._starts_item = tag == "li" or (self._starts_item and tag == "p")
+        if tag == "details":
+            self._folds.append(len(self.parts))
         if tag == "img":
             self._add_image(web_address(given.get("src")), given.get("alt"))
         elif tag == "a" and (address := web_address(given.get("href"))):
@@ -94,6 +104,8 @@ class _Finisher(HTMLParser):
 
     def handle_endtag(self, tag: str) -> None:
         self._open[tag] -= 1
+        if tag == "details":
+            self._folds.pop()
         self.parts.append(Markup("</{}>").format(_demoted(tag)))
 
     def handle_data(self, data: str) -> None:
@@ -103,7 +115,7 @@ class _Finisher(HTMLParser):
         done = 0
         if not any(self._open[tag] for tag in ("a", "code", "pre", "summary")):
             for found in _LINKABLE.finditer(data):
-                if found[0] in self._references or web_address(found[0]):
+                if self._address_of(found[0]):
                     self._add_text(data[done : found.start()])
                     self.parts.append(self._link_opening(found[0]))
                     self._add_text(found[0])
@@ -114,6 +126,8 @@ class _Finisher(HTMLParser):
     def _add_text(self, text: str) -> None:
         spans = self._marker(text) if text.strip() else []
         self.parts.append(marked(text, spans) if spans else escape(text))
+        for fold in self._folds if spans else ():  # a match must not be hidden
+            self.parts[fold] = Markup("<details open>")
 
     def _add_image(self, address: str | None, description: str | None) -> None:
         """Loading an image would tell its host who reads the pull request."""
@@ -126,7 +140,7 @@ class _Finisher(HTMLParser):
         self.parts.append(label)
 
     def _link_opening(self, target: str) -> Markup:
-        return Markup('<a href="{}" {}>').format(self._references.get(target, target), _OUTSIDE)
+        return Markup('<a href="{}" {}>').format(self._address_of(target), _OUTSIDE)
 
 
 def _demoted(tag: str) -> str:

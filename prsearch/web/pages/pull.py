@@ -1,66 +1,100 @@
-"""The page of one pull request."""
+"""The page of one pull request, and the addresses that lead to it."""
 
-import functools
 import itertools
-import re
+from typing import Any
 
 from flask import Blueprint, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
+from markupsafe import Markup
 
-from prsearch.errors import NotFoundError, QueryError
-from prsearch.model import PullRequest
-from prsearch.search.discussion import turns
-from prsearch.search.related import Related, marker, related
+from prsearch.deadline import DeadlineError
+from prsearch.errors import NotFoundError
+from prsearch.model import PullRequest, Span
+from prsearch.search import Index
+from prsearch.search.discussion import Post, discussion
+from prsearch.search.related import References, marker, query_for, related
+from prsearch.text.marking import spans_of
 from prsearch.web import parameters
 from prsearch.web.context import current_index
 from prsearch.web.pages import links, markdown
+
+# Rendering takes about a millisecond a comment, so a long discussion comes in parts.
+FIRST_PART = 40
+LATER_PARTS = 200
 
 blueprint = Blueprint("pull", __name__)
 
 
 @blueprint.get("/pull")
-@blueprint.get("/pull/<path:path>")
+@blueprint.get("/pull/<path:path>", merge_slashes=False)  # the path may be a whole URL
 def page(path: str = "") -> ResponseReturnValue:
-    reference = links.reference_in(path) or request.args.get("id", "").strip()
-    if not reference:
+    name = links.name_in(path) or request.args.get("id", "").strip()
+    if not name:
         abort(404, "Name a pull request, as in `/pull/123`.")
     index = current_index()
     try:
-        pull = index.get(reference)
+        pull = index.get(name)
     except NotFoundError:
-        namesakes = f"number:{reference}"
-        if re.fullmatch("[0-9]{1,9}", reference) and index.count(namesakes):
-            return redirect(links.search_page(namesakes))  # one in each of several repositories
+        if query := query_for(index, name):
+            return redirect(links.search_page(query))
         raise
-    try:
-        find_words = marker(index, parameters.query())
-    except QueryError:  # the query only decorates this page
-        find_words = marker(index, "")
-
-    relatives = related(index, pull)
-    matching = [at for at, comment in enumerate(pull.comments) if find_words(comment.body)]
-    return render_template(
-        "pull.html",
-        pull=pull,
-        related=relatives,
-        turns=turns(pull),
-        matching=matching,
-        next_match=dict(itertools.pairwise(matching)),
-        matching_commits=[commit for commit in pull.commits if find_words(commit.message)],
-        find_words=find_words,
-        prose=functools.partial(
-            markdown.render, marker=find_words, references=_references(pull, relatives)
-        ),
-    )
+    values = _values(index, pull)
+    if parameters.flag("alone"):  # the page's script asks for each later part
+        return render_template("pull_posts.html", posts=values["parts"][values["opened"]], **values)
+    return render_template("pull.html", related=related(index, pull), **values)
 
 
-def _references(pull: PullRequest, relatives: Related) -> dict[str, str]:
-    """Where "#123" and a pull request's URL lead: to our page if it is indexed, else the forge."""
-    numbers = (reference.rpartition("#")[2] for reference in pull.references)
-    targets = {f"#{number}": links.forge_address(pull, "issues", number) for number in numbers}
-    for other in (*relatives.stack, *relatives.references):
-        if other.url:
-            targets[other.url] = links.pull_page(other)
-        if other.repo == pull.repo:
-            targets[f"#{other.number}"] = links.pull_page(other)
-    return {text: address for text, address in targets.items() if address}
+@blueprint.get("/<owner>/<path:repo>/<any(pull, pulls, merge_requests, issues):kind>/<int:number>")
+@blueprint.get("/<owner>/<path:repo>/<any(pull, pulls, merge_requests):kind>/<int:number>/<path:_>")
+def forge_page(owner: str, repo: str, number: int, **_: str) -> ResponseReturnValue:
+    """A forge's address with our host in place of its own."""
+    if owner == "api":
+        abort(404)
+    return page(f"{owner}/{repo.removesuffix('/-')}/pull/{number}")
+
+
+def _values(index: Index, pull: PullRequest) -> dict[str, Any]:
+    """What the templates need to show the pull request's texts."""
+    words = marker(index, parameters.query())
+    references = References(index, pull)
+    talk = discussion(pull)
+    parts = _parts(talk.posts)
+    matching = [post.anchor for post in talk.posts if words.marks(post.comment.body, most=1)]
+
+    def find_words(text: str) -> list[Span]:
+        return spans_of(words.marks(text))
+
+    def address_of(link: str) -> str | None:
+        """Our page for what we hold, and the forge's for the rest."""
+        if not (target := references.target(link)):
+            return links.web_address(link) or links.forge_reference(pull, link)
+        other, anchor = target
+        if other is pull:
+            return f"#{anchor or 'content'}"
+        return f"{links.pull_page(other)}#{anchor}".removesuffix("#")
+
+    def prose(text: str) -> Markup:
+        try:
+            index.deadline.check()
+        except DeadlineError:
+            return markdown.as_written(text)
+        return markdown.render(text, find_words, address_of)
+
+    return {
+        "pull": pull,
+        "references": references.pulls,
+        "discussion": talk,
+        "parts": parts,
+        "opened": min(parameters.number("part", 0, 0, parameters.MAX_OFFSET), len(parts) - 1),
+        "matching": matching,
+        "next_match": dict(itertools.pairwise(matching)),
+        "matching_commits": [commit for commit in pull.commits if find_words(commit.message)],
+        "find_words": find_words,
+        "address_of": address_of,
+        "prose": prose,
+    }
+
+
+def _parts(posts: list[Post]) -> list[list[Post]]:
+    later = range(FIRST_PART, len(posts), LATER_PARTS)
+    return [posts[:FIRST_PART], *(posts[start : start + LATER_PARTS] for start in later)]

@@ -2,7 +2,7 @@
 
 import re
 
-from flask import Blueprint, redirect, render_template, request, session, url_for
+from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from prsearch.web.guards.access import current_access
@@ -19,15 +19,13 @@ def form() -> ResponseReturnValue:
         return render_template("signin.html")
     if not access.accepts(request.form.get("token", "")):
         return render_template("signin.html", refused=True), 403
-    session["signed_in"] = True
-    session.permanent = True
+    access.sessions.sign_in()
     return redirect(_destination(), 303)
 
 
 @blueprint.post("/signout")
 def leave() -> ResponseReturnValue:
-    if session:
-        session.clear()
+    current_access().sessions.sign_out()
     return redirect(url_for(".form"), 303)
 
 

@@ -15,8 +15,10 @@ from markupsafe import Markup, escape
 from prsearch.fields import area_key, qualifier
 from prsearch.forges.payloads import format_time
 from prsearch.model import PullRequest, Span
+from prsearch.search.discussion import Post, comment_anchor, place
+from prsearch.search.staleness import stale_notices, stale_notices_without_index
 from prsearch.text.counting import counted
-from prsearch.web.context import showing_sample
+from prsearch.web.context import current_config, showing_sample
 from prsearch.web.pages import links
 
 STATIC_SECONDS = 365 * 86400
@@ -46,10 +48,10 @@ def install(app: Flask) -> None:
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, and no module loads
     app.config["SEND_FILE_MAX_AGE_DEFAULT"] = STATIC_SECONDS
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    for function in (*FILTERS, links.web_address, links.forge_address, links.site):
+    for function in FILTERS:
         app.add_template_filter(function)
     app.add_template_filter(format_time, "instant")
-    for helper in (icon, links.search_page, links.narrowed_page, links.pull_page):
+    for helper in (icon, comment_anchor, links.search_page, links.narrowed_page, links.pull_page):
         app.add_template_global(helper)
     app.context_processor(_about_the_request)
 
@@ -57,7 +59,12 @@ def install(app: Flask) -> None:
 def _about_the_request() -> dict[str, Any]:
     # Only a view that opened the index may tell of it: the sign-in form must not.
     info = g.index.info if "index" in g else None
-    return {"typed": request.args.get("q", ""), "info": info, "sample": showing_sample()}
+    sample = showing_sample()
+    if sample:
+        stale = stale_notices_without_index(current_config().index)
+    else:
+        stale = stale_notices(info.sources) if info else []
+    return {"typed": request.args.get("q", ""), "info": info, "sample": sample, "stale": stale}
 
 
 @cache  # a page has hundreds, and a template's macro costs far more
@@ -112,6 +119,18 @@ def name(pull: PullRequest) -> str:
     return f"{pull.repo or ''}#{pull.number}"
 
 
+def short_name(id_: str, beside: PullRequest) -> str:
+    """An id, less the host and the repository where they are those of the pull request."""
+    repo, _, number = id_.removeprefix(f"{beside.host}/").rpartition("#")
+    return f"{'' if repo == beside.repo else repo}#{number}"
+
+
+def anchors(posts: Iterable[Post]) -> Markup:
+    """An empty element for each name of each comment. A template is too slow for thousands."""
+    names = (name for post in posts for name in {post.anchor, f"comment-{post.position}"})
+    return Markup("".join(f'<i id="{escape(name)}"></i>' for name in names))
+
+
 def other_labels(pull: PullRequest) -> list[str]:
     """The labels that do more than repeat the state or an area, as "module: vulkan" does."""
     shown = {outcome(pull), *map(area_key, pull.areas)}
@@ -146,9 +165,16 @@ FILTERS = (
     outcome,
     outcome_in_words,
     name,
+    short_name,
+    anchors,
+    place,
     other_labels,
     counted,
     thousands,
     day,
     ago,
+    links.web_address,
+    links.forge_address,
+    links.forge_reference,
+    links.site,
 )

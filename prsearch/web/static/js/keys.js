@@ -1,5 +1,9 @@
-// "/" goes to the search box. Arrows, j and k move through the results.
+// "/" goes to the search box. Arrows, j and k move through the results, and n and p through the
+// matches in a pull request. Escape closes a menu.
 
+import { stepToMatch } from "./discussion.js";
+
+const MATCH_STEPS = { n: 1, p: -1 };
 const STEPS = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
 
 export function listenForShortcuts(box) {
@@ -24,6 +28,7 @@ export function listenForShortcuts(box) {
       box.setSelectionRange(box.value.length, box.value.length);
       return true;
     }
+    if (key in MATCH_STEPS) return stepToMatch(MATCH_STEPS[key]);
     return key in STEPS && move(STEPS[key]);
   }
 
@@ -31,5 +36,23 @@ export function listenForShortcuts(box) {
     const modified = event.ctrlKey || event.metaKey || event.altKey;
     if (modified || event.defaultPrevented || event.isComposing) return;
     if (handle(event.key)) event.preventDefault();
+  });
+}
+
+// A menu is a <details>, which by itself stays open until its own button is clicked.
+export function closeMenusWhenLeft() {
+  const openMenus = () => document.querySelectorAll(".menu[open]");
+
+  document.addEventListener("click", ({ target }) => {
+    for (const menu of openMenus()) {
+      if (!menu.contains(target) || target.closest("a")) menu.open = false;
+    }
+  });
+  document.addEventListener("keydown", ({ key }) => {
+    if (key !== "Escape") return;
+    for (const menu of openMenus()) {
+      menu.open = false;
+      menu.querySelector("summary").focus();
+    }
   });
 }

@@ -4,11 +4,12 @@ import { cursorOf } from "./completion.js";
 import { Latest } from "./latest.js";
 
 const PAUSE_MS = 30;
-// The server finishes a search that is given up, so one for each key would slow down the last.
-// Keys that come during a search wait for its answer, but no longer than this.
+// Keys that come during a search wait for its answer, so that there are results to see meanwhile,
+// but no longer than this.
 const PATIENCE_MS = 600;
 
-export function searchAsYouType(box) {
+// `arrive` is called for a page that Back or Forward has brought.
+export function searchAsYouType(box, arrive) {
   const latest = new Latest();
   const status = document.getElementById("status");
   const here = () => location.pathname + location.search;
@@ -36,7 +37,10 @@ export function searchAsYouType(box) {
     const page = new DOMParser().parseFromString(answer.text, "text/html");
     if (answer.response?.redirected) location.assign(url); // to sign in again
     const usable = Boolean(page.getElementById("q"));
-    document.getElementById("unreachable").hidden = usable;
+    // A proxy or another WSGI server may refuse a long address before prsearch sees it.
+    const tooLong = !usable && [400, 414, 431].includes(answer.response?.status);
+    document.getElementById("too-long").hidden = !tooLong;
+    document.getElementById("unreachable").hidden = usable || tooLong;
     return usable ? page : null;
   }
 
@@ -89,7 +93,9 @@ export function searchAsYouType(box) {
     box.value = new URLSearchParams(location.search).get("q") ?? "";
     if (here() === shown) return; // only the fragment differs
     const page = await load(location.href);
-    if (page) show(page);
+    if (!page) return;
+    show(page);
+    arrive(true);
   });
   addEventListener("pagehide", () => {
     stop();
