@@ -1,4 +1,4 @@
-"""The people and the pull requests that a text points at. Code points at nothing."""
+"""The people that a text mentions and the pull requests that it refers to, outside its code."""
 
 import re
 from collections.abc import Iterable
@@ -6,11 +6,17 @@ from collections.abc import Iterable
 from prsearch.cleaning.markdown import Code
 from prsearch.model import pull_id
 
-# Each begins with a literal and then looks behind, which is searched much faster.
+# These patterns begin with a literal and then look behind, which is much faster to search for.
 _MENTION = re.compile(r"@(?<![\w`/.@=+-]@)([A-Za-z0-9][A-Za-z0-9-]{0,38}+(?:/[\w-]++)?)(?![_(@])")
-# "#3 0x7f…" and "#3 /src/a.php(12)" are frames of a stack trace.
-_NUMBER = re.compile(r"#([1-9]\d{0,8}+)(?![A-Za-z0-9_]| ++0x| /)")
+# "#3 0x7f…" is a frame of a stack trace even in mid-line, and "(#1 of 2)" counts something.
+_NUMBER = re.compile(r"#([1-9]\d{0,8}+)(?![A-Za-z0-9_]| ++0x| of \d)")
 _PATH = re.compile(r"/(?:pulls?|issues|-/merge_requests)/([1-9]\d{0,8}+)\b")
+
+# A line that begins with a small number, perhaps after a quotation mark or a log's own prefix.
+_NUMBERED_LINE = re.compile(
+    r"^(?:[ \t>|]|\[[^]\n]{0,80}+\])*+(#)(\d{1,3}+)[ \t](.*+)", re.MULTILINE
+)
+_CODE_PLACE = re.compile(r"0x[0-9a-fA-F]{4}|^\s*+/\w|(?:\) (?:at |const )?|\()\S{1,200}?\.\w++:\d")
 
 _REPO_BEFORE = re.compile(r"(?<![\w./-])([\w.-]++/[\w.-]++)\Z", re.ASCII)
 _WORD_BEFORE = re.compile(r"(?<!\bPR)(?<!\bpr)(?<=[\w&/])", re.ASCII)
@@ -29,7 +35,9 @@ class Pointers:
         for text in texts:
             matches = [*_MENTION.finditer(text)] if "@" in text else []
             if "#" in text:
-                matches += _NUMBER.finditer(text)
+                numbers = list(_NUMBER.finditer(text))
+                frames = _stack_frames(text) if numbers else set()
+                matches += (number for number in numbers if number.start() not in frames)
             if "/" in text and "://" in text:
                 matches += _PATH.finditer(text)
             if matches:
@@ -59,3 +67,17 @@ class Pointers:
             return (self._host, self._repo) if self._repo else None
         other = "/" in text[start:end] and _REPO_BEFORE.search(text, start, end)
         return (self._host, other[1]) if other else None
+
+
+def _stack_frames(text: str) -> set[int]:
+    """Where the "#" of each frame of a stack trace is.
+
+    A frame is #0, or names a place in code, or has the number after that of the frame above it.
+    """
+    frames = set()
+    following = 0
+    for line in _NUMBERED_LINE.finditer(text):
+        if int(line[2]) in (0, following) or _CODE_PLACE.search(line[3]):
+            frames.add(line.start(1))
+            following = int(line[2]) + 1
+    return frames

@@ -64,6 +64,15 @@ def test_mentions():
         ("See other/lib#3.", ["other/lib#3"]),
         ("https://github.com/other/lib/pull/3/files#r12", ["other/lib#3"]),
         ("#1 0x7f00 in main\n#2 /src/a.php(3)\n`#4` &#39; #123abc a.html#5", []),
+        (
+            "Race:\r\n  #0 lock <null>\r\n  #1 Pool::take()\r\n  #2 main\r\nSee #2.",
+            ["acme/tiles#2"],
+        ),
+        ("> #8 Pool::take(int) src/pool.cc:38:9\n> #9 <null>\n#31 run (app+0x79ca)", []),
+        ("[ci] #4 Pool.take (package:pool/pool.dart:12:3)\n#6  main () at a.c:3", []),
+        ("Check 1396 (#1 of 2): unused", []),
+        ("#7 came first\n#8 broke pool.cc:38", ["acme/tiles#7", "acme/tiles#8"]),
+        ("Either #7 / #8", ["acme/tiles#7", "acme/tiles#8"]),
         ("https://redirect.github.com/other/lib/issues/3", []),
     ],
 )
