@@ -11,7 +11,16 @@ from werkzeug.serving import make_server
 from prsearch.config import Config
 from prsearch.config.server import ServerConfig
 from prsearch.engines import open_engine
-from prsearch.model import Comment, Commit, Dropped, Event, IndexInfo, PullRequest, SourceStatus
+from prsearch.model import (
+    Comment,
+    Commit,
+    Dropped,
+    Event,
+    IndexInfo,
+    Issue,
+    PullRequest,
+    SourceStatus,
+)
 from prsearch.web import create_app
 from prsearch.web.context import service_of
 
@@ -39,6 +48,32 @@ def pull(number, title, **fields):
         }
         | fields
     )
+
+
+def marked_up(*fields):
+    return dict.fromkeys(fields, MARKUP)
+
+
+def long_discussion():
+    """Enough comments for three parts. Each tenth answers the first, and three have "glaze"."""
+    bodies = {
+        2: "<details><summary>Log</summary>\n\nThe glaze ran.\n\n</details>",
+        3: "As in https://github.com/acme/kiln/pull/7#issuecomment-245",
+        101: "Which glaze?",
+        245: "That glaze.",
+    }
+    place = {"path": "src/kiln.c", "start_line": 4, "line": 5, "hunk": "-cone = 4;\n+cone = 6;"}
+    comments = (
+        Comment(
+            author="bo",
+            body=bodies.get(number, f"Remark {number}"),
+            id=f"issuecomment-{number}",
+            reply_to="issuecomment-0" if number and number % 10 == 0 else None,
+            **({} if number % 10 else place),
+        )
+        for number in range(250)
+    )
+    return pull(7, "Fire hotter", comments=tuple(comments), comment_count=225)
 
 
 PULLS = [
@@ -99,13 +134,20 @@ PULLS = [
         author=MARKUP,
         state="draft",
         **dict.fromkeys(("labels", "areas", "approved_by", "sources", "review_ids"), (MARKUP,)),
-        **dict.fromkeys(("milestone", "release", "base", "merged_by"), MARKUP),
+        **marked_up("milestone", "release", "base", "merged_by"),
         files=(f"{MARKUP}/{MARKUP}",),
-        comments=(Comment(author=MARKUP, body=MARKUP, path=MARKUP, url="javascript:alert(5)"),),
+        comments=(
+            Comment(url="javascript:alert(5)", **marked_up("author", "body", "path", "id", "hunk")),
+        ),
+        area_origins={MARKUP: MARKUP},
+        closes=(f"{MARKUP}#1",),
+        issues=(Issue(number=1, url="data:,x", **marked_up("id", "title", "body", "author")),),
         commits=(Commit(sha=MARKUP, message=MARKUP),),
         dropped=(Dropped(rule=MARKUP, text=MARKUP, place="comment", author=MARKUP, whole=True),),
         timeline=(
-            Event(kind="closed", actor=MARKUP, evidence=MARKUP, commit=MARKUP, url="data:,x"),
+            Event(
+                kind="closed", url="data:,x", **marked_up("actor", "evidence", "commit", "reason")
+            ),
         ),
     ),
 ]

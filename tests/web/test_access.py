@@ -99,6 +99,26 @@ def test_people_sign_in_and_return_to_their_search(private):
     assert private.get("/api/search").status_code == 401
 
 
+def test_signing_out_ends_copies_of_that_cookie_in_every_worker(private, kiln):
+    cookies = []
+    for _ in range(2):
+        private.delete_cookie("prsearch")
+        private.post("/signin", data={"token": TOKEN})
+        cookies.append(private.get_cookie("prsearch").value)
+    private.post("/signout")
+    with app_for(kiln) as app:
+        for cookie, status in zip(cookies, (200, 401), strict=True):
+            client = app.test_client()
+            client.set_cookie("prsearch", cookie)
+            assert client.get("/api/search").status_code == status
+
+
+@pytest.mark.parametrize("address", ["/", "/pull/1", "/api/search", "/feed.atom", "/api/export"])
+def test_with_a_token_nothing_from_the_index_may_be_cached(private, address):
+    with private.get(address, headers={"Authorization": f"Bearer {TOKEN}"}) as response:
+        assert (response.status_code, response.headers["Cache-Control"]) == (200, "no-store")
+
+
 def test_a_new_token_signs_everyone_out(private, kiln, monkeypatch):
     private.post("/signin", data={"token": TOKEN})
     monkeypatch.setenv("PRSEARCH_TOKEN", TOKEN + "-rotated")

@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.tools import node_package, program
-from tests.web.site import MARKUP, TOKEN, app_for, served
+from tests.web.site import MARKUP, TOKEN, app_for, at, long_discussion, pull, served, write_index
 
-PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+PHONE = {"viewport": {"width": 320, "height": 640}, "is_mobile": True, "has_touch": True}
 VIEWS = ["/", "/?q=shader+-author:cy+path:src/", "/?q=alocator+leak", "/pull/1?q=shader", "/syntax"]
 
 expect.set_options(timeout=20_000)
@@ -255,13 +255,81 @@ def test_on_a_phone_nothing_overflows_and_the_filters_unfold(visit):
     page = visit(**PHONE)
     for path in (*VIEWS, "/pull/66", "/?q=hostile"):
         page.goto(path)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
+        assert page.evaluate("document.documentElement.scrollWidth") <= 320, path
     page.goto("/?q=leak")
     expect(page.locator(".facets")).to_be_hidden()
     page.locator(".facets-switch summary").tap()
     assert serious_findings(page) == []
     page.locator(".facet-state .value:has-text('reverted')").tap()
     shows(page, "1 pull request")
+    expect(page.locator(".facets")).to_be_visible()
+
+
+def test_on_a_phone_the_bars_are_wide_enough_to_tap(visit, tmp_path):
+    monthly = [
+        pull(n, "Pot", created=at(f"{2019 + n // 12}-{n % 12 + 1:02}-01")) for n in range(72)
+    ]
+    with app_for(write_index(tmp_path, monthly)) as app, served(app) as address:
+        page = visit("/?q=pot", address, **PHONE)
+        bars = page.locator(".bars .column:visible")
+        assert min(bar.bounding_box()["width"] for bar in bars.all()) >= 24
+        bars.first.tap()
+        shows(page, "12 pull requests")
+
+
+@pytest.fixture(scope="module")
+def talkative(tmp_path_factory):
+    folder = write_index(tmp_path_factory.mktemp("talkative"), [long_discussion()])
+    with app_for(folder, token_env="PRSEARCH_TEST_UNSET") as app, served(app) as address:
+        yield address
+
+
+def test_a_link_leads_to_its_comment_in_a_later_part_by_id_or_position(visit, talkative):
+    page = visit("/pull/7#comment-245", talkative)
+    expect(page.locator(".comment")).to_have_count(250)
+    expect(page.get_by_text("That glaze.")).to_be_in_viewport()
+    page.locator("#issuecomment-3 .prose a").click()
+    expect(page).to_have_url("/pull/7#issuecomment-245")
+    expect(page.get_by_text("That glaze.")).to_be_in_viewport()
+
+
+def test_keys_and_buttons_step_from_match_to_match(visit, talkative):
+    page = visit("/pull/7?q=glaze", talkative)
+    expect(page.locator(".stepper output")).to_have_text("3 matches")
+    for key, number in (("n", 2), ("n", 101), ("p", 2), ("p", 245)):
+        page.keyboard.press(key)
+        expect(page.locator(f"#issuecomment-{number} mark.current")).to_be_in_viewport()
+    page.get_by_role("button", name="Next match").click()
+    expect(page.locator(".stepper output")).to_have_text("1 of 3 matches")
+
+
+def test_back_and_the_results_link_return_to_the_opened_result(visit):
+    page = visit("/?q=chore&page=2")
+    title = page.locator(".hit-title").nth(20)
+    for leave in (page.go_back, page.locator("header .back").click):
+        title.click()
+        shows(page, re.compile("Routine chore"))
+        leave()
+        expect(page).to_have_url("/?q=chore&page=2")
+        expect(title).to_be_focused()
+        expect(title).to_be_in_viewport()
+
+
+def test_a_paste_of_several_lines_is_searched_and_a_huge_one_gets_advice(visit):
+    page = visit(permissions=["clipboard-read", "clipboard-write"])
+
+    def paste(text):
+        page.evaluate("text => navigator.clipboard.writeText(text)", text)
+        page.locator("#q").select_text()
+        page.keyboard.press("Control+V")
+
+    paste("leak\r\n\tallocator\n")
+    expect(page.locator(".hit-title").first).to_have_text("Fix a leak in the allocator")
+    paste("leak allocator\n" * 1000)
+    expect(page.locator("main")).to_contain_text("the limit is 10,000")
+    paste("leak allocator\n" * 6000)  # this test's server refuses so long an address
+    expect(page.get_by_role("alert")).to_contain_text("too long")
+    visit.faults[:] = [fault for fault in visit.faults if "status of 4" not in str(fault)]
 
 
 def test_everything_works_without_javascript(visit):
@@ -298,13 +366,33 @@ def test_no_view_has_a_serious_accessibility_finding(visit, scheme, rules):
         assert serious_findings(page, **rules) == [], path
 
 
-def test_signing_in_and_out(visit, kiln, monkeypatch):
+def sign_in(page):
+    page.get_by_label("Access token").fill(TOKEN)
+    page.keyboard.press("Enter")
+
+
+def test_signing_out_leaves_nothing_to_go_back_to_and_spares_other_servers(
+    visit, kiln, monkeypatch
+):
     monkeypatch.setenv("PRSEARCH_TOKEN", TOKEN)
-    with app_for(kiln) as app, served(app) as address:
-        page = visit("/?q=leak", address)
+    with app_for(kiln) as app, served(app) as address, served(app) as other_address:
+        page = visit("/?q=leak", address, **PHONE)
         assert serious_findings(page) == []
-        page.get_by_label("Access token").fill(TOKEN)
-        page.keyboard.press("Enter")
+        sign_in(page)
         shows(page, "2 pull requests")
+        box, button = (page.locator(part).bounding_box() for part in ("#q", ".top nav button"))
+        assert box["width"] > 170
+        assert box["x"] + box["width"] < button["x"]
+        other = page.context.new_page()
+        other.goto(other_address)
+        sign_in(other)
+        shows(other, "66 pull requests")
+
+        page.locator(".hit-title").first.click()
         page.get_by_role("button", name="Sign out").click()
         shows(page, "Sign in to prsearch")
+        page.go_back()
+        expect(page).to_have_url(re.compile("next=/pull/"))
+        shows(page, "Sign in to prsearch")
+        other.reload()
+        shows(other, "66 pull requests")

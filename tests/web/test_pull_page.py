@@ -1,9 +1,11 @@
 import pytest
+from click.testing import CliRunner
 
-from prsearch.model import Commit
+from prsearch.cli.show import show
+from prsearch.model import Commit, Event, Issue
 from prsearch.web.pages.links import web_address
 from prsearch.web.pages.markdown import MAX_MARKDOWN_CHARACTERS, MAX_TAGS, render
-from tests.web.site import app_for, pull, soup, texts, view, words, write_index
+from tests.web.site import app_for, long_discussion, pull, soup, texts, view, words, write_index
 
 
 def html(text):
@@ -13,6 +15,26 @@ def html(text):
 @pytest.mark.parametrize("path", ["1", "acme/kiln/1", "github.com/acme/kiln/1", "a1b2c3d"])
 def test_a_pull_request_is_found_by_any_of_its_names(kiln_client, path):
     assert words(view(kiln_client, f"/pull/{path}").h1) == "Cache compiled shaders #1"
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "/pull/https://github.com/acme/kiln/pull/1",
+        "/pull/https:/www.github.com/acme/kiln/pull/1/files",
+        "/pull/https://github.com/acme/kiln/commit/a1b2c3d",
+        "/pull/acme/kiln/pull/1",
+        "/acme/kiln/pull/1",
+        "/acme/kiln/pull/1/",
+        "/acme/kiln/pull/1/commits/a1b2c3d",
+        "/acme/kiln/pulls/1",
+        "/acme/kiln/issues/1",
+        "/acme/kiln/-/merge_requests/1",
+        "/github.com/acme/kiln/pull/1",
+    ],
+)
+def test_a_forges_address_leads_to_our_page(kiln_client, address):
+    assert words(view(kiln_client, address).h1) == "Cache compiled shaders #1"
 
 
 def test_a_number_that_several_repositories_have_lists_them(tmp_path):
@@ -26,7 +48,9 @@ def test_an_unknown_one_is_404(kiln_client):
     assert kiln_client.get("/pull/777").status_code == kiln_client.get("/pull").status_code == 404
 
 
-@pytest.mark.parametrize("name", ["unknown#7-ab12", "git.example:3000/a/b/c#7", "h/../é y#7"])
+@pytest.mark.parametrize(
+    "name", ["unknown#7-ab12", "git.example:3000/a/b/c#7", "h/../é y#7", "github.com/a/pulls#7"]
+)
 def test_a_result_of_any_id_leads_to_its_page(tmp_path, name):
     with app_for(write_index(tmp_path, [pull(7, "Odd one", id=name, repo=None, url=None)])) as app:
         client = app.test_client()
@@ -68,6 +92,59 @@ def test_the_timeline_has_its_evidence(kiln_client):
         "https://github.com/acme/kiln/commit/" + "a1b2c3d" * 5,
         "/pull/github.com/acme/kiln/2",
     ]
+
+
+def test_what_is_known_beyond_the_forges_page_is_shown(tmp_path):
+    fix = pull(
+        7,
+        "Cool slowly",
+        closes=("github.com/acme/kiln#5", "github.com/acme/oven#6"),
+        issues=(Issue(id="github.com/acme/kiln#5", number=5, title="Pots crack", body="At dawn"),),
+        kinds=("fix",),
+        areas=("ramp",),
+        area_origins={"ramp": "title tag"},
+        merged_by="ilund",
+        names={"ilund": "Ines Lund"},
+        guessed_logins=("ilund",),
+        timeline=(Event(kind="reverted", actor="ilund", reason="It never cools"),),
+    )
+    folder = write_index(tmp_path, [fix])
+    with app_for(folder) as app:
+        page = view(app.test_client(), "/pull/7", q="dawn")
+        assert app.test_client().get("/acme/kiln/issues/5").location == "/?q=closes:acme/kiln%235"
+    assert texts(page, "#issues [open] :is(summary, mark)") == ["Pots crack #5", "dawn"]
+    assert texts(page, "dd")[:4] == ["ramp title tag", "fix", "#5, acme/oven#6", "Ines Lund"]
+    assert page.select("dd a")[3]["href"] == "https://github.com/acme/oven/issues/6"
+    assert texts(page, ".timeline p") == ["Reverted by Ines Lund", "Why: It never cools"]
+    printed = CliRunner().invoke(show, ["7", "--index", str(folder)]).output
+    for part in ("Closes #5 · Pots crack", "ramp (title tag)", "Ines Lund", "Why: It never cools"):
+        assert part in printed
+
+
+def test_a_long_discussion_comes_in_parts_that_all_hold_every_anchor(tmp_path):
+    with app_for(write_index(tmp_path, [long_discussion()])) as app:
+        client = app.test_client()
+        first = view(client, "/pull/7", q="glaze")
+        pages = [first, *(view(client, link["href"]) for link in first.select(".unread a"))]
+    anchors = sorted(f"{kind}comment-{n}" for kind in ("", "issue") for n in range(250))
+    for page in pages:
+        assert sorted(tag["id"] for tag in page.select(".conversation [id]")) == anchors
+    assert [len(page.select(".comment")) for page in pages] == [40, 200, 10]
+    assert (
+        words(first.select_one(".conversation h2")) == "Conversation 250 3 comments have your words"
+    )
+    assert texts(first, ".place code") == ["src/kiln.c:4-5"]
+    assert texts(first, ".reply .prose") == [f"Remark {n}" for n in range(10, 250, 10)]
+    assert texts(first, ".prose details[open] mark") == ["glaze"]
+
+
+def test_the_terminal_threads_and_counts_as_the_page_does(tmp_path):
+    folder = write_index(tmp_path, [long_discussion()])
+    printed = CliRunner().invoke(show, ["7", "--index", str(folder)]).output
+    thread = (
+        "bo · src/kiln.c:4-5\n  | -cone = 4;\n  | +cone = 6;\n  Remark 0\n\n    bo\n      Remark 10"
+    )
+    assert f"250 comments\n\n{thread}\n" in printed
 
 
 def test_the_stack_references_and_similar_ones_are_listed(kiln_client):

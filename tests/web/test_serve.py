@@ -5,7 +5,8 @@ import os
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 
 import httpx
 import pytest
@@ -171,3 +172,13 @@ def test_the_wsgi_module_serves_the_configuration_it_is_given(tmp_path, kiln):
     environment = os.environ | {"PRSEARCH_CONFIG": str(file)}
     output = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
     assert "Cache compiled shaders" in output
+
+
+def test_the_longest_address_that_a_browser_sends_gets_advice(kiln, tmp_path):
+    with (
+        serving(tmp_path, "--port", "0", "--index", str(kiln)) as site,
+        closing(HTTPConnection(site.removeprefix("http://"), timeout=60)) as connection,
+    ):
+        connection.request("GET", "/?q=" + "leak+" * (2**21 // 5))
+        response = connection.getresponse()
+        assert (response.status, b"the limit is 10,000" in response.read()) == (400, True)

@@ -22,6 +22,8 @@ from prsearch.web.pages import links, markdown
 FIRST_PART = 40
 LATER_PARTS = 200
 
+_FORGE_ROUTE = "/<owner>/<path:repo>/<any(pull, pulls, merge_requests, issues):kind>/<int:number>"
+
 blueprint = Blueprint("pull", __name__)
 
 
@@ -44,8 +46,8 @@ def page(path: str = "") -> ResponseReturnValue:
     return render_template("pull.html", related=related(index, pull), **values)
 
 
-@blueprint.get("/<owner>/<path:repo>/<any(pull, pulls, merge_requests, issues):kind>/<int:number>")
-@blueprint.get("/<owner>/<path:repo>/<any(pull, pulls, merge_requests):kind>/<int:number>/<path:_>")
+@blueprint.get(f"{_FORGE_ROUTE}/", strict_slashes=False)
+@blueprint.get(f"{_FORGE_ROUTE}/<path:tab>")
 def forge_page(owner: str, repo: str, number: int, **_: str) -> ResponseReturnValue:
     """A forge's address with our host in place of its own."""
     if owner == "api":
