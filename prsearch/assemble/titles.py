@@ -1,7 +1,9 @@
-"""The names that a title begins with: `[a][b] …`, `a, b: …` and `fix(a): …`."""
+"""The prefixes of a title: `[a][b] …`, `a, b: …` and `fix(a): …`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
 
 MAX_NAME_WORDS = 3
 
@@ -13,52 +15,93 @@ _LEAD = re.compile(
 _TAG = re.compile(r"[\[【]([^\[\]【】]{1,60}+)[\]】](?!\()[ :-]*+")
 # In a script without spaces, what stands before a colon is mostly a whole phrase, and no name.
 _PREFIX = re.compile(
-    r"(?P<name>[A-Za-z0-9_][A-Za-z0-9_ ,/&+.-]{0,40}+)(?:\((?P<scopes>[^()]{1,60}+)\))?!?"
-    r"(?::(?: ++|(?=[^\x00-\x7f]))|：)"
+    r"(?P<name>[A-Za-z0-9_][A-Za-z0-9_ ,/&+.-]{0,40}+)(?:\((?P<scopes>[^()]{1,60}+)\))?"
+    r"(?P<breaking>!)?(?::(?: ++|(?=[^\x00-\x7f]))|：)"
 )
 _PATH = re.compile(r"[\w.-]++(?:/[\w.-]++)++")
 _SEPARATOR = re.compile(r"[,|;&\\]|/(?!\d)| \+ | and ")
 
-# The type of a conventional commit says what kind of change it is, and its scope says where.
-_TYPES = {
-    *("build", "chore", "ci", "doc", "docs", "feat", "feature", "fix", "perf", "refactor"),
-    *("revert", "style", "test", "tests"),
-}
 # Words that begin a sentence, as in "Fix crash: …", and no name.
 _VERBS = {
     *("add", "added", "adding", "adds", "allow", "apply", "avoid", "back", "bump", "change"),
+    *("check", "clean", "delete", "drop", "handle", "migrate", "simplify", "switch"),
     *("correct", "create", "disable", "do", "don't", "enable", "fix", "fixed", "fixes", "fixing"),
     *("follow", "implement", "improve", "introduce", "make", "merge", "move", "port", "re"),
     *("refactor", "reland", "remove", "rename", "replace", "revert", "support", "update", "use"),
 }
 
 
-def leading_names(title: str) -> Iterator[str]:
-    position = 0
-    after_prefix = False
+class Prefix(NamedTuple):
+    """`[names]`, `names:` or `names(scopes)!:`."""
+
+    text: str
+    names: list[str]
+    scopes: list[str]
+    bracketed: bool = False
+    breaking: bool = False
+
+    def paths(self) -> list[str]:
+        """A prefix such as "net/http" is a name too, besides its parts."""
+        return [] if self.bracketed or "/" not in self.text else _PATH.findall(self.text)
+
+
+class Title(NamedTuple):
+    lead: str  # what stands before the prefixes: an emoji, or `Revert "`
+    prefixes: list[Prefix]
+    rest: str
+
+
+@lru_cache(16)  # areas and kinds ask for the same title in turn
+def parse_title(title: str) -> Title:
+    prefixes: list[Prefix] = []
+    start = position = end = _after_lead(title, 0)
     while True:
-        if lead := _LEAD.match(title, position):
-            position = lead.end()
         if found := _TAG.match(title, position):
-            yield from _names(found[1])
+            prefix = Prefix(found[0], _names(found[1]), [], bracketed=True)
         elif found := _PREFIX.match(title, position):
             name = found["name"].strip()
             # In "wallet: report error: …" only the first is a prefix; in "test: p2p: …" both are.
-            if after_prefix and " " in name:
-                return
-            if not (found["scopes"] and name.lower() in _TYPES):
-                yield from _with_paths(name)
-            yield from _with_paths(found["scopes"] or "")
-            after_prefix = True
+            if " " in name and not all(prefix.bracketed for prefix in prefixes):
+                break
+            scopes = _names(found["scopes"] or "")
+            prefix = Prefix(found[0], _names(name), scopes, breaking=bool(found["breaking"]))
+            if not prefix.names:
+                break
         else:
-            return
-        position = found.end()
+            break
+        prefixes.append(prefix)
+        end = found.end()
+        position = _after_lead(title, end)
+    return Title(title[:start], prefixes, title[end:])
 
 
-def _with_paths(text: str) -> list[str]:
-    """A prefix such as "net/http" is a name too, besides its parts."""
-    names = _names(text)
-    return [*_PATH.findall(text), *names] if names and "/" in text else names
+def without_names(title: str, needless: Callable[[str], bool]) -> str:
+    """The title less some names in its prefixes. One that a revert quotes stays whole."""
+    lead, prefixes, rest = parse_title(title)
+    if not rest or undoes(lead):
+        return title
+    kept = "".join(_without(prefix, needless) for prefix in prefixes)
+    return title if kept == "".join(prefix.text for prefix in prefixes) else lead + kept + rest
+
+
+def undoes(lead: str) -> bool:
+    return "revert" in lead.lower() or "back out" in lead.lower()
+
+
+def _without(prefix: Prefix, needless: Callable[[str], bool]) -> str:
+    if not any(map(needless, (*prefix.names, *prefix.scopes))):
+        return prefix.text
+    names = ", ".join(name for name in prefix.names if not needless(name))
+    scopes = ", ".join(name for name in prefix.scopes if not needless(name))
+    kept = f"{names}({scopes})" if names and scopes else names or scopes
+    if not kept:
+        return ""
+    return f"[{kept}] " if prefix.bracketed else f"{kept}: "
+
+
+def _after_lead(title: str, position: int) -> int:
+    lead = _LEAD.match(title, position)
+    return lead.end() if lead else position
 
 
 def _names(text: str) -> list[str]:

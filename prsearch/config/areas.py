@@ -25,4 +25,5 @@ class AreasConfig(Section, frozen=True):
     label_families: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     shipped_rules: bool = True
+    learn: bool = True
     rules: tuple[AreaRule, ...] = ()

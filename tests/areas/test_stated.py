@@ -8,7 +8,8 @@ SHIPPED = Areas(AreasConfig())
 
 
 def areas(title="Tidy", *, repo="acme/tiles", rules=SHIPPED, **fields):
-    return list(rules.of(Record(kind="export", repo=repo, title=title, **fields)))
+    record = Record(kind="export", repo=repo, title=title, **fields)
+    return list(rules.classify(record, [record]).areas)
 
 
 @pytest.mark.parametrize(
@@ -24,7 +25,7 @@ def areas(title="Tidy", *, repo="acme/tiles", rules=SHIPPED, **fields):
         ("Re-apply D123456: pool: share", ["pool"]),
         ("[release/2.1][7.x][skip ci] Sort", []),
         ("wallet, rpc: report errors: all of them", ["wallet", "rpc"]),
-        ("test: p2p: wait longer", ["test", "p2p"]),
+        ("test: p2p: wait longer", ["p2p", "test"]),
         ("net/http: close idle connections", ["net/http", "net", "http"]),
         ("GH-123: [C++][R] Read in blocks", ["c++", "r"]),
         ("【教育】【山田さんからの提案】目次を直す", ["教育"]),
@@ -32,9 +33,13 @@ def areas(title="Tidy", *, repo="acme/tiles", rules=SHIPPED, **fields):
         ("[draft] net processing: drop a lock", ["net-processing"]),
         ("fix(ui,api)!: free the fence", ["ui", "api"]),
         ("✨ feat(画面): 追加", ["画面"]),
-        ("docs(api): explain paging", ["api"]),
+        ("docs(api): explain paging", ["api", "docs"]),
         ("docs: explain paging", ["docs"]),
         ("fix: free the fence", []),
+        ("MAINT/BUG: free the fence", []),
+        ("ENH, TST: pool: share", ["pool", "tests"]),
+        ("build(deps): bump tilelib from 1.0 to 1.1", []),
+        ("[Article 2] Sort", []),
         ('Revert "[pool] Share buffers"', ["pool"]),
         ("[Merged by Bors] - feat(algebra): add rings", ["algebra"]),
         ("Fix crash: the pool is empty", []),
@@ -93,10 +98,38 @@ def test_a_sweep_of_the_whole_tree_is_not_in_each_area():
 
 def test_two_spellings_of_one_area_are_listed_once():
     assert areas("doc: [Tile Pool] Explain", labels=("area: docs", "area: tile_pool")) == [
-        "doc",
         "tile-pool",
+        "doc",
     ]
 
 
-def test_stated_areas_are_kept():
-    assert areas("[io] Read", areas=("Tile Pool", "io")) == ["tile-pool", "io"]
+def test_a_change_to_more_than_three_areas_gets_none_for_its_paths():
+    names = ("pool", "io", "net", "ui")
+    rules = Areas(AreasConfig(rules=tuple(AreaRule(area=n, paths=(f"{n}/",)) for n in names)))
+    files = tuple(f"{name}/a.cc" for name in names)
+    assert areas(files=files[:3], rules=rules) == ["pool", "io", "net"]
+    assert areas(files=files, rules=rules) == []
+
+
+def test_docs_and_tests_are_areas_by_their_files_and_labels():
+    assert areas(files=("docs/paging.md",)) == ["docs"]
+    assert areas("pool: wait longer", files=("pool/pool_test.go",)) == ["pool", "tests"]
+    assert areas(labels=("Build system",)) == ["build"]
+
+
+def test_our_own_export_reads_back_as_it_was_written():
+    origins = {"tile-pool": "its changes to pool/"}
+    record = Record(
+        kind="export",
+        title="[one-off] Add a test",
+        areas=("tile-pool",),
+        area_origins=origins,
+        kinds=("fix",),
+    )
+    assert SHIPPED.classify(record, [record]) == (("tile-pool",), origins, ("fix",))
+
+
+def test_a_second_source_adds_to_what_our_export_states():
+    exported = Record(kind="export", title="[io] Read", areas=("Tile Pool",))
+    synced = Record(kind="export", title="[io] Read")
+    assert SHIPPED.classify(exported, [exported, synced]).areas == ("tile-pool", "io")

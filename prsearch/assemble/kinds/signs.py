@@ -1,0 +1,150 @@
+"""Read the kind of a change from its title, labels, merge commit and files."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from prsearch.assemble.kinds.files import Role, file_role
+from prsearch.assemble.titles import Title, parse_title, undoes, without_names
+from prsearch.config.rules import read_shipped
+from prsearch.config.section import Section
+from prsearch.fields import area_key
+from prsearch.model import Record
+
+
+class _Vocabulary(Section, frozen=True):
+    label_families: tuple[str, ...]
+    names: dict[str, tuple[str, ...]]
+    wording: dict[str, str]
+
+
+_SHIPPED = read_shipped(Path(__file__).with_name("kinds.toml"), _Vocabulary)
+_KIND_OF = {area_key(name): kind for kind, names in _SHIPPED.names.items() for name in names}
+_WORDING = re.compile("|".join(f"(?P<{kind}>{rule})" for kind, rule in _SHIPPED.wording.items()))
+_FAMILIES = "|".join((*_SHIPPED.label_families, "a", "area", "component", "module", "topic"))
+# What may decorate a label: an emoji or its shortcode, a number to sort by, and a family.
+_LABEL = re.compile(rf"(?::\w++:|[\W\d])*+(?:(?:{_FAMILIES}) ?(?:::?|/|-)\W*+)?(.*?)(?::\w++:|\W)*")
+_MERGE_SUBJECT = re.compile(r"(\w++) #\d")  # "bug #123 Title"
+_BREAKING_NOTE = re.compile(r"^BREAKING[ -]CHANGES?: *+(?!(?i:none|no|n/a)\W*?$)\S", re.MULTILINE)
+_BUMP = re.compile(
+    r"""(?x)
+      (?:bump|update|upgrade)\w*+\ (?:
+          (?!(?:the\ )?(?:version|to|changelog|release)\b)
+          (?:\S++\ ){1,2}(?:requirement\ )?(?:from\ \S++\ )?to\ [v^~<>=]*+\d++\.\d
+        | (?:\S++\ ){0,3}(?:dependenc(?:y|ies)|deps|submodules?|digest)\b
+        | the\ \S++\ group\b )
+    | lock\ file\ maintenance | pre-commit\ autoupdate
+    """
+)
+# These kinds are parts of a project too. The first that a change's files have is its kind.
+CHORES = ("tests", "build", "ci", "docs")
+# Prefixes that say more than their kind does, and so stay in a short title.
+_TELLING = {"cmake", "makefile", "readme", "dep", "depr", "deprecation", "rev", "revert", "typ"}
+
+
+class Signs(NamedTuple):
+    """Kinds as kinds.toml names them, with `ci` and `upkeep`."""
+
+    firm: dict[str, str]  # each kind, and what shows it
+    guess: str | None  # from the title's wording, where nothing firm says what the change is
+
+    def kinds(self) -> tuple[str, ...]:
+        """Breaking first, then the one that release notes should file it under."""
+        found = ["build" if kind == "ci" else kind for kind in (*self.firm, self.guess)]
+        found.sort(key=lambda kind: (kind != "breaking", kind != "dependency"))
+        return tuple(dict.fromkeys(kind for kind in found if kind and kind != "upkeep"))
+
+
+def signs_of(merged: Record, records: Sequence[Record]) -> Signs:
+    title = parse_title(merged.title or "")
+    wording = title.rest[:200].lower().lstrip("-*: ")
+    if undoes(title.lead):
+        return Signs({}, None)
+    messages = [record.landing.message for record in records if record.landing]
+    firm: dict[str, str] = {}
+    for kind, origin in _stated(title, merged.labels or (), messages):
+        if kind:
+            firm.setdefault(kind, origin)
+    notes = (merged.body or "", *messages)
+    if any("BREAKING" in text and _BREAKING_NOTE.search(text) for text in notes):
+        firm.setdefault("breaking", "the description")
+    roles = set(map(file_role, merged.files or ()))
+    if _is_bump(wording, roles):
+        firm.setdefault("dependency", "the title")
+    if "dependency" in firm:
+        # Bots write "fix(deps)" and "build(deps)" for any bump.
+        kept = [kind for kind in ("breaking", "dependency", "feature") if kind in firm]
+        return Signs({kind: firm[kind] for kind in kept}, None)
+    if (role := _only_chore(roles)) and firm.keys().isdisjoint(CHORES):
+        firm[role] = "its files"
+    found = None if firm.keys() - {"breaking", "upkeep"} else _WORDING.match(wording)
+    guess = found.lastgroup if found else None
+    return Signs(firm, None if "upkeep" in firm and guess in ("feature", "fix") else guess)
+
+
+@lru_cache(20_000)
+def kind_named(name: str) -> str | None:
+    """The kind that a prefix or a label states."""
+    name = name[:100].lower()
+    bare = _LABEL.fullmatch(name)
+    spellings = (re.sub("[:/\ufe0f]", "", name), bare[1] if bare else name)
+    return next(filter(None, (_KIND_OF.get(area_key(text)) for text in spellings)), None)
+
+
+def short_title(title: str, *, kinds: Collection[str] = (), areas: Collection[str] = ()) -> str:
+    """The title less the prefixes that only repeat a heading for these kinds or areas.
+
+    Under "fix", `fix(ui): free the fence` is `ui: free the fence`. Prefixes such as `chore:` tell
+    a reader nothing, and go under any heading.
+    """
+    keys = set(map(area_key, areas))
+    said = {*kinds, "upkeep"}
+    if not said.isdisjoint(("dependency", *CHORES)):
+        said |= {"fix", "feature"}  # as in "fix(docs)"
+    if "dependency" in kinds:
+        said.add("build")
+
+    def needless(name: str) -> bool:
+        return area_key(name) in keys or (kind_named(name) in said and name.lower() not in _TELLING)
+
+    return without_names(title, needless)
+
+
+def _stated(
+    title: Title, labels: Sequence[str], messages: Sequence[str]
+) -> Iterator[tuple[str | None, str]]:
+    if title.lead:
+        yield kind_named(title.lead.strip()), "the title"
+    for prefix in title.prefixes:
+        if prefix.breaking:
+            yield "breaking", "the title"
+        for kind in map(kind_named, prefix.scopes):
+            # "fix(docs)" changes the docs, but "fix(build)" may mend a command of that name.
+            if kind in ("docs", "tests", "ci", "dependency"):
+                yield kind, "the title"
+        for name in prefix.names:
+            # "android docs:" is about the docs, but "error fix:" is a sentence.
+            last = kind_named(name.rpartition(" ")[2])
+            yield kind_named(name) or (last if last in ("docs", "tests") else None), "the title"
+    for label in labels:
+        yield kind_named(label), f"the label “{label}”"
+    for message in messages:
+        if found := _MERGE_SUBJECT.match(message):
+            yield kind_named(found[1]), "the merge commit"
+
+
+def _is_bump(wording: str, roles: set[Role]) -> bool:
+    if "dependency" in roles and roles <= {"dependency", "changelog", "build"}:
+        return "build" not in roles or wording.startswith(("bump", "update", "upgrade"))
+    return roles != {"docs"} and _BUMP.match(wording) is not None
+
+
+def _only_chore(roles: set[Role]) -> str | None:
+    """The kind of a change that touches none of the product's code."""
+    if "code" in roles:
+        return None
+    if roles == {"changelog"}:
+        return "docs"
+    return next((role for role in CHORES if role in roles), None)

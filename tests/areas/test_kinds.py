@@ -1,0 +1,97 @@
+import pytest
+
+from prsearch.assemble.kinds import short_title, signs_of
+from prsearch.model import Commit, Record
+
+
+def kinds(title="Tidy", **fields):
+    record = Record(kind="export", title=title, **fields)
+    return list(signs_of(record, [record]).kinds())
+
+
+@pytest.mark.parametrize(
+    ("title", "expected"),
+    [
+        ("feat(ui)!: drop the old grid", ["breaking", "feature"]),
+        ("BUG, TST: keep the sign", ["fix", "tests"]),
+        ("[BC-breaking] Fix the default", ["breaking", "fix"]),
+        ("🐛 Keep the sign", ["fix"]),
+        ("ci: cache the wheels", ["build"]),
+        ("fix(build): keep the banner", ["fix"]),
+        ("chore(docs): move a page", ["docs"]),
+        ("android docs: name the flag", ["docs"]),
+        ("DEP: warn of the old name", []),
+        ("fix(deps): update all", ["dependency"]),
+        ("Bump left-pad from 1.0.0 to 1.1.0", ["dependency"]),
+        ("Bump version to 1.1.0", []),
+        ("pool: add a size limit", ["feature"]),
+        ("chore: add a helper", []),
+        ("Add missing include", []),
+        ("Add a test for paging", ["tests"]),
+        ("Fixed a typo", ["docs"]),
+        ("Fix the Windows build", ["build"]),
+        ("Speed up paging", ["performance"]),
+        ("Fixture loader for tiles", []),
+        ('Revert "feat: add a grid"', []),
+    ],
+)
+def test_from_the_title(title, expected):
+    assert kinds(title) == expected
+
+
+@pytest.mark.parametrize(
+    ("label", "expected"),
+    [
+        ("kind/bug", ["fix"]),
+        ("C-enhancement", ["feature"]),
+        ("01 - Enhancement", ["feature"]),
+        (":bug: Type: Bug", ["fix"]),
+        ("semver: major", ["breaking"]),
+        ("area/documentation", ["docs"]),
+        ("needs: tests", []),
+        ("CI failed", []),
+    ],
+)
+def test_from_a_label(label, expected):
+    assert kinds(labels=(label,)) == expected
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (("docs/conf.py", "README.md"), ["docs"]),
+        (("pool/pool_test.go", "CHANGELOG.md"), ["tests"]),
+        (("CMakeLists.txt", ".github/workflows/a.yml"), ["build"]),
+        (("go.mod", "go.sum"), ["dependency"]),
+        (("pool/pool.go", "pool/pool_test.go"), ["feature"]),
+        (("src/contest.c", "src/history.c"), ["feature"]),
+    ],
+)
+def test_files_outweigh_the_wording(files, expected):
+    assert kinds("Add paging", files=files) == expected
+
+
+def test_from_the_merge_commit_and_the_description():
+    assert kinds("Add a guard", landing=Commit(message="bug #12 Add a guard (amy)")) == ["fix"]
+    assert kinds(body="Tidier.\n\nBREAKING CHANGE: no more grid") == ["breaking"]
+    assert kinds(body="BREAKING CHANGE: none") == []
+
+
+@pytest.mark.parametrize(
+    ("title", "heading", "expected"),
+    [
+        ("fix(ui): free the fence", {"kinds": ["fix"]}, "ui: free the fence"),
+        ("fix(ui): free the fence", {"areas": ["ui"]}, "fix: free the fence"),
+        ("feat(ui)!: drop it", {"kinds": ["breaking", "feature"], "areas": ["ui"]}, "drop it"),
+        ("BUG, SIMD: keep the sign", {"kinds": ["fix"]}, "SIMD: keep the sign"),
+        ("[Tile Pool][net] Share", {"areas": ["tile-pool"]}, "[net] Share"),
+        ("build(deps): bump x", {"kinds": ["dependency"]}, "bump x"),
+        ("chore: sort", {}, "sort"),
+        ("cmake: find zlib", {"kinds": ["build"]}, "cmake: find zlib"),
+        ("Fix the fence", {"kinds": ["fix"]}, "Fix the fence"),
+        ('Revert "fix: free it"', {"kinds": ["fix"]}, 'Revert "fix: free it"'),
+        ("[ui]", {"areas": ["ui"]}, "[ui]"),
+    ],
+)
+def test_a_short_title_does_not_repeat_its_heading(title, heading, expected):
+    assert short_title(title, **heading) == expected

@@ -1,0 +1,179 @@
+import random
+
+import msgspec
+import pytest
+
+from prsearch.assemble.areas import Areas, AreaTable
+from prsearch.config.areas import AreaRule, AreasConfig
+from prsearch.model import Record
+
+
+def pull(title="Tidy", *files, labels=()):
+    return Record(kind="export", repo="acme/tiles", title=title, files=files, labels=labels)
+
+
+def learn(pulls, config):
+    table = AreaTable(config)
+    facts = {str(n): found for n, one in pulls if (found := table.facts(one, [one]))}
+    return table.learn("acme/tiles", facts)
+
+
+def filed(one, history=(), **settings):
+    config = AreasConfig(**settings)
+    learned = learn(enumerate([one, *history]), config)
+    return Areas(config).classify(one, [one], learned.get("0"))
+
+
+def areas(one, history=(), **settings):
+    return list(filed(one, history, **settings).areas)
+
+
+PARTS = ("cache", "net", "ui", "auth", "queue", "table", "clock", "mail")
+# A project that names no areas, and one that does.
+SILENT = [pull("Tidy", f"src/{part}/{n}.cc") for part in PARTS for n in range(15)]
+NAMING = [
+    *(pull(f"{part}: tidy", f"src/{part}/{n}.cc") for part in PARTS for n in range(15)),
+    *(pull("gfx: tidy", f"src/render/{n}.cc") for n in range(12)),
+    *(pull("fonts: tidy", "src/render/glyphs.cc") for _ in range(3)),
+]
+
+
+def test_a_folder_means_what_its_pull_requests_name():
+    found = filed(pull("Draw less", "src/render/new.cc"), NAMING)
+    assert found.origins == {"gfx": "its changes to src/render/"}
+
+
+def test_the_deepest_place_with_enough_examples_decides():
+    assert areas(pull("Kern", "src/render/glyphs.cc"), NAMING) == ["fonts"]
+
+
+def test_a_few_tagged_pull_requests_do_not_name_a_busy_folder():
+    series = [pull("[Big Rewrite] Tidy", "src/cache/0.cc", "src/cache/1.cc")] * 3
+    assert areas(pull("Evict", "src/cache/9.cc"), SILENT + series) == ["cache"]
+
+
+def test_an_abbreviation_does_not_hide_a_pull_request_from_its_area():
+    history = NAMING + [pull("q: tidy", "src/queue/1.cc")] * 3
+    assert areas(pull("q: drain", "src/queue/2.cc"), history) == ["q", "queue"]
+    assert areas(pull("net: retry", "src/net/1.cc", "src/queue/2.cc"), history) == ["net"]
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("src/cache/deep/er/a.cc", ["cache"]),
+        ("src/a.cc", []),
+        ("db/compaction/picker.cc", ["compaction"]),
+        ("db/open.cc", ["db"]),
+        ("java/src/main/java/org/tiles/Open.java", ["java"]),
+        ("plugins/search/a.cc", ["search"]),
+        ("tiles/sessions.py", ["sessions"]),
+        ("tests/mail_bounce.cc", ["mail", "tests"]),
+        ("docs/reference/auth/index.md", ["auth", "docs"]),
+        (".github/workflows/lint.yml", ["ci"]),
+        ("once/a.cc", []),
+    ],
+)
+def test_folders_name_areas_where_a_project_names_none(path, expected):
+    busy = ("db/compaction/a.cc", "java/Jni.cc", "plugins/search/b.cc", "tiles/sessions.py")
+    history = SILENT + [pull("Tidy", "db/impl.cc")] * 60 + [pull("Tidy", one) for one in busy] * 6
+    assert areas(pull("Tidy", path), history) == expected
+
+
+def test_the_area_with_most_files_is_first_and_a_stray_file_gives_none():
+    files = [
+        f"src/{part}/{n}.cc" for part, n in zip(["auth"] * 3 + ["ui"] * 6, range(9), strict=True)
+    ]
+    assert areas(pull("Tidy", *files, "src/net/0.cc"), SILENT) == ["ui", "auth"]
+
+
+def test_a_sweep_has_no_area():
+    files = [f"src/{part}/{n}.cc" for part in PARTS for n in range(5)]
+    files += (f"src/ui/more{n}.cc" for n in range(15))
+    assert areas(pull("Format ui and the rest", *files), SILENT) == []
+
+
+def test_a_dependency_bump_is_not_in_the_area_of_its_manifest():
+    bump = pull("Bump left-pad from 1.0 to 1.1", "src/ui/package.json", labels=("javascript",))
+    assert areas(bump, SILENT) == []
+
+
+def test_a_name_that_is_used_once_is_an_area_only_where_few_are_named():
+    assert areas(pull("[Odd thought] Tidy"), SILENT) == ["odd-thought"]
+    assert areas(pull("[Odd thought] Tidy", "src/net/1.cc"), NAMING) == ["net"]
+    assert areas(pull("[render] Tidy"), NAMING) == ["render"]
+
+
+def test_a_word_of_the_title_counts_if_it_has_meant_its_area():
+    history = NAMING + [pull("mail: bounce mail"), pull("net: fix clock skew")] * 6
+    assert filed(pull("Sign mail"), history).origins == {"mail": "the word “mail” in the title"}
+    assert areas(pull("Read the clock once"), history) == []
+
+
+@pytest.mark.parametrize(
+    ("label", "expected"),
+    [
+        ("Wallet", ["wallet"]),
+        ("RPC/REST/ZMQ", ["rpc", "rest", "zmq"]),
+        ("🎨 Block storage", ["block-storage"]),
+        ("03 - Fees and policy", ["fees", "policy"]),
+        *((label, []) for label in ("Needs rebase", "size/XL", "P1", "S-waiting", "CLA Signed")),
+        *((label, []) for label in ("good first issue", "kind/bug", "Refactoring", "v2.1", "lgtm")),
+    ],
+)
+def test_plain_labels(label, expected):
+    assert areas(pull(labels=(label,))) == expected
+
+
+def test_a_member_of_an_unknown_family_is_an_area_if_the_project_has_such_a_part():
+    assert areas(pull(labels=("M-cache", "E-medium")), SILENT) == ["cache"]
+    assert areas(pull(labels=("crew/net", "crew/blue")), SILENT) == ["net"]
+
+
+def test_a_much_used_label_must_show_a_subject():
+    spread = [pull("Tidy", f"src/{part}/0.cc", labels=("Gold star",)) for part in PARTS] * 3
+    in_one_place = [pull("Tidy", "src/ui/0.cc", labels=("Frontend",))] * 24
+    in_titles = [pull("Speed up mining", labels=("Mining",))] * 24
+    history = SILENT + spread + in_one_place + in_titles
+    assert areas(pull(labels=("Gold star", "Frontend", "Mining")), history) == [
+        "frontend",
+        "mining",
+    ]
+    assert areas(pull("Tidy", "src/ui/0.cc"), history) == ["frontend"]
+
+
+def test_configured_rules_win():
+    rules = (AreaRule(area="drawing", paths=("src/render/",)), AreaRule(area="net", paths=("x/",)))
+    assert areas(pull("Draw", "src/render/1.cc", "src/ui/1.cc"), NAMING, rules=rules) == ["drawing"]
+    assert areas(pull("Retry", "src/net/1.cc"), NAMING, rules=rules) == []
+    assert areas(pull("Evict", "src/cache/1.cc"), SILENT, ignore=("cache",)) == []
+
+
+def test_learning_can_be_turned_off():
+    one = pull("[Odd thought] Tidy", "src/net/1.cc", labels=("Wallet", "Docs"))
+    assert areas(one, NAMING, learn=False) == ["odd-thought"]
+
+
+def test_the_order_of_pull_requests_plays_no_part_and_results_survive_the_store():
+    chance = random.Random(5)
+    paths = [f"src/{part}/{n}.cc" for part in PARTS for n in range(3)]
+    titles = ("Tidy", "Core ML: tidy", "coreml: tidy", "net: tidy", "Tidy the net")
+    pulls = [
+        (
+            n,
+            pull(
+                chance.choice(titles), *chance.sample(paths, n % 4), labels=(PARTS[n % 7],)[: n % 2]
+            ),
+        )
+        for n in range(300)
+    ]
+    learned = learn(pulls, AreasConfig())
+    assert len(learned) > 100
+    assert learn(chance.sample(pulls, len(pulls)), AreasConfig()) == learned
+    saved = msgspec.msgpack.encode(learned)
+    assert msgspec.msgpack.decode(saved, type=dict[str, AreaTable.result_type]) == learned
+
+
+def test_odd_paths_and_labels_do_no_harm():
+    odd = pull("Tidy", "", "/", "a//b", "/abs/x", "a/" * 5000, labels=("", "/", ":", "x" * 9000))
+    assert areas(pull("Evict", "src/cache/1.cc"), [*SILENT, odd]) == ["cache"]
