@@ -9,7 +9,7 @@ from typing import Self, TypeVar
 
 import msgspec
 
-from prsearch import fields
+from prsearch import fields, model
 from prsearch.errors import OutdatedError, UnavailableError
 from prsearch.model import IndexInfo
 from prsearch.text import folding, tokenizer
@@ -28,12 +28,13 @@ class NewerFormatError(UnavailableError):
 
 
 class Recipe(msgspec.Struct, frozen=True):
-    """All that decides which terms an index holds. Queries must be made with the same."""
+    """All that decides what an index holds, given the store."""
 
     format: int = 1
     fields: tuple[tuple[str, str], ...] = ()  # names and kinds
     tokenizer: int = 0
     stemmer: str = ""  # its answers to the probes
+    rules: dict[str, int] = {}  # the versions of the readers and of assembly
     draft: int = 0
 
     @classmethod
@@ -45,6 +46,7 @@ class Recipe(msgspec.Struct, frozen=True):
         }
         return cls(
             format=FORMAT,
+            rules=dict(model.VERSIONS),
             draft=1,
             fields=tuple((field.name, kind) for kind, rows in kinds.items() for field in rows),
             tokenizer=tokenizer.VERSION,

@@ -79,7 +79,7 @@ class Snapshot(Protocol):
 
 
 class Writer(Protocol):
-    """Changes that readers see all at once, on `commit`, unless the engine updates in place."""
+    """Changes that readers see on `commit`. A cluster cannot take back an update's changes."""
 
     @property
     def encode(self) -> Callable[[Sequence[PullRequest]], Any]:
@@ -98,8 +98,6 @@ class Writer(Protocol):
 
 
 class Engine(Protocol):
-    updates_in_place: bool  # then an update shows before its commit, and cannot be discarded
-
     def snapshot(self) -> Snapshot:
         """The latest commit; cheap if nothing changed.
 
@@ -112,7 +110,7 @@ class Engine(Protocol):
     def stored(self) -> Iterator[PullRequest]:
         """Every pull request, in any order, even if the index is outdated.
 
-        If some are damaged, it gives all the others and then raises `UnavailableError`.
+        If some are damaged, it gives all the others and then raises `DamagedError`.
         """
 
     def writer(self, *, fresh: bool = False) -> AbstractContextManager[Writer]:

@@ -7,7 +7,7 @@ from itertools import zip_longest
 import msgspec
 import zstandard
 
-from prsearch.errors import UnavailableError
+from prsearch.errors import DamagedError
 from prsearch.fields import TextField, login_key
 from prsearch.model import PullRequest
 
@@ -52,4 +52,4 @@ def sound_records(records: Iterable[bytes | None], index: str) -> Iterator[PullR
         except DAMAGE:
             lost += 1
     if lost:
-        raise UnavailableError(f"{index} is damaged: {lost:,} of its records cannot be read.")
+        raise DamagedError(f"{index} is damaged: {lost:,} of its records cannot be read.")

@@ -6,6 +6,7 @@ import random
 import pytest
 
 from prsearch import fields
+from prsearch import model as values
 from prsearch.deadline import Deadline, DeadlineError
 from prsearch.engines import note
 from prsearch.engines.protocol import Count, Facet, Request
@@ -103,6 +104,7 @@ class EngineSuite:
         [
             (fields, "NUMBER_FIELDS", fields.NUMBER_FIELDS[1:], "fields"),
             (tokenizer, "VERSION", -1, "tokenizer"),
+            (values, "VERSIONS", {"readers": -1}, "rules"),
             (folding, "stem", str, "stemmer"),
         ],
     )

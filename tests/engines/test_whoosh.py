@@ -12,7 +12,7 @@ from prsearch.engines.note import FORMAT
 from prsearch.engines.protocol import Request
 from prsearch.engines.stored import pack
 from prsearch.engines.whoosh import writer as writing
-from prsearch.errors import OutdatedError, UnavailableError
+from prsearch.errors import DamagedError, OutdatedError, UnavailableError
 from prsearch.fields import ALL_TEXT
 from prsearch.query.tree import Everything, Keyword, Phrase
 from tests.engines import chance, model
@@ -138,7 +138,7 @@ def test_the_sound_records_of_a_damaged_index_are_all_given(engine, folder):
     flipped.write_bytes(flipped.read_bytes().replace(pack(pull(1)), pack(pull(1))[:-5] + b"oops!"))
     cut.write_bytes(b"")
     saved = []
-    with pytest.raises(UnavailableError, match="2 of its records"):
+    with pytest.raises(DamagedError, match="2 of its records"):
         saved.extend(engine.stored())
     assert saved == [pull(2), pull(4)]
 

@@ -10,7 +10,7 @@ from prsearch.engines.opensearch.connection import Connection
 from prsearch.engines.opensearch.documents import Action, put
 from prsearch.engines.opensearch.queries import Json
 from prsearch.engines.opensearch.schema import RECORD
-from prsearch.errors import UnavailableError
+from prsearch.errors import DamagedError
 from prsearch.model import IndexInfo
 
 _ID = "commit"  # a pull request's id has a number in it
@@ -48,8 +48,8 @@ def _get(connection: Connection, index: str, fields: str) -> Json:
     return found
 
 
-def _unusable(connection: Connection, index: str) -> UnavailableError:
-    return UnavailableError(
+def _unusable(connection: Connection, index: str) -> DamagedError:
+    return DamagedError(
         f"The index {index} on {connection.name} is damaged, or was not made by this version of "
         "prsearch. Check [engine] index, or run `prsearch rebuild` in the folder that made it."
     )

@@ -1,11 +1,10 @@
 """Finds a data folder's index on the cluster, for reading or for writing."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from prsearch.config.engine import EngineConfig
-from prsearch.engines.note import NewerFormatError
 from prsearch.engines.opensearch import commits, ownership
 from prsearch.engines.opensearch.connection import Connection
 from prsearch.engines.opensearch.failures import ClusterError
@@ -14,14 +13,12 @@ from prsearch.engines.opensearch.searcher import ANY_ORDER, Searcher, record_of
 from prsearch.engines.opensearch.snapshot import OpenSearchSnapshot
 from prsearch.engines.opensearch.writer import OpenSearchWriter
 from prsearch.engines.stored import sound_records
-from prsearch.errors import NoIndexError, UnavailableError
+from prsearch.errors import DamagedError, NoIndexError
 from prsearch.model import IndexInfo, PullRequest
 from prsearch.query.tree import Everything
 
 
 class OpenSearchEngine:
-    updates_in_place = True
-
     def __init__(self, config: EngineConfig, folder: Path) -> None:
         self._config = config
         self._folder = folder
@@ -55,7 +52,8 @@ class OpenSearchEngine:
         generations = Generations(self._connection, self._name(), mark)
         live = generations.live()
         if live and fresh:
-            self._refuse_newer()
+            with suppress(DamagedError):  # damage is no obstacle, but a newer format is
+                self.info()
         elif live:
             self.snapshot()  # refuses an index that cannot be updated
         generations.remove_unused()
@@ -86,14 +84,6 @@ class OpenSearchEngine:
             if NOT_FOUND in error.kinds:
                 raise self._no_index(name) from None
             raise
-
-    def _refuse_newer(self) -> None:
-        """Damage is no obstacle to replacing an index, but a newer format is."""
-        try:
-            self.info()
-        except UnavailableError as error:
-            if isinstance(error, NewerFormatError):
-                raise
 
     def _no_index(self, name: str) -> NoIndexError:
         return NoIndexError(

@@ -14,7 +14,7 @@ from prsearch.engines.opensearch.schema import ALL_STEMS, RECORD, TEXT_END, WIND
 from prsearch.engines.opensearch.searcher import ANY_ORDER, Searcher, record_of
 from prsearch.engines.protocol import Matches, Ranked, Request
 from prsearch.engines.stored import DAMAGE, unpack
-from prsearch.errors import UnavailableError
+from prsearch.errors import DamagedError, UnavailableError
 from prsearch.fields import ALL_TEXT
 from prsearch.model import IndexInfo, PullRequest
 from prsearch.query.tree import Everything, Node, Nothing, Sort
@@ -108,6 +108,6 @@ def _pull(hit: Json) -> PullRequest:
     try:
         return unpack(record_of(hit))
     except (KeyError, *DAMAGE):
-        raise UnavailableError(
+        raise DamagedError(
             f"The index's record of {hit['sort'][-1]} is damaged. `prsearch rebuild` mends it."
         ) from None

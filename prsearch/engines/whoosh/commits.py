@@ -18,7 +18,7 @@ import numpy as np
 
 from prsearch.engines.note import Note, Recipe, decode_note, encode_note
 from prsearch.engines.whoosh.arrays import Array
-from prsearch.errors import NoIndexError, UnavailableError
+from prsearch.errors import DamagedError, NoIndexError
 from prsearch.model import IndexInfo
 
 _TABLE = re.compile(r"_MAIN_([0-9]+)\.toc")
@@ -105,10 +105,8 @@ def no_index(folder: Path) -> NoIndexError:
     )
 
 
-def damaged(folder: Path, cause: object) -> UnavailableError:
-    return UnavailableError(
-        f"{index_name(folder)} is damaged ({cause}). `prsearch rebuild` mends it."
-    )
+def damaged(folder: Path, cause: object) -> DamagedError:
+    return DamagedError(f"{index_name(folder)} is damaged ({cause}). `prsearch rebuild` mends it.")
 
 
 def read_note(folder: Path, generation: int) -> WhooshNote:

@@ -21,8 +21,6 @@ _Read = TypeVar("_Read")
 
 
 class WhooshEngine:
-    updates_in_place = False
-
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._opening = threading.Lock()
