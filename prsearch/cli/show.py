@@ -52,7 +52,7 @@ def _echo_details(pull: PullRequest, stacked: list[int]) -> None:
     details: dict[str, Sequence[str | None]] = {
         "link": [pull.url],
         "areas": [
-            f"{area} ({origin})" if (origin := pull.area_origins.get(area)) else area
+            f"{area} (from {origin})" if (origin := pull.area_origins.get(area)) else area
             for area in pull.areas
         ],
         "kinds": pull.kinds,

@@ -256,7 +256,9 @@ def test_on_a_phone_nothing_overflows_and_the_filters_unfold(visit):
     for path in (*VIEWS, "/pull/66", "/?q=hostile"):
         page.goto(path)
         assert page.evaluate("document.documentElement.scrollWidth") <= 320, path
-    page.goto("/?q=leak")
+    page.goto("/?q=leak+sort:updated")  # the order with the longest name
+    switch, menu = (page.locator(part).first.bounding_box() for part in (".facets-switch", ".menu"))
+    assert switch["x"] + switch["width"] < menu["x"]
     expect(page.locator(".facets")).to_be_hidden()
     page.locator(".facets-switch summary").tap()
     assert serious_findings(page) == []

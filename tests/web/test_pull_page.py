@@ -102,7 +102,7 @@ def test_what_is_known_beyond_the_forges_page_is_shown(tmp_path):
         issues=(Issue(id="github.com/acme/kiln#5", number=5, title="Pots crack", body="At dawn"),),
         kinds=("fix",),
         areas=("ramp",),
-        area_origins={"ramp": "title tag"},
+        area_origins={"ramp": "its title"},
         merged_by="ilund",
         names={"ilund": "Ines Lund"},
         guessed_logins=("ilund",),
@@ -113,11 +113,11 @@ def test_what_is_known_beyond_the_forges_page_is_shown(tmp_path):
         page = view(app.test_client(), "/pull/7", q="dawn")
         assert app.test_client().get("/acme/kiln/issues/5").location == "/?q=closes:acme/kiln%235"
     assert texts(page, "#issues [open] :is(summary, mark)") == ["Pots crack #5", "dawn"]
-    assert texts(page, "dd")[:4] == ["ramp title tag", "fix", "#5, acme/oven#6", "Ines Lund"]
+    assert texts(page, "dd")[:4] == ["ramp from its title", "fix", "#5, acme/oven#6", "Ines Lund"]
     assert page.select("dd a")[3]["href"] == "https://github.com/acme/oven/issues/6"
     assert texts(page, ".timeline p") == ["Reverted by Ines Lund", "Why: It never cools"]
     printed = CliRunner().invoke(show, ["7", "--index", str(folder)]).output
-    for part in ("Closes #5 · Pots crack", "ramp (title tag)", "Ines Lund", "Why: It never cools"):
+    for part in ("Closes #5 · Pots crack", "ramp (from its title)", "Ines Lund", "Why: It never cools"):
         assert part in printed
 
 

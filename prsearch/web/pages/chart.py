@@ -48,6 +48,7 @@ def chart(query: str, months: Sequence[Count], most: int = MAX_BARS) -> Chart | 
     years = (end - first) // 12
     room = min(max(sum(counts.values()), _FEW_BARS), most)
     step = next((n for n in (1, 3) if years * 12 <= n * room), 12 * math.ceil(years / most))
+    end += (first - end) % step  # so that the last bar is as wide as the others
     # A finer date in the query has to stay, or a click would find more than its bar shows.
     coarse = all(
         _WHOLE_MONTHS.fullmatch(value) and not negated for value, negated in chosen(query, "date")
