@@ -15,6 +15,7 @@ DEFAULT_HOST = "github.com"
 # Raise "readers" when a source would give other records, and "assembly" when the same records would
 # give other keys or pull requests. An older folder is then upgraded, and its sources read again.
 VERSIONS = {"readers": 2, "assembly": 3}
+SHA_DIGITS = 12  # of a commit in a `History`
 
 State = Literal["open", "draft", "merged", "closed", "unknown"]
 Verdict = Literal["approved", "changes_requested", "dismissed"]
@@ -57,6 +58,7 @@ class Commit(Value, frozen=True, kw_only=True):
     message: str = ""
     time: datetime | None = None
     discarded: bool = False  # its branch was merged without its changes
+    branch: str | None = None  # the release branch or the tag that has it, if the default has not
 
 
 class GitUser(Value, frozen=True, kw_only=True):
@@ -103,13 +105,43 @@ class Issue(Value, frozen=True, kw_only=True):
     author: str | None = None
 
 
+class Ref(Value, frozen=True, kw_only=True):
+    """A tag, the default branch or a release branch."""
+
+    name: str
+    is_tag: bool
+    time: datetime  # when the tag, or the branch's last commit, was made
+    commit: str
+    parents: tuple[str, ...] = ()  # the nearest refs that are its ancestors
+
+
+class Refs(Value, frozen=True, kw_only=True):
+    """The refs of one repository."""
+
+    host: str = DEFAULT_HOST
+    repo: str | None = None
+    default: str = ""  # the default branch
+    refs: tuple[Ref, ...] = ()  # ancestors first
+    shallow: bool = False  # the clone lacks the older commits
+
+
+class History(Value, frozen=True, kw_only=True):
+    """Which of a clone's refs hold each commit."""
+
+    refs: Refs
+    places: tuple[tuple[str, ...], ...] = ()  # each is the earliest refs that hold some commits
+    commits: dict[str, int] = {}  # oldest first, each with the number of its place
+    copies: dict[str, str] = {}  # cherry-picks on release branches, each with its original
+    reverts: dict[str, str] = {}  # commits there that are reverted, each with its revert
+
+
 class Record(Value, frozen=True, kw_only=True):
-    """What one source said about one pull request or issue, before cleaning.
+    """What one source said about one pull request, issue or commit, before cleaning.
 
     None means "not stated", and an empty value means "stated to be empty".
     """
 
-    kind: Literal["page", "export", "commit", "issue"]
+    kind: Literal["page", "export", "commit", "issue", "history"]
     source: str = ""  # the file, clone or synced repository, as users know it
     host: str = DEFAULT_HOST
     repo: str | None = None
@@ -160,6 +192,7 @@ class Record(Value, frozen=True, kw_only=True):
     inferred: tuple[str, ...] = ()  # the fields that rest on indirect evidence
     weak_number: bool = False  # only a subject's "(#N)" gives it, and that may be another project's
     dropped: tuple[Dropped, ...] = ()  # site text that a page reader set aside
+    history: History | None = None  # in the one record that a clone gives of itself
 
 
 class PullRequest(Value, frozen=True, kw_only=True):
@@ -187,7 +220,12 @@ class PullRequest(Value, frozen=True, kw_only=True):
     base: str | None = None
     head: str | None = None
     milestone: str | None = None
-    release: str | None = None
+    release: str | None = None  # the first final release of the main family that holds it
+    first_in: tuple[str, ...] = ()  # the earliest refs that hold one of its own landings
+    ships_in: tuple[str, ...] = ()  # the same, with its backports and cherry-picks
+    reverted_in: tuple[str, ...] = ()  # every ref after those in which it is not in force
+    backport_of: tuple[int, ...] = ()
+    backports: tuple[int, ...] = ()
     labels: tuple[str, ...] = ()
     areas: tuple[str, ...] = ()  # best first
     area_origins: dict[str, str] = {}  # each area, and what shows it
@@ -245,6 +283,7 @@ class IndexInfo(Value, frozen=True, kw_only=True):
     sources: tuple[SourceStatus, ...] = ()
     rules: str = ""  # a digest of the rules that the documents were made with
     revision: str = ""  # the state of the store that the index reflects
+    refs: tuple[Refs, ...] = ()  # of each repository that has a clone
 
 
 class Problem(Value, frozen=True, kw_only=True):

@@ -1,0 +1,180 @@
+"""Tags as versions, and which tags and branches hold what others do.
+
+A set of refs is an integer with one bit for each, since a monorepo has thousands of tags.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property, lru_cache, reduce
+from operator import and_, or_
+from typing import NamedTuple
+
+from prsearch.model import Ref, Refs
+
+_VERSION = re.compile(r"(.*?)([0-9]+(?:[._][0-9]+)+|[0-9]+(?:-[0-9]+)+|(?<![^/_v-])[0-9]+)(.*)")
+_DOTTED_VERSION = re.compile(r"(.*?)([0-9]+(?:\.[0-9]+)+)(.*)")
+# The stages before a final release, earliest first.
+_STAGES = ("dev|nightly|snapshot|canary|next", "alpha|a(?=[0-9])", "beta|b(?=[0-9])", "pre", "rc")
+_STAGE = re.compile("|".join(f"(?<![a-z])({stage})" for stage in _STAGES), re.IGNORECASE)
+_FINAL = len(_STAGES) + 1
+
+
+class Version(NamedTuple):
+    """A tag's name, taken apart. The versions of one family compare in order."""
+
+    family: str  # the name less the version: "v", "tokio-util-"
+    numbers: tuple[int, ...] = ()
+    stage: int = _FINAL
+    rest: tuple[int, ...] = ()  # the 2 of rc2
+
+    @property
+    def is_final(self) -> bool:
+        return self.stage == _FINAL
+
+    @property
+    def line(self) -> tuple[int, ...]:
+        """What its patch releases share: 2.3 for 2.3.1."""
+        return self.numbers[:2]
+
+
+def version_of(tag: str) -> Version:
+    """Tags that have no number are one family, in which all are equal."""
+    if not (parts := _DOTTED_VERSION.match(tag) or _VERSION.match(tag)):
+        return Version("")
+    family, numbers, rest = parts.groups()
+    stage = _STAGE.search(rest)
+    padded = (*_integers(numbers), 0, 0)[: max(3, len(_integers(numbers)))]
+    return Version(family, padded, (stage and stage.lastindex) or _FINAL, _integers(rest))
+
+
+def _integers(text: str) -> tuple[int, ...]:
+    return tuple(int(digits[:18]) for digits in re.findall("[0-9]+", text))
+
+
+class Ancestry:
+    """The tags and release branches of one repository."""
+
+    def __init__(self, refs: Refs) -> None:
+        self.refs = refs
+        self._by_name = {ref.name.lower(): ref for ref in refs.refs}
+        self._bits = {ref.name: 1 << place for place, ref in enumerate(refs.refs)}
+        self._ancestors = dict(self._bits)  # of each ref, itself among them
+        self._descendants = dict(self._bits)
+        for ref in refs.refs:
+            for parent in ref.parents:
+                self._ancestors[ref.name] |= self._ancestors[parent]
+        for ref in reversed(refs.refs):
+            for parent in ref.parents:
+                self._descendants[parent] |= self._descendants[ref.name]
+
+    def find(self, name: str) -> Ref | None:
+        """A branch may be named with its remote, and a tag of the main family by its version."""
+        name = name.lower().removeprefix("refs/").removeprefix("tags/").removeprefix("heads/")
+        spellings = (
+            name,
+            re.sub("^(?:origin|upstream)/", "", name),
+            self.main_family.lower() + name.removeprefix("v"),
+            self.refs.default.lower() if name == "head" else "",
+        )
+        return next((self._by_name[each] for each in spellings if each in self._by_name), None)
+
+    def names(self, refs: int) -> list[str]:
+        """Ancestors come first."""
+        return [
+            ref.name
+            for ref, bit in zip(self.refs.refs, f"{refs:b}"[::-1], strict=False)
+            if bit == "1"
+        ]
+
+    def set_of(self, names: Iterable[str]) -> int:
+        return reduce(or_, (self._bits.get(name, 0) for name in names), 0)
+
+    def ancestors(self, name: str) -> int:
+        """This ref, and those whose commits it holds."""
+        return self._ancestors[name]
+
+    def common_ancestors(self, refs: int) -> int:
+        return reduce(and_, map(self.ancestors, self.names(refs)), -1)
+
+    def holders(self, earliest: Iterable[str]) -> int:
+        """These refs, and those that hold their commits."""
+        return reduce(or_, (self._descendants.get(name, 0) for name in earliest), 0)
+
+    def earliest(self, refs: int) -> tuple[str, ...]:
+        """Those of the refs that have no ancestor among them."""
+        found = []
+        while refs:
+            found.append(self.refs.refs[(refs & -refs).bit_length() - 1].name)
+            refs &= ~self._descendants[found[-1]]
+        return tuple(found)
+
+    @cached_property
+    def versions(self) -> dict[str, Version]:
+        """Every tag, by family and then in the order of versions."""
+        tags = [(version_of(ref.name), ref.time, ref.name) for ref in self.refs.refs if ref.is_tag]
+        return {name: version for version, _, name in sorted(tags)}
+
+    @cached_property
+    def main_family(self) -> str:
+        """The one with the most final releases. In a monorepo, the project's own counts double."""
+        project = (self.refs.repo or "").rpartition("/")[2].lower()
+        sizes = Counter(version.family for version in self.versions.values() if version.is_final)
+
+        def weight(family: str) -> tuple[int, int]:
+            is_own = family.lower().removesuffix("v").rstrip("-_/@") in ("", project)
+            return sizes[family] * (1 + is_own), -len(family)
+
+        return max(sizes, key=weight, default="")
+
+    def finals(self, family: str) -> list[Ref]:
+        """The final releases of a family, in the order of versions."""
+        names = (name for name, v in self.versions.items() if v.family == family and v.is_final)
+        return [self._by_name[name.lower()] for name in names]
+
+    def first_release(self, refs: int) -> str | None:
+        """The final release of the main family, among these refs, that was made first."""
+        return next((name for name in self._by_date if refs & self._bits[name]), None)
+
+    @cached_property
+    def _by_date(self) -> list[str]:
+        return [ref.name for ref in sorted(self.finals(self.main_family), key=lambda ref: ref.time)]
+
+    def range(self, text: str) -> tuple[Ref | None, Ref] | None:
+        """The ends of `A..B`, or of what is new in one ref. None if it names one that is unknown.
+
+        An open end is the default branch. What is new in a branch is what it has not released.
+        """
+        first, dots, last = text.partition("..")
+        if not dots:
+            ref = self.find(text)
+            return ref and (self.previous(ref) if ref.is_tag else self.latest(ref), ref)
+        start, end = self.find(first or "HEAD"), self.find(last.removeprefix(".") or "HEAD")
+        return (start, end) if start and end else None
+
+    def latest(self, branch: Ref) -> Ref | None:
+        """The highest final release of the main family that a branch has made, or given rise to."""
+        finals = self.finals(self.main_family)
+        if branch.name != self.refs.default:
+            finals = [ref for ref in finals if self.ancestors(branch.name) & self._bits[ref.name]]
+        return finals[-1] if finals else None
+
+    def previous(self, tag: Ref) -> Ref | None:
+        """The release that a tag follows: the highest lower final one that was made before it.
+
+        A pre-release follows the pre-release before it, if there is one.
+        """
+        own, names = self.versions[tag.name], list(self.versions)
+        for name in reversed(names[: names.index(tag.name)]):
+            version, ref = self.versions[name], self._by_name[name.lower()]
+            is_sibling = not own.is_final and version.numbers == own.numbers
+            if (
+                version.family == own.family
+                and (version.is_final or is_sibling)
+                and ref.time <= tag.time
+            ):
+                return ref
+        return None
+
+
+ancestry = lru_cache(maxsize=64)(Ancestry)
