@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from prsearch.assemble.areas import Areas
+from prsearch.assemble.areas import Areas, AreaTable
 from prsearch.assemble.conversation import oldest_first
 from prsearch.assemble.identity import belonging, record_id
 from prsearch.assemble.issues import closes, issues
@@ -40,7 +40,7 @@ class Assembler:
         self._cleaner = Cleaner(config.cleaning)
         self._areas = Areas(config.areas)
         self._outcome = OutcomeRules(config.outcome, self._cleaner.is_bot)
-        self.tables: list[Table[Any, Any]] = []
+        self.tables: list[Table[Any, Any]] = [AreaTable(config.areas)]
 
     def facts(self, records: Sequence[Record], linked: Linked) -> tuple[Record, dict[str, object]]:
         """A pull request's merged record, and what it tells each of its repository's tables."""
@@ -66,6 +66,7 @@ class Assembler:
         review_ids = (*(merged.review_ids or ()), *facts.review_ids([*messages, *from_comments]))
         mentions, references = _pointers(identity, merged, texts)
         closed = closes(merged, records)
+        filing = self._areas.classify(merged, records, learned.areas)
         return PullRequest(
             id=identity,
             number=merged.number,
@@ -91,7 +92,9 @@ class Assembler:
             milestone=merged.milestone or None,
             release=merged.release or None,
             labels=tuple(dict.fromkeys(merged.labels or ())),
-            areas=self._areas.of(merged),
+            areas=filing.areas,
+            area_origins=filing.origins,
+            kinds=filing.kinds,
             assignees=distinct(merged.assignees or ()),
             commenters=took_part.commenters,
             mentions=mentions,

@@ -9,6 +9,7 @@ from typing import Protocol, TypeVar
 
 from msgspec import Struct
 
+from prsearch.assemble.areas import Corrections
 from prsearch.model import Record
 
 Facts = TypeVar("Facts")
@@ -29,3 +30,5 @@ class Table(Protocol[Facts, Result]):
 
 class Learned(Struct, frozen=True):
     """What the tables tell one pull request."""
+
+    areas: Corrections | None = None
