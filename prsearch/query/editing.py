@@ -9,7 +9,7 @@ from prsearch.query.syntax import Group, Negation, Part, Qualifier, Value, close
 
 def narrow(query: str, name: str, value: str) -> str:
     """Only those matches that have the value. `name` is a qualifier's or a facet's."""
-    field = _field(name)
+    field = field_named(name)
     if chosen(query, name) == [(value, False)]:
         return query
     term = f"{field.name}:{quote(value)}"
@@ -17,7 +17,7 @@ def narrow(query: str, name: str, value: str) -> str:
     for part, qualifier in reversed(list(_qualifiers(query, field))):
         # The value implies a list that holds it, and whatever a match's only value satisfied.
         is_listed = _others(qualifier, field, value) != qualifier.values
-        if part is qualifier and (is_listed or is_one_valued):
+        if not isinstance(part, Negation) and (is_listed or is_one_valued):
             query = cut(query, part)
     # Beside a repeat of the qualifier, the new one could mean OR.
     has_rival = field.either and any(not negated for _, negated in chosen(query, name))
@@ -25,22 +25,22 @@ def narrow(query: str, name: str, value: str) -> str:
 
 
 def exclude(query: str, name: str, value: str) -> str:
-    return _append(remove(query, name, value), f"-{_field(name).name}:{quote(value)}")
+    return _append(remove(query, name, value), f"-{field_named(name).name}:{quote(value)}")
 
 
 def replace(query: str, name: str, value: str) -> str:
-    return _append(remove(query, name), f"{_field(name).name}:{quote(value)}")
+    return _append(remove(query, name), f"{field_named(name).name}:{quote(value)}")
 
 
 def remove(query: str, name: str, value: str | None = None) -> str:
     """Without this qualifier, or this value of it, where it holds for the whole query."""
-    field = _field(name)
+    field = field_named(name)
     for part, qualifier in reversed(list(_qualifiers(query, field))):
         kept = () if value is None else _others(qualifier, field, value)
         if not kept:
             query = cut(query, part)
         elif kept != qualifier.values:
-            start = query[part.span[0] : qualifier.values[0].span[0]]
+            start = f"{'-' if isinstance(part, Negation) else ''}{qualifier.name}:"
             query = cut(query, part, start + ",".join(query[slice(*v.span)] for v in kept))
     return query
 
@@ -49,7 +49,7 @@ def chosen(query: str, name: str) -> list[tuple[str, bool]]:
     """The qualifier's values that hold for the whole query, each with whether it is negated."""
     return [
         (value.text, isinstance(part, Negation))
-        for part, qualifier in _qualifiers(query, _field(name))
+        for part, qualifier in _qualifiers(query, field_named(name))
         for value in qualifier.values
     ]
 
@@ -69,7 +69,8 @@ def cut(query: str, part: Part, replacement: str = "") -> str:
     return " ".join(filter(None, [before, replacement, after]))
 
 
-def _field(name: str) -> fields.Field:
+def field_named(name: str) -> fields.Field:
+    """The field of a facet or a qualifier."""
     field = fields.FACETS.get(name) or fields.qualifier(name)
     if field is None:
         raise KeyError(name)
@@ -78,10 +79,30 @@ def _field(name: str) -> fields.Field:
 
 def _qualifiers(query: str, field: fields.Field) -> Iterator[tuple[Part, Qualifier]]:
     """Where the field holds for the whole query. A setting does even from inside an OR."""
-    for part in _all_parts(parse(query)) if is_setting(field) else required_parts(query):
-        inner = part.part if isinstance(part, Negation) else part
-        if isinstance(inner, Qualifier) and inner.field is field:
+    for part in (_all_parts if is_setting(field) else _conditions)(parse(query)):
+        inner = _as_qualifier(part.part if isinstance(part, Negation) else part)
+        if inner and inner.field is field:
             yield part, inner
+
+
+def _conditions(part: Part) -> Iterator[Part]:
+    """The parts that every match satisfies, inside brackets too."""
+    if isinstance(part, Group) and len(part.alternatives) == 1:
+        for child in part.alternatives[0]:
+            yield from _conditions(child)
+    else:
+        yield part
+
+
+def _as_qualifier(part: Part) -> Qualifier | None:
+    """`label:a OR label:b` is the list `label:a,b`."""
+    if not isinstance(part, Group):
+        return part if isinstance(part, Qualifier) else None
+    each = [parts[0] for parts in part.alternatives if len(parts) == 1]
+    same = [one for one in each if isinstance(one, Qualifier)]
+    if len(same) < len(part.alternatives) or len({one.field for one in same}) != 1:
+        return None
+    return Qualifier(part.span, same[0].name, tuple(v for one in same for v in one.values))
 
 
 def _all_parts(group: Group) -> Iterator[Part]:

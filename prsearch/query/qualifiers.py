@@ -49,10 +49,6 @@ class Context:
 class BadValueError(ValueError):
     """Its message says what the qualifier takes."""
 
-    def __init__(self, takes: str, meant: str = "") -> None:
-        super().__init__(takes)
-        self.meant = meant  # the right value, where that is plain
-
 
 class NoDataError(Exception):
     """GitHub could answer this, and we cannot."""
@@ -72,6 +68,10 @@ class Values:
     def known(self) -> Sequence[str]:
         """The values among which to look for the one that a wrong value meant."""
         return self.field.choices
+
+    def variants(self, value: str) -> list[str]:
+        """Other ways to write a value that finds nothing, for advice to try."""
+        return []
 
     def offers(self, typed: str, among: Lookup) -> Offers:
         """Completions of a value. `among` counts within the matches of the rest of the query."""
@@ -180,8 +180,8 @@ class People(Keywords):
         return found
 
     def is_literal(self, value: str) -> bool:
-        """An indexed login stands for itself, and asking that of the index would be slow."""
-        return " " not in value and not value.endswith("*")
+        """An indexed login stands for itself. A name may also be that of somebody with a login."""
+        return super().is_literal(value) if " " in value else not value.endswith("*")
 
     def _named(self, prefix: str) -> dict[str, str]:
         """The logins of those whose name begins so, each with the name."""
@@ -259,13 +259,19 @@ class Paths(Keywords):
         folders = self.context.lookup("folder", "", _MOST_KNOWN)
         return [*map(fields.folder_path, folders), *super().known()]
 
+    def variants(self, value: str) -> list[str]:
+        """The path may start below the root or, pasted from a terminal, above it."""
+        names = value.replace("\\", "/").strip("/").split("/")[-MAX_WILDCARDS:]
+        tails = ["/".join(names[start:]) for start in range(1, len(names) - 1)]
+        return [*tails, f"**/{'/'.join(names)}"] if "/" in value or names[1:] else []
+
     def offers(self, typed: str, among: Lookup) -> Offers:
         """The changed folders that begin so, and lie no deeper."""
         folders = among("folder", fields.folder_prefix(typed), MOST_OFFERS)
         return {fields.folder_path(folder): count for folder, count in folders.items()}
 
     def is_literal(self, value: str) -> bool:
-        return self.meaning(value) == Keyword("path", self.field.key(value), prefix=True)
+        return value.endswith("/") and not is_glob(value) and "\\" not in value
 
 
 class Numbers(Values):
@@ -276,14 +282,19 @@ class Numbers(Values):
     def meaning(self, value: str) -> Node:
         try:
             return Range(self.field.name, *self._bounds(value))
-        except ranges.ReversedError as error:
-            turned = str(error)
-            raise BadValueError(f"the lower end of a range first, as in {turned}", turned) from None
+        except ranges.ReversedError as turned:
+            raise BadValueError(f"the lower end of a range first, as in {turned}") from None
         except ValueError:
             raise BadValueError(f"{self._FORM}, alone, after > or <, or as first..last") from None
 
     def _bounds(self, value: str) -> ranges.Bounds:
         return ranges.number_bounds(value)
+
+    def variants(self, value: str) -> list[str]:
+        """A range that is turned round, or that has a dash in place of the dots."""
+        ends = re.fullmatch(r"(.+)\.\.(.+)|([0-9]+)-([0-9]+)", value)
+        first, last = filter(None, ends.groups()) if ends else ("", "")
+        return [f"{first}..{last}", f"{last}..{first}"] if ends else []
 
     def overlap(self, left: Node, right: Node) -> bool:
         """`created:2021 created:2021-04` is April."""
@@ -296,6 +307,15 @@ class Dates(Numbers):
 
     def _bounds(self, value: str) -> ranges.Bounds:
         return ranges.date_bounds(value, datetime.now(UTC).date())
+
+    def variants(self, value: str) -> list[str]:
+        """Also `7d` for a week ago, and the month or the year of a day that does not exist."""
+        ago = re.fullmatch(r"([<>=]*)-?([0-9]+) ?([dwmy])[a-z]*", value.lower())
+        if ago:
+            return [f"{ago[1] or '>='}@today-{ago[2]}{ago[3]}"]
+        period = re.fullmatch(r"([<>=]*)[0-9/.]*?([0-9]{4})(-[0-9]{1,2})?(?:-[0-9]+)?", value)
+        wider = [period[1] + period[2] + month for month in (period[3] or "", "")] if period else []
+        return [*super().variants(value), *wider]
 
     def known(self) -> Sequence[str]:
         return (">=@today-7d", ">=@today-1m", ">=@today-1y")

@@ -40,17 +40,16 @@ class Query(Struct, frozen=True):
     left_out: tuple[str, ...]  # filters of GitHub's that the index has no data for
 
 
-def resolve(
-    query: str, context: Context | None = None, *, me: str = "", typing: bool = False
-) -> Query:
+def resolve(query: str, context: Context | None = None, *, typing: bool = False) -> Query:
     """With `typing`, the last word is a prefix, and an unfinished last qualifier is left out."""
-    return _Resolver(query, context or Context(me), typing).resolve()
+    return _Resolver(query, context or Context(), typing).resolve()
 
 
 class _Resolver:
     """A part that says nothing about the matches, such as an empty `author:`, becomes None."""
 
     def __init__(self, query: str, context: Context, typing: bool) -> None:
+        self._query = query
         self._root = syntax.parse(query)
         leaves = list(syntax.leaves(self._root))
         self._texts = [leaf for leaf, _ in leaves if isinstance(leaf, Text)]
@@ -149,9 +148,8 @@ class _Resolver:
         )
         if node is None or text.quoted:
             return node
-        if (mistaken := syntax.mistaken_qualifier(text)) and (
-            meant := fields.resembling(mistaken.name)
-        ):
+        mistaken = syntax.mistaken_qualifier(self._query, text)
+        if mistaken and (meant := fields.resembling(mistaken.name)):
             self._notices.append(
                 f"{mistaken.name}: is not a qualifier, so it was searched as text. "
                 f"The nearest is {meant[0].name}:"

@@ -73,7 +73,7 @@ _VALUE = re.compile(
        | (?P<bare>[^\s,)]+)""",
     re.DOTALL | re.VERBOSE,
 )
-_LIKE_A_QUALIFIER = re.compile(r"([a-z][a-z_-]+):(?![:/])(.+)", re.I)
+_LIKE_A_QUALIFIER = re.compile(r"([a-z][a-z_-]+):(?!:|//)", re.I)
 _WORD_END = re.compile(r"[\s()]|\Z")
 _OPERATOR = re.compile(r"(AND|OR|NOT)(?![^\s()\"“])")
 # A dash negates, but not in --flag, in -> or in a number such as the -1 of a pasted error.
@@ -110,12 +110,14 @@ def leaves(part: Part, negated: bool = False) -> Iterator[tuple[Text | Qualifier
         yield part, negated
 
 
-def mistaken_qualifier(text: Text) -> Qualifier | None:
+def mistaken_qualifier(query: str, text: Text) -> Qualifier | None:
     """A word such as `autor:amy`, read as the qualifier that it may have been meant for."""
-    if text.quoted or not (like := _LIKE_A_QUALIFIER.fullmatch(text.text)):
+    if text.quoted or not (like := _LIKE_A_QUALIFIER.match(text.text)):
         return None
-    value = Value((text.span[0] + like.start(2), text.span[1]), like[2])
-    return Qualifier(text.span, like[1].lower(), (value,))
+    values = tuple(_Parser(query, text.span[0] + like.end()).values())
+    return (
+        Qualifier((text.span[0], values[-1].span[1]), like[1].lower(), values) if values else None
+    )
 
 
 def quote(value: str) -> str:
@@ -126,10 +128,10 @@ def quote(value: str) -> str:
 
 
 class _Parser:
-    def __init__(self, query: str) -> None:
+    def __init__(self, query: str, start: int = 0) -> None:
         # Lone surrogates, which a terminal in another encoding hands over, become "?".
         self._query = query.encode(errors="replace").decode()
-        self._at = 0
+        self._at = start
         self._open_calls = 0  # brackets opened inside a word, as in f(a, b)
         self._scope = ""  # the qualifier before a bracket, as in label:(a OR b)
         self.closers = ""
@@ -174,10 +176,10 @@ class _Parser:
             self._at = name.end()
             if self._query.startswith("(", self._at):
                 return self._bracketed(start, depth, name[1].lower())
-            values = tuple(self._values())
+            values = tuple(self.values())
             return Qualifier((start, self._at), name[1].lower(), values)
         if self._scope:
-            values = tuple(self._values())
+            values = tuple(self.values())
             return Qualifier((start, self._at), self._scope, values)
         if phrase := self._take(_PHRASE):
             self.closers += "" if phrase[2] else '"'
@@ -196,7 +198,7 @@ class _Parser:
         self._open_calls, self._scope = outer
         return Group((start, self._at), alternatives)
 
-    def _values(self) -> Iterator[Value]:
+    def values(self) -> Iterator[Value]:
         while True:
             if value := self._take(_VALUE):
                 escaped, curly, single, star, bare = value.groups("")

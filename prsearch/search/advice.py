@@ -1,90 +1,282 @@
-"""Ways on from a search that found nothing."""
+"""Other queries to try, after one that finds nothing, is refused, or seems to hold a slip.
 
-from collections.abc import Iterator
+Each is tried before it is offered, so every suggestion finds something.
+"""
 
-from rapidfuzz import distance, process
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from msgspec import Struct
 
 from prsearch import fields
-from prsearch.engines.protocol import Facet
+from prsearch.deadline import DeadlineError
+from prsearch.errors import QueryError
+from prsearch.model import Span
 from prsearch.query import syntax
 from prsearch.query.editing import cut, required_parts
-from prsearch.query.tree import Everything
-from prsearch.search.explore import counts
+from prsearch.query.qualifiers import values_of
+from prsearch.query.syntax import Part, Qualifier, Text, quote
+from prsearch.search.facets import total_of
 from prsearch.search.index import Index
 from prsearch.search.results import Advice, Alternative, Hit
 from prsearch.text.folding import stem
-from prsearch.text.tokenizer import is_unspaced, query_terms
+from prsearch.text.tokenizer import is_unspaced, query_terms, tokens
 
-MOST_PARTS = 12  # each costs a search
-_SPELLINGS_PER_PART = 3
-_CLOSEST = 5
-_KNOWN_VALUES = 20_000
-_RARE = 3  # a word in so few pull requests may be someone else's slip of the same kind
+MOST_PARTS = 12  # each costs a few searches
+_REPAIRS_PER_PART = 3
+_RARE = 10  # a word in so few pull requests may be someone else's slip of the same kind
+_COMMONER = 10  # how many times commoner than a rare word its correction must be
+
+# Names that are no qualifiers, and that a change of name alone does not mend.
+_REWORDED = {
+    "after": "date:>{}",
+    "since": "date:>={}",
+    "before": "date:<{}",
+    "until": "date:<={}",
+    "ext": "path:*.{}",
+    "extension": "path:*.{}",
+    "linked": "has:closes",
+}
+# Where a value is sought if its own qualifier does not have it.
+_ELSEWHERE = ("is", "review", "area", "label", "kind", "author", "involves", "path", "repo", "base")
+_SIGNS = {"true": "", "yes": "", "false": "-", "no": "-"}
+_WORDY = re.compile(r"[^\W\d]{2}")
+_SEGMENT = re.compile(r"[^\s/:]+")
+
+
+class Suggestion(Struct, frozen=True, omit_defaults=True):
+    query: str
+    total: int
+    without: str = ""  # the parts that it leaves out, unless it is a correction
+    note: str = ""  # why those found nothing
+
+
+class _Repair(NamedTuple):
+    span: Span
+    texts: list[str]  # what could stand there instead, likeliest first
+
+
+def suggest(index: Index, query: str, total: int) -> list[Suggestion]:
+    """Corrections, then wider queries. `total` is what this one finds, or 0 if it is refused."""
+    try:
+        syntax.parse(query)
+    except QueryError:  # past a limit
+        return []
+    repairs = [repair for repair in _repairs(index, query, total) if repair.texts]
+    queries = [_spliced(query, [(span, text)]) for span, texts in repairs for text in texts]
+    mended = _spliced(query, [(span, texts[0]) for span, texts in repairs])
+    queries += [mended] if len(repairs) > 1 else []
+    found = [Suggestion(other, total_of(index, other)) for other in dict.fromkeys(queries)]
+    if not total:
+        found += _without_one(index, query)
+        if not any(each.total for each in found):
+            found += _without_several(index, mended)
+    return [each for each in found if each.total]
+
+
+def _spliced(query: str, changes: Iterable[tuple[Span, str]]) -> str:
+    for (start, end), text in sorted(changes, reverse=True):
+        query = query[:start] + text + query[end:]
+    return query.strip()
+
+
+def _without_one(index: Index, query: str) -> Iterator[Suggestion]:
+    for part in required_parts(query)[:MOST_PARTS]:
+        rest = cut(query, part)
+        note = _unknown(index, rest, part)
+        if rest or note:
+            yield Suggestion(rest, total_of(index, rest), query[slice(*part.span)], note)
+
+
+def _without_several(index: Index, query: str) -> Iterator[Suggestion]:
+    """Each part stays if something is still found with it. At worst, none does."""
+    kept: list[str] = []
+    dropped: list[str] = []
+    parts = [part for parts in syntax.parse(query).alternatives for part in parts]
+    for place, text in enumerate(query[slice(*part.span)] for part in parts):
+        stays = place < MOST_PARTS and total_of(index, " ".join([*kept, text]))
+        (kept if stays else dropped).append(text)
+    yield Suggestion(" ".join(kept), total_of(index, " ".join(kept)), " ".join(dropped))
+
+
+def _unknown(index: Index, rest: str, part: Part) -> str:
+    """Say so if the part asks for what the sources do not tell, as a clone tells no labels."""
+    if isinstance(part, Qualifier) and isinstance(
+        part.field, fields.KeywordField | fields.NumberField
+    ):
+        name = part.field.name
+        if total_of(index, rest) and not total_of(index, f"has:{name} {rest}"):
+            return f"None of these has a value for {name}:"
+    return ""
+
+
+def _repairs(index: Index, query: str, total: int) -> Iterator[_Repair]:
+    leaves = list(syntax.leaves(syntax.parse(query)))[:MOST_PARTS]
+    done = 0
+    for (leaf, negated), (following, _) in pairwise([*leaves, (None, False)]):
+        if leaf is None or leaf.span[0] < done:
+            continue
+        if isinstance(leaf, Text):
+            repairs = [_mend_text(index, query, leaf, total, negated)]
+        elif leaf.values:
+            repairs = list(_mend_qualifier(index, query, leaf, total, negated))
+        elif isinstance(following, Text) and query[leaf.span[1] : following.span[0]].isspace():
+            joined = f"{leaf.name}:{query[slice(*following.span)]}"  # from "author: amy"
+            repairs = [_Repair((leaf.span[0], following.span[1]), _finding(index, [joined]))]
+        else:
+            continue
+        done = max([done, *(repair.span[1] for repair in repairs if repair.texts)])
+        yield from repairs
+
+
+def _finding(index: Index, texts: Iterable[str]) -> list[str]:
+    """The first few texts that find something by themselves."""
+    found = (
+        text for text in dict.fromkeys(texts) if _is_usable(index, text) and total_of(index, text)
+    )
+    return list(islice(found, _REPAIRS_PER_PART))
+
+
+def _mend_text(index: Index, query: str, text: Text, total: int, negated: bool) -> _Repair:
+    mistaken = syntax.mistaken_qualifier(query, text)
+    is_likely = mistaken and (mistaken.name in _REWORDED or fields.resembling(mistaken.name))
+    if mistaken and (is_likely or not total):
+        meant = _under_other_names(index, query, mistaken)
+        if meant or is_likely:
+            return _Repair(mistaken.span, meant)
+    if negated or total > _RARE:
+        return _Repair(text.span, [])
+    typed = query[slice(*text.span)]
+    others = _respellings(index, typed, total)
+    if not total and not total_of(index, typed):
+        # The words of a phrase or a name may stand apart, and Enter may have come in mid-word.
+        words = " ".join(typed[token.start : token.end] for token in tokens(typed)).lower()
+        others += [f"{typed}*", words] if words else []
+    return _Repair(text.span, _finding(index, others))
+
+
+def _respellings(index: Index, text: str, total: int) -> list[str]:
+    """The text with each likely correction of its rarest word."""
+    from prsearch.text.spelling import is_slip  # slow to import, and seldom needed
+
+    snapshot = index.snapshot()
+    words = [token for token in tokens(text) if _may_be_misspelt(token.terms[0])][:MOST_PARTS]
+    if not words or text.endswith("*"):
+        return []
+    uses, word = min(zip(snapshot.frequencies([w.terms[0] for w in words]), words, strict=True))
+    # If a word that nothing holds finds something, it is still being typed.
+    if uses > _RARE or (total and not uses):
+        return []
+    by_stem: dict[str, str] = {}  # inflections would all find the same
+    for other in snapshot.spellings(word.terms[0]):
+        if is_slip(word.terms[0], other):
+            by_stem.setdefault(stem(other), other)
+    if not (others := list(by_stem.values())):
+        return []
+    counts = snapshot.frequencies(others)
+    # The likeliest must be far commoner than what was typed, and the others not far rarer than it.
+    least = max(uses * _COMMONER, counts[0] if total else counts[0] / _COMMONER)
+    likely = (other for other, count in zip(others, counts, strict=True) if count >= least)
+    return [text[: word.start] + other + text[word.end :] for other in likely]
+
+
+def _may_be_misspelt(term: str) -> bool:
+    return len(term) > 2 and not term.isdigit() and not is_unspaced(term)
+
+
+def _mend_qualifier(
+    index: Index, query: str, typed: Qualifier, total: int, negated: bool
+) -> Iterator[_Repair]:
+    is_alone = len(typed.values) == 1
+    for value in typed.values[:MOST_PARTS]:
+        written = f"{typed.name}:{query[slice(*value.span)]}"
+        is_usable = _is_usable(index, written)
+        has_matched = total and is_alone and typed in required_parts(query)
+        if is_usable and (negated or has_matched or total_of(index, written)):
+            continue
+        others = _with_near_values(index, typed.name, value.text)
+        if not is_alone:
+            yield _Repair(value.span, [text.partition(":")[2] for text in _finding(index, others)])
+            continue
+        # Failing those, a refused qualifier may be pasted text, and a value may be a word.
+        as_text = [] if total else [quote(value.text) if is_usable else f'"{written}"']
+        texts = [*_finding(index, others), *_under_other_names(index, query, typed)]
+        yield _Repair(typed.span, texts or _finding(index, filter(_WORDY.search, as_text)))
+
+
+def _is_usable(index: Index, written: str) -> bool:
+    """Whether the qualifier is neither refused, left out nor searched as text."""
+    try:
+        return not index.resolve(written).notices
+    except DeadlineError:
+        raise
+    except QueryError:
+        return False
+
+
+def _under_other_names(index: Index, query: str, typed: Qualifier) -> list[str]:
+    """The same values under the qualifiers that may have been meant."""
+    values = query[typed.values[0].span[0] : typed.span[1]]
+    if typed.name in _REWORDED:
+        return _finding(index, [_REWORDED[typed.name].format(values)])
+    if (sign := _SIGNS.get(values.lower())) is not None:
+        return _finding(index, [f"{sign}is:{typed.name}", f"{sign}has:{typed.name}"])[:1]
+    # A number means something else under almost any other name.
+    is_wordy = _WORDY.search(values)
+    names = [
+        field.name
+        for field in fields.resembling(typed.name)
+        if field is not typed.field and (is_wordy or not typed.field or typed.name in field.guesses)
+    ]
+    near = (
+        text for name in names[:1] for text in _with_near_values(index, name, values.strip('"'))
+    )
+    return (
+        _finding(index, (f"{name}:{values}" for name in names))
+        or _finding(index, near if typed.field is None else ())
+        or _finding(index, (f"{name}:{values}" for name in _ELSEWHERE if is_wordy))
+    )
+
+
+def _with_near_values(index: Index, name: str, typed: str) -> list[str]:
+    if (field := fields.qualifier(name)) is None:
+        return []
+    if isinstance(field, fields.TextField):
+        return [f"{name}:{quote(text)}" for text in _respellings(index, typed, 0)]
+    values = values_of(field, index.context)
+    near = [*values.variants(typed), *_nearest(typed, [*values.known(), *field.synonyms])]
+    return [f"{name}:{quote(value)}" for value in near]
+
+
+def _nearest(typed: str, known: Sequence[str]) -> list[str]:
+    """Values that end or begin as typed, then those a slip away, then those that hold it."""
+    from prsearch.text.spelling import is_slip  # slow to import, and seldom needed
+
+    key = fields.plain_key(typed).strip("*/")
+    if not key or key.isdigit():
+        return []
+    ranked: list[tuple[int, int, str]] = []
+    for value in known:
+        other = fields.plain_key(value).strip("/")
+        last = _SEGMENT.findall(other)[-1:]
+        signs = [
+            other.endswith((f"/{key}", f" {key}", f":{key}")),
+            other.startswith(key),
+            any(is_slip(key, part) for part in [other, *last]),
+            len(key) > 2 and key in other,
+        ]
+        if any(signs) and other != key:
+            ranked.append((signs.index(True), len(ranked), value))
+    return [value for _, _, value in sorted(ranked)[: 2 * _REPAIRS_PER_PART]]
 
 
 def advise(index: Index, query: str) -> Advice:
-    parts = required_parts(query)[:MOST_PARTS]
-    without = [
-        Alternative(query[slice(*part.span)], rest, index.count(rest))
-        for part in parts
-        if (rest := cut(query, part)) and not _is_sort(part)
-    ]
-    return Advice(list(_spellings(index, query, parts)), without, _closest(index, query))
-
-
-def _is_sort(part: syntax.Part) -> bool:
-    return isinstance(part, syntax.Qualifier) and part.name == "sort"
-
-
-def _spellings(index: Index, query: str, parts: tuple[syntax.Part, ...]) -> Iterator[Alternative]:
-    """Respellings of one part that find something or, failing those, of all parts at once."""
-    suspects = [(part, found) for part in parts if (found := _respellings(index, part))]
-    for part, respellings in suspects:
-        queries = [(respelt, cut(query, part, respelt)) for respelt in respellings]
-        tried = (Alternative(respelt, other, index.count(other)) for respelt, other in queries)
-        yield from [alternative for alternative in tried if alternative.total][:_SPELLINGS_PER_PART]
-    if len(suspects) > 1:
-        for part, respellings in reversed(suspects):
-            query = cut(query, part, respellings[0])
-        if total := index.count(query):
-            yield Alternative(" ".join(found[0] for _, found in suspects), query, total)
-
-
-def _respellings(index: Index, part: syntax.Part) -> list[str]:
-    if isinstance(part, syntax.Text) and not part.quoted:
-        terms, snapshot = query_terms(part.text), index.snapshot()
-        is_word = len(terms) == 1 and len(terms[0]) > 2 and not is_unspaced(terms[0])
-        if is_word and not terms[0].isdigit() and snapshot.frequencies(terms)[0] <= _RARE:
-            by_stem: dict[str, str] = {}  # inflections would all find the same
-            for word in snapshot.spellings(terms[0]):
-                if distance.OSA.distance(word, terms[0]) <= _slips(terms[0]):
-                    by_stem.setdefault(stem(word), word)
-            return list(by_stem.values())[:5]
-    if isinstance(part, syntax.Qualifier) and len(part.values) == 1:
-        field = fields.qualifier(part.name)
-        if isinstance(field, fields.KeywordField) and not field.choices and field.name != "path":
-            values = _near_values(index, field, part.values[0].text)
-            return [f"{part.name}:{syntax.quote(value)}" for value in values]
-    return []
-
-
-def _slips(typed: str) -> int:
-    """Two edits make a short word into quite another."""
-    return 1 if len(typed) <= 5 else 2
-
-
-def _near_values(index: Index, field: fields.KeywordField, typed: str) -> list[str]:
-    """The commonest values that begin as typed, those a slip away, then those that hold it."""
-    common = counts(index, Everything(), Facet(field.name, _KNOWN_VALUES))
-    known = {field.key(count.value): count.value for count in common}
-    key = field.key(typed)
-    if key in known or key.isdigit():
-        return []
-    near = process.extract(key, list(known), scorer=distance.OSA.distance, score_cutoff=_slips(key))
-    beginning = [other for other in known if other.startswith(key)][:2]
-    holding = [other for other in known if key in other][:5]
-    likely = [*beginning, *(other for other, _, _ in near), *holding]
-    return [known[other] for other in dict.fromkeys(likely)]
+    found = suggest(index, query, 0)
+    spellings = [Alternative(s.query, s.query, s.total) for s in found if not s.without]
+    without = [Alternative(s.without, s.query, s.total) for s in found if s.without and s.query]
+    return Advice(spellings, without, _closest(index, query))
 
 
 def _closest(index: Index, query: str) -> list[Hit]:
@@ -95,4 +287,4 @@ def _closest(index: Index, query: str) -> list[Hit]:
         return []
     for part in reversed(texts):
         query = cut(query, part)
-    return index.similar(text, query=query, limit=_CLOSEST).hits
+    return index.similar(text, query=query, limit=5).hits

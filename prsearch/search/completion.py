@@ -1,33 +1,29 @@
-"""What could come next where the cursor stands: a qualifier's name, or a value with its count."""
+"""A query that is being typed: what could come next, and what it means so far."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from prsearch import fields
-from prsearch.engines.protocol import Count, Facet
+from prsearch.deadline import DeadlineError
 from prsearch.errors import QueryError
 from prsearch.query import syntax
 from prsearch.query.editing import required_parts
+from prsearch.query.qualifiers import MOST_OFFERS, values_of
+from prsearch.query.syntax import Group, Negation, Part, Qualifier, Text, Value
 from prsearch.query.tree import Everything, Node
-from prsearch.search.explore import counts, folders_beginning
+from prsearch.search.facets import total_of
 from prsearch.search.index import Index
 from prsearch.search.results import Completion
-
-MOST_COMPLETIONS = 10
-_SEARCHED_WITHIN = 1000  # the commonest values, for what is typed from their middle
-_SORTS = (
-    "relevance",
-    *(field.name + order for order in ("", "-asc") for field in fields.NUMBER_FIELDS),
-)
-_DATES = (">=@today-7d", ">=@today-1m", ">=@today-1y")
-_OFTEN_EMPTY = ("label", "area", "assignee", "milestone", "approved-by", "release", "body")
+from prsearch.text.tokenizer import query_terms
 
 
 def complete(index: Index, query: str, cursor: int | None = None) -> list[Completion]:
+    """Qualifiers' names, or values. A value's count is what the whole query finds with it."""
     cursor = len(query) if cursor is None else max(0, min(cursor, len(query)))
     for leaf, _ in syntax.leaves(syntax.parse(query)):
         if leaf.span[0] < cursor <= leaf.span[1]:
-            if isinstance(leaf, syntax.Qualifier):
-                return list(_values(index, query, leaf, cursor))
+            if isinstance(leaf, Qualifier):
+                return list(_values(index.view(), query, leaf, cursor))
             return [] if leaf.quoted else list(_names(query, leaf))
     return []
 
@@ -35,19 +31,37 @@ def complete(index: Index, query: str, cursor: int | None = None) -> list[Comple
 def stand_in(index: Index, query: str, cursor: int) -> str | None:
     """A half-typed value finds nothing, so the query with its first completion is shown."""
     values = [offer for offer in complete(index, query, cursor) if not offer.help]
-    if values and not _finds(index, query) and _finds(index, values[0].query):
-        return values[0].query
-    return None
+    finds = partial(total_of, index, typing=True)
+    return values[0].query if values and not finds(query) and finds(values[0].query) else None
 
 
-def _finds(index: Index, query: str) -> bool:
+def settled(index: Index, query: str, total: int) -> str:
+    """The plainest text that finds, once typing has stopped, the `total` found while it goes on."""
+    leaves = [leaf for leaf, _ in syntax.leaves(syntax.parse(query))]
+    if not leaves or leaves[-1].span[1] < len(query):
+        return query
+    last = leaves[-1]
+    before, part = query[: last.span[0]], query[last.span[0] :]
+    if not (last.values if isinstance(last, Qualifier) else query_terms(last.text)):
+        return before.removesuffix("-").rstrip()  # so far it says nothing
+    as_typed = index.resolve(query, typing=True)
     try:
-        return index.count(query, typing=True) > 0
-    except QueryError:
-        return False
+        if index.resolve(query) == as_typed or not as_typed.words:
+            return query
+    except DeadlineError:
+        raise
+    except QueryError as unfinished:  # a value, which is left out while it is typed
+        start, end = unfinished.span or last.span
+        return settled(index, query[:start] + query[end:], total).removesuffix(",")
+    for plain in (query, f"{query}*"):
+        if index.count(plain) == total:
+            return plain
+    # The word has inflections that do not begin with it: "leaks" finds "leak".
+    closing = '"' if isinstance(last, Text) and last.unclosed else ""
+    return f"{before}({part}{closing} OR {part}*{closing})"
 
 
-def _names(query: str, typed: syntax.Text) -> Iterator[Completion]:
+def _names(query: str, typed: Text) -> Iterator[Completion]:
     before, after = query[: typed.span[0]], query[typed.span[1] :]
     for field in fields.QUALIFIERS:
         if field.name.startswith(typed.text.lower()):
@@ -55,51 +69,47 @@ def _names(query: str, typed: syntax.Text) -> Iterator[Completion]:
             yield Completion(label, before + label + after, len(before + label), help=field.help)
 
 
-def _values(index: Index, query: str, typed: syntax.Qualifier, cursor: int) -> Iterator[Completion]:
-    field = fields.qualifier(typed.name)
-    if field is None or cursor <= typed.span[0] + len(typed.name):
+def _values(index: Index, query: str, typed: Qualifier, cursor: int) -> Iterator[Completion]:
+    at_cursor = [value for value in typed.values if value.span[0] <= cursor <= value.span[1]]
+    field = typed.field
+    if field is None or (not at_cursor and cursor <= typed.span[0] + len(typed.name)):
         return
-    at_cursor = (value for value in typed.values if value.span[0] <= cursor <= value.span[1])
-    value = next(at_cursor, syntax.Value((cursor, cursor), ""))
+    value = at_cursor[0] if at_cursor else Value((cursor, cursor), "")
     before, after = query[: value.span[0]], query[value.span[1] :].lstrip()
-    offers = _offers(index, field, value.text, _rest_of(index, query, typed))
-    for text, count in offers[:MOST_COMPLETIONS]:
+    beside = list(_beside(syntax.parse(query), typed))
+    others = [part for part in beside if not (isinstance(part, Qualifier) and part.field is field)]
+    # Only then does the value narrow the matches of the rest, as a facet's count supposes.
+    narrows = typed in required_parts(query) and others == beside and {*typed.values} <= {value}
+
+    values = values_of(field, index.context)
+    among = _matches(index, query, others if field.either else beside)
+    offers = values.offers(value.text, partial(index.values, among=among))
+    for text, count in list(offers.items())[:MOST_OFFERS]:
         # After a folder, the next level is offered.
         ending = "" if text.endswith("/") or after.startswith((",", ")")) else " "
         done = before + syntax.quote(text) + ending
-        gap = " " if text.endswith("/") and after else ""
-        yield Completion(f"{typed.name}:{syntax.quote(text)}", done + gap + after, len(done), count)
+        whole = done + (" " if text.endswith("/") and after else "") + after
+        if isinstance(field, fields.KeywordField):
+            is_counted = count and narrows and values.is_literal(text)
+            count = count if is_counted else total_of(index, whole)
+        if count != 0:
+            yield Completion(f"{typed.name}:{syntax.quote(text)}", whole, len(done), count)
 
 
-def _rest_of(index: Index, query: str, typed: syntax.Qualifier) -> Node:
-    """What the other parts find, so that a count is what choosing the value would give."""
-    parts = [
-        part for part in required_parts(query) if not part.span[0] <= typed.span[0] < part.span[1]
-    ]
+def _beside(part: Part, leaf: Qualifier) -> Iterator[Part]:
+    """The parts that must match along with the leaf: those of its own side of each OR."""
+    if isinstance(part, Negation):
+        yield from _beside(part.part, leaf)
+    for parts in part.alternatives if isinstance(part, Group) else ():
+        for holder in (each for each in parts if each.span[0] <= leaf.span[0] < each.span[1]):
+            yield from (each for each in parts if each is not holder)
+            yield from _beside(holder, leaf)
+
+
+def _matches(index: Index, query: str, parts: list[Part]) -> Node:
+    """What the parts find together. While one of them is wrong, values are offered from all."""
     try:
-        return index.resolve(" ".join(query[slice(*part.span)] for part in parts)).node
+        text = " ".join(query[slice(*part.span)] for part in parts)
+        return index.resolve(f"{text} ", typing=True).node
     except QueryError:
         return Everything()
-
-
-def _offers(
-    index: Index, field: fields.Field, typed: str, among: Node
-) -> list[tuple[str, int | None]]:
-    if isinstance(field, fields.KeywordField):
-        return [(each.value, each.count) for each in _indexed(index, field, typed, among)]
-    is_date = field.takes == "date"
-    named = {"sort": _SORTS, "has": _OFTEN_EMPTY, "no": _OFTEN_EMPTY}
-    choices = _DATES if is_date else named.get(field.name, field.choices)
-    return [(choice, None) for choice in choices if choice.startswith(typed.lower())]
-
-
-def _indexed(index: Index, field: fields.KeywordField, typed: str, among: Node) -> list[Count]:
-    if field.name == "path":
-        return folders_beginning(index, among, typed)
-    key = field.key(typed)
-    found = counts(index, among, Facet(field.name, MOST_COMPLETIONS, key))
-    if field.facet and key and len(found) < MOST_COMPLETIONS:
-        # People type the telling part: vulkan for "module: vulkan", or a repository's own name.
-        common = counts(index, among, Facet(field.name, _SEARCHED_WITHIN))
-        found += [count for count in common if field.key(count.value).find(key) > 0]
-    return found

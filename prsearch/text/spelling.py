@@ -14,6 +14,12 @@ def near(typed: str, words: Sequence[str]) -> list[tuple[str, int]]:
     return [(word, place) for word, _, place in found]
 
 
+def is_slip(typed: str, meant: str) -> bool:
+    """Whether the two are an edit apart or, unless that would make quite another word, two."""
+    most = 1 if len(typed) <= 5 else 2
+    return OSA.distance(typed, meant, score_cutoff=most) <= most
+
+
 def likeliest(typed: str, uses: Mapping[str, int]) -> list[str]:
     """A word that is one edit further has to be far commoner to be likelier."""
     odds = {word: count / 200 ** OSA.distance(typed, word) for word, count in uses.items()}
