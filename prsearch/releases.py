@@ -153,11 +153,13 @@ class Ancestry:
         return (start, end) if start and end else None
 
     def latest(self, branch: Ref) -> Ref | None:
-        """The highest final release of the main family that a branch has made, or given rise to."""
-        finals = self.finals(self.main_family)
-        if branch.name != self.refs.default:
-            finals = [ref for ref in finals if self.ancestors(branch.name) & self._bits[ref.name]]
-        return finals[-1] if finals else None
+        """The highest final release of the main family, up to the line that the branch is for."""
+        line, held = version_of(branch.name).line, self.ancestors(branch.name)
+        for ref in reversed(self.finals(self.main_family)):
+            is_earlier = held & self._bits[ref.name] or self.versions[ref.name].line <= line
+            if is_earlier or branch.name == self.refs.default:
+                return ref
+        return None
 
     def previous(self, tag: Ref) -> Ref | None:
         """The release that a tag follows: the highest lower final one that was made before it.
