@@ -93,6 +93,7 @@ def _echo_conversation(pull: PullRequest) -> None:
             counted(talk.count, "comment"),
             f"{automated:,} automated, which --dropped shows" if automated else None,
             f"{talk.missing:,} not in the sources" if talk.missing else None,
+            "review comments by file, as no source has their threads" if talk.by_file else None,
         ]
         _echo_section(heading, "")
     for post in talk.posts:

@@ -2,10 +2,13 @@
 
 import math
 from bisect import bisect_right
+from datetime import timedelta
 
 from msgspec import Struct
 
 from prsearch.model import Comment, Dropped, PullRequest
+
+ROUND = timedelta(days=7)  # after a longer pause, a reviewer's comment on a file begins a new run
 
 
 class Post(Struct, frozen=True):
@@ -23,10 +26,12 @@ class Discussion(Struct, frozen=True):
     automated: list[Dropped]  # the bots' comments that came after the last thread began
     count: int  # of all comments with text: by people or bots, on the whole change or on a line
     missing: int  # how many of them a source counted, but did not give
+    by_file: bool  # no source says what answers what, so a "reply" is only on the same file
 
 
 def discussion(pull: PullRequest) -> Discussion:
-    threads = _threads(pull)
+    knows_threads = any(comment.reply_to or comment.hunk for comment in pull.comments)
+    threads = _threads(pull) if knows_threads else _runs_by_file(pull)
     firsts = [pull.comments[thread[0]] for thread in threads]
     dated = [number for number, comment in enumerate(firsts) if comment.created]
     times = [_time(firsts[number]) for number in dated]
@@ -43,7 +48,8 @@ def discussion(pull: PullRequest) -> Discussion:
     ]
     held = len(automated) + sum(1 for comment in pull.comments if comment.body)
     count = max(held, pull.comment_count or 0)
-    return Discussion(posts, before[-1], count, count - held)
+    by_file = not knows_threads and len(threads) < len(posts)
+    return Discussion(posts, before[-1], count, count - held, by_file)
 
 
 def comment_anchor(pull: PullRequest, position: int) -> str:
@@ -70,6 +76,23 @@ def _threads(pull: PullRequest) -> list[list[int]]:
         thread.append(position)
         by_anchor[comment_anchor(pull, position)] = thread
     return threads
+
+
+def _runs_by_file(pull: PullRequest) -> list[list[int]]:
+    """In place of threads: each round of comments on a file, with the author's answers."""
+    runs: list[list[int]] = []
+    latest: dict[str, list[int]] = {}
+    for position, comment in enumerate(pull.comments):
+        file = place(comment)
+        run = latest.get(file) if file else None
+        pause = _time(comment) - _time(pull.comments[run[-1]]) if run else 0
+        if not run or (pause > ROUND.total_seconds() and comment.author != pull.author):
+            run = []
+            runs.append(run)
+        run.append(position)
+        if file:
+            latest[file] = run
+    return runs
 
 
 def _time(text: Comment | Dropped) -> float:

@@ -69,6 +69,25 @@ def test_replies_follow_their_comment_even_if_that_was_deleted():
     assert [post.anchor.upper() if post.is_reply else post.anchor for post in posts] == [*"aDFbEc"]
 
 
+def test_without_known_threads_a_round_of_comments_on_one_file_stands_together():
+    said = [
+        ("bo", "kiln.c", "01-01"),
+        ("bo", "pot.c", "01-01"),
+        ("cy", None, "01-02"),
+        ("cy", "kiln.c", "01-03"),
+        ("amy", "pot.c", "02-01"),
+        ("cy", "kiln.c", "03-01"),
+    ]
+    comments = tuple(
+        Comment(body="Hm", author=who, path=path, created=at(f"2023-{day}"))
+        for who, path, day in said
+    )
+    talk = discussion(pull(1, "Pots", author="amy", comments=comments))
+    assert [post.position for post in talk.posts] == [0, 3, 1, 4, 2, 5]
+    assert [post.position for post in talk.posts if post.is_reply] == [3, 4]
+    assert talk.by_file
+
+
 def test_an_anchor_is_the_id_or_the_end_of_the_link_or_the_position():
     comments = (Comment(body="", id="note_5"), Comment(body="", url="x#note_6"), Comment(body=""))
     posts = discussion(pull(1, "Pots", comments=comments)).posts
