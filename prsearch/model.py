@@ -67,6 +67,7 @@ class GitUser(Value, frozen=True, kw_only=True):
     name: str = ""
     address: str = ""  # a hash of the e-mail address, keyed with the data folder's secret
     login: str | None = None
+    unmapped_name: str = ""  # the one in the commit, if .mailmap replaces it
     guessed: bool = False  # the login is only the local part of the address
 
 
@@ -255,6 +256,7 @@ class PullRequest(Value, frozen=True, kw_only=True):
     sources: tuple[str, ...] = ()
     provenance: dict[str, tuple[str, ...]] = {}  # each source, and the fields that it gave
     names: dict[str, str] = {}  # of its author and merger, by login
+    aliases: dict[str, str] = {}  # its author's login, by their other names and logins
     guessed_logins: tuple[str, ...] = ()  # those that only an e-mail address suggests
 
     def shown_as(self, login: str) -> str:
