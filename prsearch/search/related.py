@@ -26,7 +26,7 @@ SIMILAR_SECONDS = 2
 
 _SHORT_NAME = re.compile(r"([\w.-]+/[\w.-]+)?#([0-9]{1,9})")
 # GitHub leads /issues/7 to pull request 7, and /files#r8 to the comment discussion_r8.
-_LINK = re.compile(r"\S+?/(?:pulls?|issues|merge_requests)/[0-9]+(/[^?#]*)?(?:\?[^#]*)?(#.*)?")
+_LINK = re.compile(r"\S+?/(?:pulls?|issues|merge_requests)/[0-9]+([^?#]*)[^#]*#?(.*)")
 
 
 class Related(Struct, frozen=True):
@@ -50,14 +50,13 @@ class References:
         if short := _SHORT_NAME.fullmatch(link):
             id_ = pull_id(self._pull.host, short[1] or self._pull.repo or "", int(short[2]))
             pull = self._by_id.get(plain_key(id_))
-            # A stack frame such as #9 has the same form, but is not among the references.
             return (pull, "") if pull and pull is not self._pull else None
-        url = _LINK.fullmatch(link)
+        url = _LINK.match(link)
         if not url or not (pull := self._by_id.get(link_key(plain_key(link)))):
             return None
-        anchor = re.sub(r"^r(?=[0-9])", "discussion_r", (url[2] or "#")[1:])
+        anchor = re.sub(r"^r(?=[0-9])", "discussion_r", url[2])
         if not anchor or anchor.startswith("issue-"):  # the latter is the description
-            return None if (url[1] or "").strip("/") else (pull, "")
+            return None if url[1].strip("/") else (pull, "")
         held = any(comment_anchor(pull, at) == anchor for at in range(len(pull.comments)))
         return (pull, anchor) if held else None
 

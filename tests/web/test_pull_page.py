@@ -30,7 +30,7 @@ def test_a_pull_request_is_found_by_any_of_its_names(kiln_client, path):
         "/acme/kiln/pulls/1",
         "/acme/kiln/issues/1",
         "/acme/kiln/-/merge_requests/1",
-        "/github.com/acme/kiln/pull/1",
+        "/acme/kiln/-/merge_requests/1/diffs",
     ],
 )
 def test_a_forges_address_leads_to_our_page(kiln_client, address):

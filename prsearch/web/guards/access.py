@@ -73,10 +73,9 @@ class Access:
             abort(
                 403, f"This server answers only its own machine. To share it, {self.how_to_share}."
             )
-        exempt = request.blueprint in _NEEDS_NO_TOKEN
-        if self.token and not (
-            exempt or self.sessions.is_signed_in() or self.accepts(_sent_token())
-        ):
+        if not self.token or request.blueprint in _NEEDS_NO_TOKEN:
+            return
+        if not (self.sessions.is_signed_in() or self.accepts(_sent_token())):
             raise Unauthorized(
                 "Send the access token in the header `Authorization: Bearer TOKEN`.",
                 www_authenticate=WWWAuthenticate(

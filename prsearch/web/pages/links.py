@@ -9,9 +9,11 @@ from prsearch.model import PullRequest, pull_id
 from prsearch.query.editing import narrow
 
 _PLAIN_ID = re.compile(r"(?:\w[\w.:-]*/)+\w[\w.-]*#[0-9]+", re.ASCII)
-_OWN_PATH = re.compile(r"[^/]*[.:][^/]*/[^/]+/[^/]+/[0-9]+")  # its repository may be called "pulls"
+# host/owner/name/number, where the name may be "pulls" or "issues".
+_OWN_PATH = re.compile(r"[^/.:]*+[.:][^/]*+/[^/]++/[^/]++/[0-9]++")
 _FORGE_PATH = re.compile(
-    r"(?:https?:/+)?(?:www\.)?([^/]+/.+?)(?:/-)?/(?:pulls?|merge_requests|issues)/([0-9]+)(?:[/.].*)?"
+    r"(?:https?:/+)?(?:www\.)?([^/]+/.+?)(?:/-)?/(?:pulls?|merge_requests|issues)/([0-9]+)(?:[/.].*)?",
+    re.DOTALL,
 )
 
 

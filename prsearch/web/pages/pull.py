@@ -22,7 +22,7 @@ from prsearch.web.pages import links, markdown
 FIRST_PART = 40
 LATER_PARTS = 200
 
-_FORGE_ROUTE = "/<owner>/<path:repo>/<any(pull, pulls, merge_requests, issues):kind>/<int:number>"
+_FORGE_ROUTE = "/<owner>/<name>/<any(pull, pulls, issues):kind>/<int:number>/"
 
 blueprint = Blueprint("pull", __name__)
 
@@ -46,13 +46,13 @@ def page(path: str = "") -> ResponseReturnValue:
     return render_template("pull.html", related=related(index, pull), **values)
 
 
-@blueprint.get(f"{_FORGE_ROUTE}/", strict_slashes=False)
-@blueprint.get(f"{_FORGE_ROUTE}/<path:tab>")
-def forge_page(owner: str, repo: str, number: int, **_: str) -> ResponseReturnValue:
+@blueprint.get(_FORGE_ROUTE, strict_slashes=False)
+@blueprint.get(f"{_FORGE_ROUTE}<path:tab>")
+@blueprint.get("/<owner>/<path:name>/-/merge_requests/<int:number>")
+@blueprint.get("/<owner>/<path:name>/-/merge_requests/<int:number>/<tab>")
+def forge_page(owner: str, name: str, number: int, **_: str) -> ResponseReturnValue:
     """A forge's address with our host in place of its own."""
-    if owner == "api":
-        abort(404)
-    return page(f"{owner}/{repo.removesuffix('/-')}/pull/{number}")
+    return page(f"{owner}/{name}/pull/{number}")
 
 
 def _values(index: Index, pull: PullRequest) -> dict[str, Any]:
