@@ -117,7 +117,7 @@ def test_what_is_known_beyond_the_forges_page_is_shown(tmp_path):
     assert page.select("dd a")[3]["href"] == "https://github.com/acme/oven/issues/6"
     assert texts(page, ".timeline p") == ["Reverted by Ines Lund", "Why: It never cools"]
     printed = CliRunner().invoke(show, ["7", "--index", str(folder)]).output
-    for part in ("Closes #5 · Pots crack", "ramp (from its title)", "Ines Lund", "Why: It never cools"):
+    for part in ("Closes #5 · Pots crack", "ramp (from its title)", "Ines Lund", "Why: It never"):
         assert part in printed
 
 

@@ -182,3 +182,37 @@ def test_the_longest_address_that_a_browser_sends_gets_advice(kiln, tmp_path):
         connection.request("GET", "/?q=" + "leak+" * (2**21 // 5))
         response = connection.getresponse()
         assert (response.status, b"the limit is 10,000" in response.read()) == (400, True)
+
+
+TOILING_SERVER = """
+from prsearch.web import create_app, server
+from prsearch.web.context import current_index
+
+app = create_app()
+
+@app.get("/api/toil")
+def toil():
+    print("began", flush=True)
+    try:
+        while True:
+            current_index().deadline.check()
+    except Exception as error:
+        print(error, flush=True)
+        raise
+
+with server.listen_tcp("127.0.0.1", 0) as listener:
+    print(listener.getsockname()[1], flush=True)
+    server.run(app, listener)
+"""
+
+
+def test_the_server_notices_a_client_that_hangs_up(tmp_path):
+    command = [sys.executable, "-c", TOILING_SERVER]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            with closing(HTTPConnection("127.0.0.1", int(server.stdout.readline()))) as connection:
+                connection.request("GET", "/api/toil")
+                assert server.stdout.readline() == "began\n"
+            assert "client has left" in server.stdout.readline()
+        finally:
+            server.terminate()

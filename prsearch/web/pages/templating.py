@@ -32,7 +32,7 @@ _UNITS = (
 )
 # A passage may begin inside backticks, or a mark may cross them. Both are left as they are.
 _BACKTICKS = re.compile(r"(?<![\w`])`(?! )((?:[^`<]|<mark>[^`<]*</mark>){1,300})(?<! )`(?![\w`])")
-_QUALIFIER = re.compile(r'(?<!\S)([a-z-]+):(?:"[^"]*"|\S*[^\s.,?])?')
+_QUALIFIER = re.compile(r'(?<!\S)-?([a-z-]+):(?:"[^"]*"|\S*[^\s.,?])?')
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 

@@ -17,8 +17,11 @@ export function restorePlace(cameBack) {
   remember("filtering", false);
 
   const opened = recall("opened");
-  if (opened?.pull === location.pathname) {
-    for (const link of document.querySelectorAll(".back")) {
+  const backLinks = document.querySelectorAll(".back");
+  // A query's results are also the way back from the related pull requests that were opened next.
+  const isFromThere = opened?.query === location.search && (opened.query || opened.pull === location.pathname);
+  if (backLinks.length && isFromThere) {
+    for (const link of backLinks) {
       link.href = opened.results;
       link.hidden = false;
     }
@@ -33,8 +36,9 @@ export function restorePlace(cameBack) {
 document.addEventListener("click", ({ target }) => {
   const link = target.closest("a");
   const title = link?.closest(".hit")?.querySelector(".hit-title");
-  if (title?.pathname && title.pathname === link.pathname) {
-    remember("opened", { results: here(), pull: title.pathname, top: title.getBoundingClientRect().top });
+  if (title && title.pathname === link.pathname) {
+    const { top } = title.getBoundingClientRect();
+    remember("opened", { results: here(), pull: title.pathname, query: title.search, top });
   }
   if (link?.matches(".back")) remember("opened", { ...recall("opened"), returning: true });
   if (link?.closest(".facets")) remember("filtering", document.querySelector(".facets-switch").open);
