@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
-from itertools import islice
+from itertools import filterfalse, islice
 
 from msgspec.structs import replace
 
@@ -21,29 +21,28 @@ LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 def merge_comments(records: Sequence[Record]) -> tuple[Comment, ...]:
     """Each comment once, as the most exact source has it. `records` has the most trusted first."""
-    merged: list[tuple[Comment, list[Hashable]]] = []
+    merged: list[Comment] = []
+    places: defaultdict[Hashable, list[int]] = defaultdict(list)  # in `merged`, by key
     for record in sorted(records, key=_exactness, reverse=True):
         # Within one source, two comments with the same words are two comments.
-        unmatched: defaultdict[Hashable, dict[int, Comment]] = defaultdict(dict)
-        for place, (known, keys) in enumerate(merged):
-            for key in keys:
-                unmatched[key][place] = known
+        known = len(merged)
+        matched: set[int] = set()
         for comment in record.comments or ():
-            keys = list(_keys(comment))
             twins = (
                 place
-                for key in keys
-                for place, known in islice(unmatched[key].items(), MAX_CANDIDATES)
-                if _may_be_same(comment, known)
+                for key in _keys(comment)
+                for place in islice(filterfalse(matched.__contains__, places[key]), MAX_CANDIDATES)
+                if _may_be_same(comment, merged[place])
             )
             if (twin := next(twins, None)) is None:
-                merged.append((comment, keys))
+                merged.append(comment)
             else:
-                known, known_keys = merged[twin]
-                merged[twin] = _completed(known, comment), known_keys
-                for key in known_keys:
-                    del unmatched[key][twin]
-    return tuple(comment for comment, _ in merged)
+                merged[twin] = _completed(merged[twin], comment)
+                matched.add(twin)
+        for place in range(known, len(merged)):
+            for key in _keys(merged[place]):
+                places[key].append(place)
+    return tuple(merged)
 
 
 def oldest_first(comments: Sequence[Comment]) -> Sequence[Comment]:

@@ -18,7 +18,7 @@ from prsearch.errors import InputError
 from prsearch.model import Problem, Record, Skipped
 from prsearch.readers import archives, limits
 from prsearch.readers.decoding import HEAD_BYTES, encoding_of, open_text, to_text
-from prsearch.readers.exports import looks_like_json, read_json
+from prsearch.readers.exports import find_header, looks_like_json, read_json, read_table
 from prsearch.readers.git import is_clone, looks_like_log, read_log
 from prsearch.readers.limits import GB, MB
 from prsearch.readers.pages import is_cut_short, read_page
@@ -29,7 +29,7 @@ _PIECE = 1 << 16
 _MHTML = re.compile(r"\s*[A-Za-z-]+:.{0,4096}?content-type:\s{0,9}multipart/related", re.I | re.S)
 _UNKNOWN = "a file of no known format"
 _EMPTY = "an empty file"
-_KNOWN = "a saved pull request page, a JSON export, the output of git log, or an archive of those"
+_KNOWN = "a saved pull request page, a JSON or CSV export, a git log, or an archive of those"
 
 
 def walk(folder: Path, *, skip: Path) -> Iterator[Path]:
@@ -208,6 +208,8 @@ class _Reading:
             return read_log(texts, self._repo)
         if looks_like_json(start):
             return read_json(start, texts, self._repo)
+        if header := find_header(start):
+            return read_table(header, texts, self._repo)
         try:
             return self._read_page("".join(_page_sized(texts)))
         except _TooLargeError:

@@ -1,5 +1,6 @@
 """What happened on a pull request: its comments, reviews, commits and events."""
 
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any, Literal
 
@@ -36,8 +37,10 @@ _VERDICTS: dict[str, Verdict] = {
     "approved": "approved",
     "changes_requested": "changes_requested",
     "request_changes": "changes_requested",
+    "needs_work": "changes_requested",
     "dismissed": "dismissed",
 }
+_NUMBERED_STATES = {0: "pending", 30: "changes_requested", 40: "approved", 50: "dismissed"}
 _NOT_REVIEWS = ("pending", "request_review")  # unsent, and Gitea's way to ask for one
 _ID_PREFIXES = {
     "comment": "issuecomment-",
@@ -45,6 +48,9 @@ _ID_PREFIXES = {
     "inline": "discussion_r",
 }
 _SHARED = ("author", "path", "line", "start_line", "original_line", "original_start_line")
+_TEXT_KEYS = ("body", "text", "content", "comment", "note")
+_AUTHOR_KEYS = ("author", "user", "actor", "login", "username", "created_by", "poster")
+_NOT_COMMENTS = ("dropped", "events", "event_data", "timeline", "timelineItems")
 _LAST = datetime.max.replace(tzinfo=UTC)
 
 
@@ -64,12 +70,18 @@ class Conversation:
             self._lists_comments |= values.items(facts[fact]) is not None
             for entry in _objects(facts[fact]):
                 self._add_comment(ENTRY.pick(entry), kind)
+        for fact in ("participants", "review_requested"):  # Bitbucket keeps verdicts with people
+            for entry in _objects(facts.get(fact)):
+                if _review_state(person := ENTRY.pick(entry)) in _VERDICTS:
+                    self._add_comment(person, "review")
         for entry in _objects(facts.get("events")):
             self._add_timeline_entry(entry)
         for fact in ("listed_commits", "commits"):
             if not self._commits and values.items(facts.get(fact)) is not None:
                 self._lists_commits = True
-                self._commits = [_commit(entry) for entry in _objects(facts[fact])]
+                listed = values.items(facts[fact]) or ()  # Perceval lists only their ids
+                entries = [{"sha": entry} if values.sha(entry) else entry for entry in listed]
+                self._commits = [_commit(entry) for entry in _objects(entries)]
 
     @property
     def comments(self) -> tuple[Comment, ...] | None:
@@ -109,7 +121,7 @@ class Conversation:
         """Add a comment and its replies, and return its id."""
         if facts.get("kind") in ("review", "inline"):  # our own export has all kinds in one list
             kind = facts["kind"]
-        if kind == "review" and values.word(facts.get("verdict")) in _NOT_REVIEWS:
+        if kind == "review" and _review_state(facts) in _NOT_REVIEWS:
             return None
         comment = _comment(facts, kind)
         if comment.path and comment.id and comment.id.startswith("issuecomment"):
@@ -136,9 +148,7 @@ def _comment(facts: dict[str, Any], kind: CommentKind) -> Comment:
     author, bot = values.person(get("migrated_author") or get("author") or get("actor"))
     url = values.web_url(get("web_url")) or _page_url(get("url"))
     path = values.text(get("path"))
-    verdict = (
-        "dismissed" if get("dismissed") is True else _VERDICTS.get(values.word(get("verdict")))
-    )
+    verdict = "dismissed" if get("dismissed") is True else _VERDICTS.get(_review_state(facts))
     prefix = "note_" if "noteable" in facts else _ID_PREFIXES["inline" if path else kind]
     comment = Comment(
         body=values.text(get("body")) or "",
@@ -158,11 +168,16 @@ def _comment(facts: dict[str, Any], kind: CommentKind) -> Comment:
     start = values.count(get("original_start_line" if "original_line" in facts else "start_line"))
     return replace(
         comment,
-        reply_to=_id(get("reply_to"), prefix),
+        reply_to=_id(get("reply_to"), (comment.id or prefix).rstrip("0123456789")),
         start_line=start if start and line and start < line else None,
         line=line,
         hunk=hunk_end(hunk),
     )
+
+
+def _review_state(facts: dict[str, Any]) -> str:
+    state = facts.get("verdict")  # a migration archive has it as a number
+    return _NUMBERED_STATES.get(state, "") if type(state) is int else values.word(state)
 
 
 def _id(value: Any, prefix: str) -> str | None:
@@ -177,6 +192,33 @@ def _identity(comment: Comment) -> object:
     if not (comment.created or comment.url):  # then a second "LGTM" is a second comment
         return comment.id or object()
     return comment.author, comment.created, comment.url, comment.path, comment.body, comment.verdict
+
+
+def looks_like_comment(entry: Any) -> bool:
+    """Whether it has someone's words, whatever shape it is of."""
+    return (
+        type(entry) is dict
+        and "title" not in entry
+        and any(map(entry.get, _AUTHOR_KEYS))
+        and bool(_words(entry))
+        and not entry.get("system")
+        and _review_state(ENTRY.pick(entry)) not in _NOT_REVIEWS
+    )
+
+
+def unread_comments(payload: dict[str, Any], read: Iterable[Comment]) -> Iterator[str]:
+    """The key of each comment in a list that no mapping read. A list is judged by its first."""
+    bodies = {comment.body for comment in read}
+    for key, member in payload.items():
+        if type(member) in (list, dict) and key not in _NOT_COMMENTS:
+            entries = _objects(member)
+            first = next(filter(_words, entries), None)
+            if first and _words(first) not in bodies and looks_like_comment(first):
+                yield from (key for entry in entries if looks_like_comment(entry))
+
+
+def _words(entry: dict[str, Any]) -> str | None:
+    return next(filter(None, map(values.text, map(entry.get, _TEXT_KEYS))), None)
 
 
 def _objects(listed: Any) -> list[dict[str, Any]]:

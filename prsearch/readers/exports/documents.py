@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 from prsearch.errors import InputError
 from prsearch.model import Problem, Record, Skipped
 from prsearch.readers.exports import values
+from prsearch.readers.exports.conversation import looks_like_comment, unread_comments
 from prsearch.readers.exports.pulls import DISCUSSION, as_issue, read_linked_issues, read_payload
 from prsearch.readers.exports.scanning import TOO_DEEP, Found, Scanner, Wrappers
 from prsearch.readers.exports.shapes import ENVELOPE, PULL, WRAPPER
@@ -23,7 +25,7 @@ _START = re.compile(r'[\s\x1e]*+(?:\[[\s\[\],]*+)?\{\s*+["}]')
 _LATE_START = re.compile(r'(?:\s*+(?!<|---)[^\n]++\n){1,3}?\s*+(?:\[\s*+)?\{\s*+"')
 _TELLTALE = re.compile(r'"(?:number|iid|pull_request|pullRequests?|pulls)"\s*+:|/pulls?/\d')
 _EMPTY_LISTS = re.compile(r"\s*+\[[\s\[\],]*\]\s*+")
-_LIST_KEYS = ("items", "pulls", "pull_requests", "pullRequests", "search", "hits")
+_LIST_KEYS = ("items", "pulls", "pull_requests", "pullRequests", "search", "hits", "values")
 # A pull request may name its `repository`, but a GraphQL response is wrapped in one.
 _WHOLE_KEYS = (PULL.keys | ENVELOPE.keys | WRAPPER.keys | {"type", "payload"}) - {"repository"}
 
@@ -46,13 +48,16 @@ def read_json(head: str, texts: Iterable[str], repo: str | None) -> Iterator[Ite
     recognised = fruitful = False
     suspected = bool(_TELLTALE.search(head))
     others = 0
+    unread: Counter[str] = Counter()
     for found in Scanner(texts, _WHOLE_KEYS):
         if isinstance(found, Problem):
             if recognised or suspected:
                 yield found
             continue
         for item in _search(found, repo, 0):
-            if item is not _PAST_DEPTH:
+            if isinstance(item, str):
+                unread[item] += 1
+            elif item is not _PAST_DEPTH:
                 recognised = fruitful = True
                 yield item
             elif recognised or suspected:
@@ -62,10 +67,13 @@ def read_json(head: str, texts: Iterable[str], repo: str | None) -> Iterator[Ite
             fruitful = False
     if recognised:
         yield from itertools.repeat(_OTHER, others)
+        for key, count in unread.items():
+            reason = f"a comment under {key[:60]!r}, in a shape that prsearch does not know"
+            yield from itertools.repeat(Skipped(source="", reason=reason), count)
 
 
-def _search(found: Found, repo: str | None, depth: int) -> Iterator[Item]:
-    """Read an object, or else whatever it wraps."""
+def _search(found: Found, repo: str | None, depth: int) -> Iterator[Item | str]:
+    """Read an object, or else whatever it wraps. A string is the key above an unread comment."""
     value, line, wrappers = found
     try:
         item = read_payload(value)
@@ -82,7 +90,12 @@ def _search(found: Found, repo: str | None, depth: int) -> Iterator[Item]:
         yield item
         if isinstance(item, Record) and item.kind == "export":
             yield from read_linked_issues(value, item)
+            inner = ENVELOPE.pick(value).get("pull")
+            for holder in (value, inner) if type(inner) is dict else (value,):
+                yield from unread_comments(holder, item.comments or ())
         return
+    if wrappers and looks_like_comment(value):  # the scanner opens a large pull request's lists
+        yield wrappers[-1][1]
     if complaint := _complaint(value):
         yield Problem(source="", cause=f"the forge answered with an error: {complaint}", line=line)
     for key, member in value.items():
@@ -94,7 +107,7 @@ def _search(found: Found, repo: str | None, depth: int) -> Iterator[Item]:
 
 def _search_member(
     member: Any, line: int, wrappers: Wrappers, repo: str | None, depth: int
-) -> Iterator[Item]:
+) -> Iterator[Item | str]:
     if depth > MAX_JSON_DEPTH:
         if type(member) in (dict, list):
             yield _PAST_DEPTH

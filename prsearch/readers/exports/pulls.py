@@ -9,17 +9,19 @@ import msgspec
 
 from prsearch.errors import InputError
 from prsearch.model import DEFAULT_HOST, Dropped, Record, ReviewStatus, Skipped, pull_id
+from prsearch.readers.comments import comment_id
 from prsearch.readers.exports import values
 from prsearch.readers.exports.conversation import Conversation
-from prsearch.readers.exports.shapes import ENVELOPE, NAMED, PULL
+from prsearch.readers.exports.shapes import ENTRY, ENVELOPE, NAMED, PULL
 
 DISCUSSION = Skipped(source="", reason="a discussion")
 BARE_ISSUE = Skipped(source="", reason="an issue with no number or no title")
+OTHER_ENTRY = Skipped(source="", reason="a comment on an issue, or an event such as a new label")
 OTHER_EVENT = Skipped(source="", reason="an event about no pull request")
 
-_STATES: dict[str, Literal["open", "merged", "closed"]] = {
+STATES: dict[str, Literal["open", "merged", "closed"]] = {
     **dict.fromkeys(("open", "opened", "reopened", "locked", "draft"), "open"),
-    "closed": "closed",
+    **dict.fromkeys(("closed", "declined", "superseded"), "closed"),
     "merged": "merged",
 }
 _REVIEW_STATUSES: dict[str, ReviewStatus] = {
@@ -52,7 +54,37 @@ def read_payload(
         return _read(payload, PULL.pick(payload), repo, host)
     if "payload" in payload and values.word(payload.get("type")).endswith("event"):
         return _read_event(payload, repo, host)
-    return _read_envelope(payload, repo, host) or _read(payload, PULL.pick(payload), repo, host)
+    return (
+        _read_lone_entry(payload, host)
+        or _read_envelope(payload, repo, host)
+        or _read(payload, PULL.pick(payload), repo, host)
+    )
+
+
+def _read_lone_entry(entry: dict[str, Any], host: str | None) -> Record | Skipped | None:
+    """A comment, review or event in a file of its own. It is merged with its pull request later."""
+    facts = ENTRY.pick(entry)
+    link = facts.get("web_url") or facts.get("url")
+    address = values.address_around(link)
+    if not address or type(entry.get("issue")) is dict:  # an event with its issue is an envelope
+        return None
+    is_review = (comment_id(link) or "").startswith("pullrequestreview")
+    listed = "reviews" if is_review else "conversation" if "body" in facts else "events"
+    conversation = Conversation({listed: [entry]})
+    if not address.is_pull or not (
+        conversation.comments or conversation.events or conversation.merge
+    ):
+        return OTHER_ENTRY
+    return Record(
+        kind="export",
+        host=host or address.host,
+        repo=address.repo,
+        number=address.number,
+        url=address.url,
+        comments=conversation.comments,
+        events=tuple(conversation.events),
+        **_ending({}, conversation),
+    )
 
 
 def _read_event(event: dict[str, Any], repo: str | None, host: str | None) -> Record | Skipped:
@@ -86,7 +118,9 @@ def _read_envelope(
     for single, listed in (("comment", "conversation"), ("one_review", "reviews")):
         if single in around and action != "deleted":
             facts[listed] = [around[single]]
-    if action in _STATES:
+    if "event" in around:
+        facts.setdefault("events", [envelope])
+    if action in STATES:
         facts.setdefault("state", action)
     return _read(inner, facts, values.repository(around.get("repo")) or repo, host)
 
@@ -110,6 +144,8 @@ def _read(
         host = host or values.name(get("host"))
         for fact in [fact for fact, value in facts.items() if value == []]:
             del facts[fact]
+    if "state" not in facts and "closed_at" in payload and "type" in payload:  # a migration archive
+        facts["state"] = "closed" if "closed" in facts else "open"
     stated_repo = values.repository(get("repo")) or values.repository(get("own_repo"))
     author, _ = values.person(get("migrated_author") or get("author"))
     conversation = Conversation(facts)
@@ -199,7 +235,7 @@ def _kind(
     state = values.word(facts.get("state"))
     numbered, titled = "number" in facts, "title" in facts
     if facts.keys() & _PULL_ONLY or state == "merged":
-        return "pull" if numbered or (titled and state in _STATES) else None
+        return "pull" if numbered or (titled and state in STATES) else None
     if (
         not titled
         or declared
@@ -211,14 +247,14 @@ def _kind(
         return "pull" if facts.get("state") in ("OPEN", "CLOSED") else None
     if "issue_only" in facts:
         return "issue"
-    plausible = state in _STATES or "created" in facts or payload.keys() <= PULL.keys
+    plausible = state in STATES or "created" in facts or payload.keys() <= PULL.keys
     return "pull" if plausible else None
 
 
 def _ending(facts: dict[str, Any], conversation: Conversation) -> dict[str, Any]:
     """The state, and the merge if there was one."""
     merge = conversation.merge
-    state = _STATES.get(values.word(facts.get("forge_state", facts.get("state"))))
+    state = STATES.get(values.word(facts.get("forge_state", facts.get("state"))))
     merged = values.time(facts.get("merged", facts.get("is_merged"))) or (merge and merge.time)
     if "forge_state" not in facts:  # our own export may tell of a landing that the forge missed
         if merged or merge or values.flag(facts.get("is_merged")):
@@ -228,7 +264,7 @@ def _ending(facts: dict[str, Any], conversation: Conversation) -> dict[str, Any]
     commit = values.sha(facts.get("merge_commit")) or values.sha(facts.get("squash_commit"))
     return {
         "state": state,
-        "merged": merged,
+        "merged": merged or (values.time(facts.get("closed")) if state == "merged" else None),
         "merged_by": values.login(facts.get("merged_by")) or (merge.actor if merge else None),
         # For old pull requests, merge_commit_sha is still the trial merge.
         "merge_commit": (merge.commit if merge else None) or commit,
@@ -246,7 +282,7 @@ def _name(value: Any) -> str | None:
     if type(value) is dict:
         facts = NAMED.pick(value)
         value = facts.get("handle") or facts.get("login") or facts.get("name")
-    return values.name(value)
+    return values.linked_name(value)
 
 
 def _names(value: Any) -> tuple[str, ...] | None:
@@ -263,7 +299,7 @@ def _issue_id(value: Any) -> str | None:
     """The id of an issue that is given by its link, by its number and repository, or by its id."""
     if type(value) is not dict:
         return values.name(value)
-    facts = PULL.pick(value)
+    facts = {"url": value.get("issue")} | PULL.pick(value)
     if address := _address(facts):
         return pull_id(address.host, address.repo, address.number)
     repo, number = values.repository(facts.get("repo")), values.count(facts.get("number"))

@@ -1,7 +1,7 @@
 """Where each kind of export keeps each fact. A new shape is one more mapping here.
 
-A mapping goes from our name for a fact to dotted paths, separated by spaces. The mappings are laid
-over each other, so that a mix of shapes, such as `jq` makes, is read too.
+A mapping goes from our name for a fact to dotted paths, separated by spaces; the step `0` takes a
+list's first item. The mappings are laid over each other, so that a mix of shapes is read too.
 """
 
 from typing import Any
@@ -31,6 +31,9 @@ class Shapes:
             for fact, key, steps in self._nested:
                 if value := payload.get(key):
                     for step in steps:
+                        if type(value) is list and step == "0":
+                            value = value[0] if value else None
+                            continue
                         value = value.get(step) if type(value) is dict else None
                     if value is not None:
                         facts[fact] = value
@@ -129,6 +132,33 @@ _PYTHON_GITHUB_BACKUP = {
     "events": "event_data",
 }
 
+# Perceval, of GrimoireLab, adds its own lists to GitHub's and GitLab's objects.
+_PERCEVAL = {
+    "conversation": "comments_data notes_data",
+    "inline_comments": "review_comments_data",
+    "reviews": "reviews_data",
+    "listed_commits": "commits_data",
+}
+
+# GitHub's migration archive has links for people and labels, and comments in files of their own.
+_MIGRATION = {
+    "review_requested": "review_requests",
+    "closes": "close_issue_references",
+}
+
+# Bitbucket Cloud, then Data Center. The number is in the link.
+_BITBUCKET = {
+    "url": "links.self.0.href",
+    "web_url": "links.html.href",
+    "created": "created_on createdDate",
+    "updated": "updated_on updatedDate",
+    "closed": "closed_on closedDate",
+    "merge_commit": "merge_commit.hash properties.mergeCommit.id",
+    "base": "destination.branch.name toRef.displayId",
+    "head": "source.branch.name fromRef.displayId",
+    "participants": "participants",
+}
+
 # What `prsearch export` writes.
 _OWN = {
     "own_repo": "repo",
@@ -143,7 +173,56 @@ _OWN = {
     },
 }
 
-PULL = Shapes(_COMMON, _REST, _GRAPHQL, _GITLAB, _PYTHON_GITHUB_BACKUP, _OWN)
+PULL = Shapes(
+    _COMMON,
+    _REST,
+    _GRAPHQL,
+    _GITLAB,
+    _PYTHON_GITHUB_BACKUP,
+    _PERCEVAL,
+    _MIGRATION,
+    _BITBUCKET,
+    _OWN,
+)
+
+# From a key above to the headings of a CSV column, best first. A heading is compared in lower case,
+# without spaces, punctuation, words in brackets, or "PR" in front.
+COLUMNS = {
+    "url": "htmlurl weburl url link permalink",
+    "number": "number iid # no num pr pullrequest",
+    "title": "title subject summary",
+    "body": "body description",
+    "repo": "repo repository reponame repositoryname",
+    "author": "authorusername authorlogin userlogin author user creator createdby openedby",
+    "state": "state status",
+    "draft": "draft isdraft",
+    "created": "created createdat createdon createddate creationdate datecreated opened openedat",
+    "updated": "updated updatedat updatedon updateddate lastupdated",
+    "closed": "closedat closedon closeddate closedate dateclosed closed",
+    "merged": "mergedat mergedon mergeddate mergedate datemerged merged",
+    "merged_by": "mergedusername mergedbylogin mergedby",
+    "merge_commit": "mergecommit mergecommitsha",
+    "base": "base baseref baserefname basebranch targetbranch",
+    "head": "head headref headrefname headbranch sourcebranch branch",
+    "labels": "labels label tags",
+    "assignees": "assigneeusernames assignees assignee",
+    "reviewers": "requestedreviewers reviewers",
+    "approved_by": "approverusernames approvedby approvers",
+    "changed_files": "changedfiles fileschanged",
+    "comment_count": "commentcount commentscount comments",
+    **{
+        name: name
+        for name in (
+            "milestone",
+            "release",
+            "additions",
+            "deletions",
+            "areas",
+            "reverted",
+            "relanded",
+        )
+    },
+}
 
 # An object that holds one pull request, with more about it alongside.
 ENVELOPE = Shapes(
@@ -160,39 +239,41 @@ ENVELOPE = Shapes(
     },
     # a webhook's delivery, which is also the payload of an event in GH Archive
     {
-        "pull": "pull_request",
+        "pull": "pull_request pullrequest",
         "action": "action",
         "comment": "comment",
         "one_review": "review",
         "repo": "repository.full_name",
     },
+    # an event that carries its issue, from Perceval or from REST's /issues/events
+    {"event": "eventType event"},
 )
 
 # A comment, a review, a commit or an event: timelines mix them all.
-ENTRY_TYPE = ("event", "type", "__typename", "kind")
+ENTRY_TYPE = ("event", "eventType", "type", "__typename", "kind")
 ENTRY = Shapes(
     {
-        "body": "body",
+        "body": "body content.raw",
         "author": "user author",
         "migrated_author": "original_author",
         "actor": "actor",
-        "created": "created_at createdAt created time",
+        "created": "created_at createdAt created_on participated_on created time",
         "submitted": "submitted_at submittedAt",
-        "web_url": "html_url",
+        "web_url": "html_url links.html.href",
         "url": "url",
         "id": "id",
         "database_id": "databaseId fullDatabaseId",
         "noteable": "noteable_type",  # only GitLab's notes have it
         "review_id": "pull_request_review_id",
-        "reply_to": "reply_to in_reply_to_id replyTo.databaseId replyTo.url",
-        "path": "path position.new_path",
+        "reply_to": "reply_to in_reply_to in_reply_to_id replyTo.databaseId replyTo.url parent.id",
+        "path": "path position.new_path inline.path",
         "hunk": "hunk diff_hunk diffHunk",
         # The original lines are those of the hunk. The others move with each push.
         "original_line": "original_line originalLine",
         "original_start_line": "original_start_line originalStartLine",
-        "line": "line position.old_line position.new_line",
+        "line": "line position.old_line position.new_line inline.from inline.to",
         "start_line": "start_line startLine position.line_range.start.new_line",
-        "verdict": "state verdict",
+        "verdict": "state verdict status",
         "replies": "comments notes",
         "commit": "commit_id closer.oid closer.mergeCommit.oid commit",
         "evidence": "closer.message evidence",
@@ -214,9 +295,9 @@ COMMIT = Shapes(
 # Something with a name: a label, a milestone, a branch, a file, a team or a requested reviewer.
 NAMED = Shapes(
     {
-        "login": "login username requestedReviewer.login user.username",
+        "login": "login username requestedReviewer.login user.username nickname user.slug",
         "handle": "slug requestedReviewer.slug ref path filename new_path",
-        "name": "name title requestedReviewer.name",
+        "name": "name title requestedReviewer.name reviewer",
     }
 )
 

@@ -5,11 +5,13 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 from unicodedata import normalize
+from urllib.parse import unquote
 
 from prsearch.readers.dates import parse_date
 
 MAX_NUMBER = 2**31 - 1
 _MAX_URL_CHARACTERS = 2000
+_LOGIN_KEYS = ("login", "username", "nickname", "slug", "display_name")
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SHA = re.compile("[0-9a-f]{7,64}")
@@ -17,10 +19,13 @@ _DIGITS = re.compile(r"#?(\d{1,10})(?:\.0+)?")
 _WEB_URL = re.compile(r'(?i:https?)://[a-zA-Z0-9_.:\[\]-]++(?:[/?#][^ <>"\\]*+)?')
 _REPO = re.compile(r"[\w.-]{1,255}(?:/[\w.-]{1,255}){1,20}")
 _ADDRESS = re.compile(
-    r"(https?://([^/]+)/(.+?)(?:/-)?/(pulls?|merge_requests|issues|work_items|discussions)"
+    r"(https?://([^/]+)/(.+?)(?:/-)?/(pulls?|pull-requests|merge_requests|issues|work_items|discussions)"
     r"/(\d{1,10}))(?:/[a-z]*)?(?:\?[^#]*)?",
     re.I,
 )
+_BITBUCKET_PROJECT = re.compile(r"\b(?:projects|users)/([^/]+)/repos/([^/]+)$")
+_LINKED_NAME = re.compile(r"https?://[^/]+/(?:apps/|orgs/[^/]+/teams/|[^/]+/[^/]+/labels/)?(.+)")
+_COMMENT_LINK = re.compile(r"(.+/\d+)(?:/[a-z_/]*)?#[\w-]+")
 _API_PREFIX = re.compile(r"(?:api/v\d/)?repos/(?=[^/]+/[^/]+$)")
 
 
@@ -42,6 +47,15 @@ def name(value: Any) -> str | None:
             return value or None
         return " ".join((text(value) or "").split()) or None
     return str(value) if type(value) is int and abs(value) <= MAX_NUMBER else None
+
+
+def linked_name(value: Any) -> str | None:
+    """A name, which a migration archive gives as the link to the person or the label."""
+    found = name(value)
+    if not found or not (link := _LINKED_NAME.fullmatch(found)):
+        return found
+    # A milestone's link holds only its number.
+    return None if "/" in link[1] and "/labels/" not in found else name(unquote(link[1]))
 
 
 def word(value: Any) -> str:
@@ -97,8 +111,10 @@ def time(value: Any) -> datetime | None:
 def person(value: Any) -> tuple[str | None, bool]:
     """A login, and whether the source marks it as a bot's."""
     if type(value) is not dict:
-        return name(value), False
-    login = name(value.get("login") or value.get("username"))
+        return linked_name(value), False
+    if type(value.get("user")) is dict:  # Bitbucket Data Center wraps a person in their role
+        value = value["user"]
+    login = name(next(filter(None, map(value.get, _LOGIN_KEYS)), None))
     kind = value.get("type") or value.get("__typename")
     if kind == "User":
         return login, False
@@ -143,8 +159,16 @@ def address(value: Any) -> Address | None:
     if api := _API_PREFIX.match(path):
         url, host = None, host.removeprefix("api.")
         path = path[api.end() :]
+    elif project := _BITBUCKET_PROJECT.search(path):
+        path = "/".join(project.groups())
     elif kind.lower() != "merge_requests":  # only GitLab nests groups; Gitea may sit in a folder
         path = "/".join(path.split("/")[-2:])
     repo = repository(path)
-    is_pull = kind.lower() in ("pull", "pulls", "merge_requests")
+    is_pull = kind.lower() in ("pull", "pulls", "pull-requests", "merge_requests")
     return Address(host, repo, int(found[5]), is_pull, url) if repo else None
+
+
+def address_around(value: Any) -> Address | None:
+    """The pull request or issue that the URL of a comment or an event leads into."""
+    link = _COMMENT_LINK.fullmatch(web_url(value) or "")
+    return address(link[1]) if link else None

@@ -88,7 +88,7 @@ def test_a_discussion_is_skipped():
         {"title": "Schema", "type": "object"},
         {"number": 1, "title": "Chapter one", "pages": 30},
         {"number": 1, "title": "v1", "state": "open", "html_url": f"{SITE}/milestone/1"},
-        {"body": "Nice", "html_url": f"{SITE}/pull/7#issuecomment-1"},
+        {"body": "Nice", "html_url": f"{SITE}/commit/{SHA}#commitcomment-1"},
         {"number": 7, "url": "https://api.github.com/repos/acme/kiln/pulls/7", "head": {}},
     ],
 )

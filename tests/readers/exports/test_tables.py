@@ -1,0 +1,82 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from prsearch import export
+from prsearch.model import PullRequest
+from tests.readers.payloads import SHA, SITE, numbers, problems, read
+
+MARCH_2 = datetime(2024, 3, 2, 12, tzinfo=UTC)
+
+
+def table(*rows):
+    return "\n".join(["PR,Title,State,Created", *rows]) + "\n"
+
+
+def test_our_own_table_is_read_back(tmp_path):
+    facts = {
+        "repo": "acme/kiln",
+        "number": 7,
+        "url": f"{SITE}/pull/7",
+        "title": '=1+1; -x, "quoted" café',
+        "author": "ada",
+        "state": "merged",
+        "labels": ("good first issue", "glaze"),
+        "approved_by": ("bo",),
+        "created": MARCH_2,
+        "merged": MARCH_2,
+        "merge_commit": SHA,
+        "additions": 0,
+        "comment_count": 1200,
+    }
+    pull = PullRequest(id="github.com/acme/kiln#7", reverted=True, **facts)
+    [record] = read(tmp_path, "".join(export.render([pull], "csv")))
+    assert {name: getattr(record, name) for name in facts} == facts
+    assert record.events[-1].kind == "reverted"
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_a_table_as_a_spreadsheet_saves_it(tmp_path, delimiter):
+    rows = ["Our changes||", "||", "PR Link| TITLE |Author (login)|Additions"]
+    rows += [f'{SITE}/pull/7|"Cool the\r\ncafé"|ada|"1,200"', "||", rows[-1], f"{SITE}/pull/8|B||-"]
+    first, second = read(tmp_path, "\r\n".join(rows).replace("|", delimiter).encode("utf-16"))
+    assert (first.title, first.author, first.additions) == ("Cool the café", "ada", 1200)
+    assert (second.repo, second.number, second.additions) == ("acme/kiln", 8, None)
+
+
+@pytest.mark.parametrize(
+    ("date", "other"),
+    [
+        ("3/2/24 12:00 PM", "3/25/24 9:00 AM"),
+        ("02/03/2024 12:00", "25/03/2024 09:00"),
+        ("02.03.2024 12:00", ""),
+        ("45353.5", ""),
+    ],
+)
+def test_the_other_rows_tell_the_day_from_the_month(tmp_path, date, other):
+    first, _ = read(tmp_path, table(f"1,A,open,{date}", f"2,B,open,{other}"))
+    assert first.created == MARCH_2
+
+
+def test_a_date_that_could_be_two_days_is_reported_once(tmp_path):
+    items = read(tmp_path, table("1,A,open,02/03/2024", "2,B,open,04/03/2024"))
+    assert (numbers(items), items[-1].created) == ([1, 2], None)
+    [problem] = problems(items)
+    assert problem.startswith("input, line 2: '02/03/2024' under 'Created' may have the day or")
+
+
+@pytest.mark.parametrize("broken", ["2,B, too,open,2024-03-02", '2,"B"B,open,', ",Total,,"])
+def test_a_broken_row_is_named_and_the_rest_is_read(tmp_path, broken):
+    items = read(tmp_path, table("1,A,open,", broken, "3,C,merged,"))
+    assert numbers(items) == [1, 3]
+    assert [problem.split(":")[0] for problem in problems(items)] == ["input, line 3"]
+
+
+def test_a_row_that_links_to_an_issue_is_an_issue(tmp_path):
+    [record] = read(tmp_path, f"url,title\n{SITE}/issues/3,Cracks\n")
+    assert record.kind == "issue"
+
+
+def test_other_tables_are_of_no_known_format(tmp_path):
+    [item] = read(tmp_path, "Number,Title,Price\n1,Glazes,20\n", named=False)
+    assert item.reason == "a file of no known format"
