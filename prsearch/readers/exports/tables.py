@@ -28,6 +28,7 @@ _PULL_PREFIX = re.compile(r"pr|mr|pullrequest|pull|mergerequest")
 _LOCAL_DATE = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)\b,?(.*)")
 _SERIAL_DATE = re.compile(r"[3-6]\d{4}(?:[.,]\d+)?")  # days since the end of 1899
 _THOUSANDS = re.compile(r"(?<=\d)[,.'’\s](?=\d{3}\b)|[.,]0{1,2}$|^\+")
+_EXPONENT = re.compile(r"\d(?:\.\d+)?e\+?\d\d?")
 _FORMULA_GUARD = re.compile(r"""(^|;)'(?=[\s"]*[-=+@＝＋－＠])""")  # as our own export adds it
 
 csv.field_size_limit(MAX_RECORD_BYTES)
@@ -101,7 +102,7 @@ def _rows(texts: Iterable[str], delimiter: str) -> Iterator[Row]:
         except csv.Error as error:
             yield line, error
         else:
-            if "".join(cells).strip(" \x1a"):
+            if "".join(cells).strip(" \x1a`"):
                 yield line, cells
 
 
@@ -146,6 +147,8 @@ class _RowReader:
 
     def _record(self, payload: dict[str, Any]) -> Record | Skipped:
         address = values.address(payload.get("url"))
+        if not address and not payload["title"]:  # such as a row of totals
+            raise InputError("the row has neither a title nor a link to a pull request")
         payload["isPullRequest"] = not address or address.is_pull
         if payload.get("reverted") or payload.get("relanded"):  # all that we write of the timeline
             time = payload.get("merged")
@@ -171,7 +174,8 @@ class _RowReader:
         if key in _DATES:
             return self._date(normalize("NFKC", cell))
         if key in _COUNTS:
-            if (count := values.count(_THOUSANDS.sub("", word))) is None:
+            number = float(word) if _EXPONENT.fullmatch(word) else _THOUSANDS.sub("", word)
+            if (count := values.count(number)) is None:
                 raise ValueError("is no whole number")
             return count
         if key == "state" and word not in STATES:

@@ -65,7 +65,7 @@ def test_a_date_that_could_be_two_days_is_reported_once(tmp_path):
     assert problem.startswith("input, line 2: '02/03/2024' under 'Created' may have the day or")
 
 
-@pytest.mark.parametrize("broken", ["2,B, too,open,2024-03-02", '2,"B"B,open,', ",Total,,"])
+@pytest.mark.parametrize("broken", ["2,B, too,open,2024-03-02", '2,"B"B,open,', ",Total,,", "4,,,"])
 def test_a_broken_row_is_named_and_the_rest_is_read(tmp_path, broken):
     items = read(tmp_path, table("1,A,open,", broken, "3,C,merged,"))
     assert numbers(items) == [1, 3]
