@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 import httpx
 
 from prsearch.forges.errors import (
+    BadTokenError,
+    DeniedError,
     ForgeError,
     MissingError,
     RefusedError,
@@ -90,7 +92,7 @@ class Client:
         # Behind a proxy, a forge's links name its public address and not the one that we use.
         url = self._api.copy_with(raw_path=url.raw_path)
         # An address that has never sent JSON is more likely wrong than briefly down.
-        retries = iter(RETRY_SECONDS if self._has_answered else RETRY_SECONDS[:1])
+        retries = iter(RETRY_SECONDS if self._has_answered else RETRY_SECONDS[:2])
         limits = iter(LIMIT_SECONDS)
         while True:
             self._wait_for_budget(method)
@@ -100,7 +102,7 @@ class Client:
                     return self._checked(reply, url)
             except TooLargeError as error:
                 raise TooSlowError(str(error)) if can_shrink else error from None
-            except (ServerError, httpx.RequestError) as error:
+            except (ServerError, BadTokenError, httpx.RequestError) as error:
                 self._wait_to_retry(error, next(retries, None), can_shrink)
             else:
                 self._wait_out_limit(reply, method, next(limits, None))
@@ -139,19 +141,20 @@ class Client:
             raise ServerError(f"{said}, but not in JSON")
         if reply.message:
             said += f" ({self.quote(reply.message)})"
+        if reply.status == 401 and self.token:
+            advice = f"the token from {self.token.origin} is wrong or has expired; make a new one"
+            raise BadTokenError(f"{said}; {advice}")
         if reply.status in (401, 403):
-            raise ForgeError(f"{said}; {self.advice_on_access(reply.status)}")
+            raise DeniedError(f"{said}; {self.advice_on_access()}")
         if reply.status in (404, 410):
             raise MissingError(said)
         if reply.status in (502, 504):
             raise TooSlowError(said)
         raise (ServerError if reply.status >= 500 else RefusedError)(said)
 
-    def advice_on_access(self, status: int) -> str:
+    def advice_on_access(self) -> str:
         if not self.token:
             return f"it needs a token: {how_to_give_a_token(self.host)}"
-        if status == 401:
-            return f"the token from {self.token.origin} is wrong or has expired; make a new one"
         return f"let the token from {self.token.origin} read the repository, its issues and pulls"
 
     def _wait_to_retry(self, error: Exception, seconds: int | None, can_shrink: bool) -> None:

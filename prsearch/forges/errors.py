@@ -12,6 +12,14 @@ class ForgeError(PrsearchError):
     """The sync cannot go on."""
 
 
+class BadTokenError(ForgeError):
+    """The forge does not know the token. GitHub now and then says so of a valid one."""
+
+
+class DeniedError(ForgeError):
+    """The token lacks a permission, or there is none."""
+
+
 class RequestError(ForgeError):
     """One request failed, and others may still succeed."""
 

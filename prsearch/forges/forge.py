@@ -8,9 +8,11 @@ from datetime import datetime
 from typing import ClassVar, NamedTuple, Self
 
 from prsearch.forges.client import Client
-from prsearch.forges.errors import ForgeError, MissingError, RequestError
-from prsearch.forges.payloads import Payload, parse_time, slim
+from prsearch.forges.errors import ForgeError, MissingError, RequestError, ServerError
+from prsearch.forges.payloads import Payload, note_missing, parse_time, slim
 from prsearch.forges.tokens import how_to_give_a_token
+
+_ISSUE_KEYS = ("number", "html_url", "title", "body", "user", "state", "created_at", "updated_at")
 
 
 class Repository(NamedTuple):
@@ -19,7 +21,7 @@ class Repository(NamedTuple):
 
 
 class ListItem(NamedTuple):
-    """A pull request, or a comment on one, as a list shows it."""
+    """A pull request, an issue, or a comment on either, as a list shows it."""
 
     number: int
     updated: datetime
@@ -35,7 +37,8 @@ class ListItem(NamedTuple):
 class Listing(NamedTuple):
     pulls: list[ListItem]  # without their conversations
     next: str | None
-    total: int | None  # of the whole repository
+    total: int | None  # of the whole repository, perhaps rounded up
+    gap: str | None = None  # why the pull requests just before these could not be listed
 
 
 class CommentList(NamedTuple):
@@ -47,7 +50,7 @@ class CommentList(NamedTuple):
 
 
 class ChangesPage(NamedTuple):
-    comments: list[ListItem]
+    items: list[ListItem]
     resume: datetime | None  # reading since this time loses nothing of the pages to come
 
 
@@ -58,15 +61,6 @@ class Fetched:
     pulls: dict[int, Payload] = field(default_factory=dict)
     gone: list[int] = field(default_factory=list)
     failed: dict[int, str] = field(default_factory=dict)
-    notices: list[str] = field(default_factory=list)
-
-
-# From a number, what the feeds gave and a list for notices, to a pull request; None if it is gone.
-FetchOne = Callable[[int, Payload, list[str]], Payload | None]
-
-
-def no_diff(number: int, cause: str) -> str:
-    return f"The changed files of #{number} could not be fetched: {cause}"
 
 
 class Forge(ABC):
@@ -74,11 +68,15 @@ class Forge(ABC):
 
     style: ClassVar[str]  # a page of its listing means nothing to a forge of another style
     comment_lists: ClassVar[tuple[CommentList, ...]]
+    # What a first sync costs for each pull request: of the hourly limit, and in time.
+    quota_per_pull: ClassVar[float]
+    seconds_per_pull: ClassVar[float]
 
     def __init__(self, client: Client, api: str, repo: str) -> None:
         self.client = client
         self.api = api
         self.repo = repo
+        self.has_issues = True
 
     def describe(self) -> Repository:
         """Look the repository up, and go by its present name from here on."""
@@ -89,6 +87,7 @@ class Forge(ABC):
         if not re.fullmatch(r"[\w.-]+/[\w.-]+", found["full_name"]):
             raise ValueError(found["full_name"])
         self.repo = found["full_name"]
+        self.has_issues = found.get("has_issues") is not False
         return Repository(str(found["id"]), self.repo)
 
     @abstractmethod
@@ -96,43 +95,29 @@ class Forge(ABC):
         """A page of all pull requests, the most recently changed first."""
 
     @abstractmethod
-    def changes(self, feed: CommentList, since: datetime | None) -> Iterator[ChangesPage]:
+    def comments(self, listed: CommentList, since: datetime | None) -> Iterator[ChangesPage]:
         """The comments that were written or edited since then."""
+
+    @abstractmethod
+    def issues(self, since: datetime | None) -> Iterator[ChangesPage]:
+        """The issues that were opened or changed since then."""
 
     @property
     def batch_size(self) -> int:
-        """How many pull requests to `fetch` at once."""
+        """How many pull requests to `fetch` next."""
         return 1
 
     def fetch(self, wanted: Mapping[int, Payload]) -> Fetched:
-        """Whole pull requests. Each comes with what the feeds gave for it, which may be nothing."""
-        return self._fetch_each(wanted, self._whole)
+        """Whole pull requests. Each is given with its comments that are known already, if any."""
+        return self._fetch_each(wanted, self._fetch_by_rest)
 
-    def _whole(self, number: int, known: Payload, notices: list[str]) -> Payload | None:
-        try:
-            pull = slim(self.client.get(self.url(f"/pulls/{number}")).body)
-        except MissingError:
-            return None
-        payload = {"pull": pull, **self.conversation(pull, known)}
-        try:
-            payload["files"] = self.every(f"/pulls/{number}/files")
-        except RequestError as error:  # a diff too large, or pruned
-            notices.append(no_diff(number, str(error)))
-        return payload
-
-    @abstractmethod
-    def conversation(self, pull: Payload, known: Payload) -> Payload:
-        """Its `comments`, `reviews`, `review_comments` and `events`."""
-
-    @abstractmethod
-    def every(self, path: str) -> list[Payload]:
-        """All pages of a list."""
-
-    def _fetch_each(self, wanted: Mapping[int, Payload], whole: FetchOne) -> Fetched:
+    def _fetch_each(
+        self, wanted: Mapping[int, Payload], fetch_one: Callable[[int, Payload], Payload | None]
+    ) -> Fetched:
         fetched = Fetched()
         for number, known in wanted.items():
             try:
-                payload = whole(number, known, fetched.notices)
+                payload = fetch_one(number, known)
             except RequestError as error:
                 fetched.failed[number] = str(error)
                 continue
@@ -143,9 +128,56 @@ class Forge(ABC):
                 fetched.pulls[number] = payload
         return fetched
 
-    def forecast(self, pulls: int) -> str | None:
-        """A warning, if fetching this many will be slow for a reason that the user can remove."""
-        return None
+    def _fetch_by_rest(self, number: int, known: Payload) -> Payload | None:
+        """None if the pull request is gone."""
+        try:
+            pull = slim(self.client.get(self.url(f"/pulls/{number}")).body)
+        except MissingError:
+            return None
+        payload = {"pull": pull, **self._conversation(pull, known)}
+        self._add_events(payload, number)
+        self._add_files(payload, number)
+        return payload
+
+    def _add_events(self, payload: Payload, number: int) -> None:
+        try:
+            payload["events"] = self._events(number, payload)
+        except RequestError as error:
+            note_missing(payload, "events", str(error))
+
+    def _add_files(self, payload: Payload, number: int) -> None:
+        try:
+            payload["files"] = self._all_pages(f"/pulls/{number}/files")
+        except ServerError as error:
+            note_missing(payload, "files", str(error))
+        except RequestError:
+            pass  # the diff is too large or was pruned, so asking again is no use
+
+    @abstractmethod
+    def _conversation(self, pull: Payload, known: Payload) -> Payload:
+        """Its `comments`, `reviews` and `review_comments`."""
+
+    @abstractmethod
+    def _events(self, number: int, payload: Payload) -> list[Payload]:
+        """Each time that it was closed, reopened or merged."""
+
+    @abstractmethod
+    def _all_pages(self, path: str) -> list[Payload]: ...
+
+    def seconds_to_fetch(self, pulls: int) -> float:
+        """An estimate: the time that the replies take, or that the hourly limit imposes."""
+        limit = self.client.hourly_limit
+        waits = pulls * self.quota_per_pull // limit if limit else 0
+        return max(pulls * self.seconds_per_pull, waits * 3600)
+
+    def advice_on_speed(self) -> str:
+        host, limit = self.client.host, self.client.hourly_limit
+        if self.client.token or not limit:
+            return ""
+        return (
+            f"Without a token, {host} allows {limit:,} requests an hour. "
+            f"To be much faster, {how_to_give_a_token(host)}."
+        )
 
     def url(self, path: str = "") -> str:
         return f"{self.api}/repos/{self.repo}{path}"
@@ -163,6 +195,14 @@ class Forge(ABC):
 
 def listed_pulls(pulls: list[Payload]) -> list[ListItem]:
     return [ListItem.of(pull["number"], pull["updated_at"], {"pull": pull}) for pull in slim(pulls)]
+
+
+def listed_issues(issues: list[Payload]) -> list[ListItem]:
+    return [
+        ListItem.of(one["number"], one["updated_at"], {key: one.get(key) for key in _ISSUE_KEYS})
+        for one in issues
+        if one and not one.get("pull_request")  # GitHub lists pull requests among its issues
+    ]
 
 
 def listed_comments(comments: list[Payload]) -> list[ListItem]:

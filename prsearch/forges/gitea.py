@@ -12,6 +12,7 @@ from prsearch.forges.forge import (
     Forge,
     Listing,
     listed_comments,
+    listed_issues,
     listed_pulls,
 )
 from prsearch.forges.paging import page_numbers
@@ -19,6 +20,7 @@ from prsearch.forges.payloads import Payload, format_time, published, slim
 from prsearch.forges.reply import Reply
 
 _LARGEST_PAGE = 50
+_OTHER_HIDDEN_ROWS = 20  # unsent inline comments, and mentions from private repositories
 _ENDINGS = ("close", "reopen", "merge_pull")
 
 
@@ -27,6 +29,8 @@ class Gitea(Forge):
 
     style = "gitea"
     comment_lists = (CommentList("comments", "/issues/comments", saves_requests=False),)
+    quota_per_pull = 6
+    seconds_per_pull = 0.6
 
     def listing(self, page: str | None) -> Listing:
         number = int(page or 1)
@@ -34,39 +38,49 @@ class Gitea(Forge):
         following = str(number + 1) if self._has_more(reply, number) else None
         return Listing(listed_pulls(reply.body), following, reply.number("x-total-count"))
 
-    def changes(self, feed: CommentList, since: datetime | None) -> Iterator[ChangesPage]:
-        """All in one page: they are not in order of change, so there is no place to resume."""
-        pages = self._pages(feed.path, {"since": format_time(since)} if since else {})
-        yield ChangesPage([comment for page in pages for comment in listed_comments(page)], since)
+    def comments(self, listed: CommentList, since: datetime | None) -> Iterator[ChangesPage]:
+        yield ChangesPage(listed_comments(self._changes(listed.path, {}, since)), since)
 
-    def conversation(self, pull: Payload, known: Payload) -> Payload:
+    def issues(self, since: datetime | None) -> Iterator[ChangesPage]:
+        issues = self._changes("/issues", {"state": "all", "type": "issues"}, since)
+        yield ChangesPage(listed_issues(issues), since)
+
+    def _changes(self, path: str, params: dict[str, str], since: datetime | None) -> list[Payload]:
+        """All at once: they are not in order of change, so there is no place to resume."""
+        if since:
+            params = {**params, "since": format_time(since)}
+        return [item for page in self._pages(path, params) for item in page]
+
+    def _conversation(self, pull: Payload, known: Payload) -> Payload:
         number = pull["number"]
-        reviews = published(self.every(f"/pulls/{number}/reviews"))
+        reviews = published(self._all_pages(f"/pulls/{number}/reviews"))
         inline = [
             comment
             for review in reviews
             if review.get("comments_count")
             for comment in self._unpaged(f"/pulls/{number}/reviews/{review['id']}/comments")
         ]
-        timeline = self._timeline(number)
-        return {
-            "comments": self._unpaged(f"/issues/{number}/comments"),
-            "reviews": reviews,
-            "review_comments": inline,
-            "events": [event for event in timeline if event.get("type") in _ENDINGS],
-        }
+        comments = self._unpaged(f"/issues/{number}/comments")
+        return {"comments": comments, "reviews": reviews, "review_comments": inline}
 
-    def every(self, path: str) -> list[Payload]:
-        return [item for page in self._pages(path, {}) for item in slim(page)]
+    def _events(self, number: int, payload: Payload) -> list[Payload]:
+        """Gitea cuts a page of the timeline, then takes out inline comments, and gives no total.
 
-    def _timeline(self, pull: int) -> Iterator[Payload]:
-        """Its `X-Total-Count` is only the page's own length, so an empty page is the only end."""
+        So an empty page is the end only once more rows are absent than could have been taken out.
+        """
+        hidden = len(payload["review_comments"]) + _OTHER_HIDDEN_ROWS
+        timeline: list[Payload] = []
         before = None
-        for number in page_numbers():
-            page = self._page(f"/issues/{pull}/timeline", {}, number).body
-            if not page or page == before:
-                return
-            yield from slim(before := page)
+        for page_number in page_numbers():
+            page = self._page(f"/issues/{number}/timeline", {}, page_number).body
+            is_past_the_end = not page and page_number * self._limit > len(timeline) + hidden
+            if is_past_the_end or (page and page == before):  # an old Gitea ignores the number
+                break
+            timeline += slim(before := page)
+        return [event for event in timeline if event.get("type") in _ENDINGS]
+
+    def _all_pages(self, path: str) -> list[Payload]:
+        return [item for page in self._pages(path, {}) for item in slim(page)]
 
     def _unpaged(self, path: str) -> list[Payload]:
         return list(slim(self.client.get(self.url(path)).body))

@@ -1,111 +1,153 @@
-"""GitHub with a token: GraphQL for pull requests, and REST for inline comments.
+"""GitHub with a token: GraphQL for pull requests, and REST for whatever GraphQL fails to give.
 
-Inline comments lie two lists deep in GraphQL, which would cost several times the quota.
+Inline comments always come by REST: they lie two lists deep, which costs several times the quota.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
+from prsearch.forges import github_queries as queries
 from prsearch.forges.client import RETRY_SECONDS, Client
-from prsearch.forges.errors import ForgeError, RefusedError, ServerError, TooSlowError
-from prsearch.forges.forge import CommentList, Fetched, Listing, ListItem, no_diff
-from prsearch.forges.github_queries import CONNECTIONS, LISTING, overflow_query, pulls_query
+from prsearch.forges.errors import DeniedError, ForgeError, RefusedError, ServerError, TooSlowError
+from prsearch.forges.forge import CommentList, Fetched, Listing, ListItem
 from prsearch.forges.github_rest import INLINE, PER_PAGE, GitHubRest
 from prsearch.forges.paging import PageSize, page_numbers
-from prsearch.forges.payloads import Payload, published
+from prsearch.forges.payloads import Payload, note_missing, published
 
 BATCH_SIZE = 25  # with more, diffs time out and timelines come back short
 _SMALL_PAGE = 20
+_MAX_FILES = 3000  # that GitHub lists
+_PAUSES = (0, *RETRY_SECONDS[:2])  # before each try; then REST is asked
 _TOO_LARGE = ("MAX_NODE_LIMIT_EXCEEDED", "RESOURCE_LIMITS_EXCEEDED")
 _DENIED = ("FORBIDDEN", "INSUFFICIENT_SCOPES")
-# A token that may read a pull request may still not see a team or a commit. Asking again is no use.
-_PRIVATE_PARTS = frozenset({"requestedReviewer", "mergeCommit", "closer"})
+_COMMITS = frozenset({"mergeCommit", "closer"})  # they need the permission Contents
+_OUTSIDE = frozenset({"requestedReviewer", "closingIssuesReferences"})  # may be private elsewhere
 
 
-class _Answer(NamedTuple):
-    repository: Payload
-    errors: dict[str, Payload]  # the first below each of the repository's fields
+@dataclass
+class _Answer:
+    repository: Payload = field(default_factory=dict)
+    errors: dict[str, Payload] = field(default_factory=dict)  # by field of the repository
+    denied_commits: set[str] = field(default_factory=set)  # the fields in which one was withheld
 
 
 class GitHubGraphQL(GitHubRest):
     style = "github-graphql"
     comment_lists = (CommentList("comments", "/issues/comments", saves_requests=False), INLINE)
+    quota_per_pull = 0.14
+    seconds_per_pull = 0.29
 
     def __init__(self, client: Client, api: str, repo: str) -> None:
         super().__init__(client, api, repo)
         self._endpoint = f"{api.removesuffix('/v3')}/graphql"
-        self._batch_size = PageSize(BATCH_SIZE)
+        self._batch_size = PageSize(BATCH_SIZE, smallest=1)
         self._listing_size = PageSize(PER_PAGE)
+        self._suspects = 0  # among this many next pull requests is one that fails a whole batch
 
     def listing(self, page: str | None) -> Listing:
-        found = self._listing_size.fit(partial(self._page, LISTING, ["pullRequests"], page))
+        """No cursor leads past a page that fails, so then REST lists them all, from the top."""
+        if page and page.startswith(("https://", "http://")):
+            return super().listing(page)
+        try:
+            ask = partial(self._page, queries.LISTING, ["pullRequests"], page)
+            found = self._listing_size.fit(ask)
+        except ServerError:
+            return super().listing(None)
         pulls = [ListItem.of(node["number"], node["updatedAt"], node) for node in _nodes(found)]
         return Listing(pulls, _next_page(found), found["totalCount"])
 
     @property
     def batch_size(self) -> int:
-        return self._batch_size.value
+        """After a batch has failed, halves of it are asked for until the culprit is alone."""
+        return max(1, self._suspects // 2) if self._suspects else self._batch_size.value
 
     def fetch(self, wanted: Mapping[int, Payload]) -> Fetched:
-        try:
-            answer = self._ask(pulls_query(wanted, diff=True), PER_PAGE, can_shrink=True)
+        answer = self._try_batch(wanted, ()) if self._suspects else self._try_full_batch(wanted)
+        if not answer and len(wanted) > 1:
+            self._suspects = len(wanted)
+            return Fetched()
+        self._suspects = max(0, self._suspects - len(wanted)) if answer else 0
+        return self._fetch_each(wanted, partial(self._fetch_one, answer or _Answer()))
+
+    def _try_full_batch(self, numbers: Collection[int]) -> _Answer | None:
+        """What times out is mostly one large diff, so the second try leaves all diffs to REST."""
+        if answer := self._try_batch(numbers, ()):
             self._batch_size.succeed()
-        except (RefusedError, ServerError):
-            if len(wanted) > 1:
-                self._batch_size.halve(len(wanted))
-                return Fetched()
-            answer = _Answer({}, {})
-        return self._fetch_each(wanted, partial(self._out_of, answer))
+            return answer
+        if len(numbers) == 1:
+            return None
+        self._batch_size.fail()
+        return self._try_batch(numbers, ("files",))
 
-    def _out_of(
-        self, batch: _Answer, number: int, known: Payload, notices: list[str]
-    ) -> Payload | None:
-        node, error = _pull(batch, number)
-        if error or not node:
-            node = self._alone(number, notices)
-        return node and self._completed(node, known)
+    def _try_batch(self, numbers: Collection[int], without: Collection[str]) -> _Answer | None:
+        with suppress(RefusedError, ServerError):
+            return self._ask(queries.pulls(numbers, without), PER_PAGE, can_shrink=True)
+        return None
 
-    def _alone(self, number: int, notices: list[str]) -> Payload | None:
-        """Ask again for one that failed: as it is, with shorter lists, and without its diff."""
-        cause = f"{self.client.host} sent nothing for it"
-        attempts = ((True, PER_PAGE), (True, _SMALL_PAGE), (False, _SMALL_PAGE))
-        for (diff, size), seconds in zip(attempts, (0, *RETRY_SECONDS), strict=False):
+    def _fetch_one(self, batch: _Answer, number: int, known: Payload) -> Payload | None:
+        node = self._pull_in(batch, number)
+        try:
+            if not node or _has_cut_timeline(node):
+                node = self._ask_alone(number)
+            return node and self._completed(node, known)
+        except ServerError:
+            return self._fetch_by_rest(number, known)
+
+    def _ask_alone(self, number: int) -> Payload | None:
+        """Ask for less and less: all of it, then without its diff, then without its timeline."""
+        alias, cause = queries.alias(number), f"{self.client.host} sent nothing for #{number}"
+        omissions = ((), ("files",), ("files", "timelineItems"))
+        for seconds, without in zip(_PAUSES, omissions, strict=True):
             if seconds:
                 self.client.wait(seconds, cause)
+            query, size = queries.pulls([number], without), _SMALL_PAGE if without else PER_PAGE
             try:
-                answer = self._ask(pulls_query([number], diff=diff), size, can_shrink=diff)
+                answer = self._ask(query, size, can_shrink=without != omissions[-1])
             except ServerError as failure:
                 cause = str(failure)
                 continue
-            node, error = _pull(answer, number)
-            if error:
-                cause = self._explain(error)
+            if node := self._pull_in(answer, number):
+                return node
+            if error := answer.errors.get(alias):
                 if error.get("type") == "NOT_FOUND" and len(error["path"]) == 2:
                     return None
-            elif node:
-                if not diff:
-                    notices.append(no_diff(number, cause))
-                return node
+                cause = self._explain(error)
         raise ServerError(cause)
 
+    def _pull_in(self, answer: _Answer, number: int) -> Payload | None:
+        """None if it is absent, or came with an error."""
+        alias = queries.alias(number)
+        node: Payload | None = None if alias in answer.errors else answer.repository.get(alias)
+        if node and alias in answer.denied_commits and self.client.token:
+            advice = f"give the token from {self.client.token.origin} read access to Contents"
+            note_missing(node, "commit", f"what a commit landed may show as closed; {advice}")
+        return node
+
     def _completed(self, node: Payload, known: Payload) -> Payload:
-        """The node with the rest of each of its lists, and with its inline comments."""
+        """The node with the rest of each of its lists, and with what REST has to add."""
         number = node["number"]
-        for name in CONNECTIONS:
+        for name in queries.CONNECTIONS:
             if node.get(name):
                 node[name] = {"nodes": self._all_nodes(number, name, node[name])}
         if node["reviews"]:
             node["reviews"]["nodes"] = published(node["reviews"]["nodes"])
         threads = node.pop("reviewThreads")["totalCount"]
-        inline = known.get(INLINE.key, []) if threads else []
-        if threads != sum(not comment.get("in_reply_to_id") for comment in inline):
-            inline = self.every(f"/pulls/{number}/comments")
-        return {**node, INLINE.key: inline}
+        node[INLINE.key] = known.get(INLINE.key, []) if threads else []
+        if threads != sum(not comment.get("in_reply_to_id") for comment in node[INLINE.key]):
+            node[INLINE.key] = self._all_pages(f"/pulls/{number}/comments")
+        if not node.get("timelineItems"):
+            self._add_events(node, number)
+        if not node.get("files"):
+            self._add_files(node, number)
+            node |= _diff_counts(node.get("files"))
+        return node
 
     def _all_nodes(self, number: int, name: str, page: Payload) -> list[Payload]:
         nodes, size = [], PageSize(PER_PAGE)
-        query, path = overflow_query(name), ["pullRequest", name]
+        query, path = queries.overflow(name), ["pullRequest", name]
         for _ in page_numbers():
             nodes += _nodes(page)
             if not (after := _next_page(page)):
@@ -122,30 +164,24 @@ class GitHubGraphQL(GitHubRest):
         can_shrink: bool,
         **more: int,
     ) -> Payload:
-        """One page of a connection. It is asked for again if it has errors or is empty.
-
-        At the last try an empty page is believed, since its items may have moved or be hidden, and
-        so is one with errors if none of its items is missing.
-        """
-        for seconds in (*RETRY_SECONDS, None):
+        """One page of a connection. It is asked for again if it has errors or lacks items."""
+        cause = ""
+        for seconds in _PAUSES:
+            if seconds:
+                self.client.wait(seconds, cause)
             answer = self._ask(query, size, can_shrink=can_shrink, after=after, **more)
             page: Any = answer.repository
             for step in path:
                 page = page and page.get(step)
             error = answer.errors.get(path[0])
+            if not error and page and _is_sound(page, after):
+                return dict(page)
             if error and error.get("type") == "INVALID_CURSOR_ARGUMENTS":
                 raise RefusedError(self._explain(error))
             if error and error.get("type") in _DENIED and len(error["path"]) == 2:
                 raise self._denied(error)
             cause = self._explain(error) if error else f"{self.client.host} sent an empty page"
-            usable = page and not _is_stuck(page, after)
-            if usable and not error and not _is_hollow(page, after):
-                break
-            if seconds is not None:
-                self.client.wait(seconds, cause)
-            elif not usable or (error and None in (page["nodes"] or [None])):
-                raise ServerError(cause)
-        return dict(page)
+        raise ServerError(cause)
 
     def _ask(self, query: str, size: int, *, can_shrink: bool, **variables: object) -> _Answer:
         """Raises for errors of the whole query, and returns those of its parts."""
@@ -155,16 +191,17 @@ class GitHubGraphQL(GitHubRest):
             "variables": {"owner": owner, "name": name, "size": size, **variables},
         }
         reply = self.client.post(self._endpoint, body, can_shrink=can_shrink)
-        repository = (reply.body.get("data") or {}).get("repository")
-        errors: dict[str, Payload] = {}
+        answer = _Answer((reply.body.get("data") or {}).get("repository") or {})
         for error in reply.errors:
             kind, path = error.get("type"), error.get("path") or []
             if kind in _TOO_LARGE:
                 raise TooSlowError(self._explain(error))
-            if kind in _DENIED and not _PRIVATE_PARTS.isdisjoint(path):
+            if kind in _DENIED and not _OUTSIDE.isdisjoint(path):
                 continue
-            if len(path) > 1 and path[0] == "repository":
-                errors.setdefault(path[1], error)
+            if kind in _DENIED and not _COMMITS.isdisjoint(path):
+                answer.denied_commits.add(path[1])
+            elif len(path) > 1 and path[0] == "repository":
+                answer.errors.setdefault(path[1], error)
             elif kind == "NOT_FOUND":
                 raise self.no_such_repository()
             elif kind in _DENIED:
@@ -176,18 +213,13 @@ class GitHubGraphQL(GitHubRest):
                 )
             else:  # GitHub words a timeout as "Something went wrong"
                 raise TooSlowError(self._explain(error))
-        return _Answer(repository or {}, errors)
+        return answer
 
     def _explain(self, error: Payload) -> str:
         return f"{self.client.host} says: {self.client.quote(str(error.get('message')))}"
 
-    def _denied(self, error: Payload) -> ForgeError:
-        return ForgeError(f"{self._explain(error)}; {self.client.advice_on_access(403)}")
-
-
-def _pull(answer: _Answer, number: int) -> tuple[Payload | None, Payload | None]:
-    alias = f"pull{number}"
-    return answer.repository.get(alias), answer.errors.get(alias)
+    def _denied(self, error: Payload) -> DeniedError:
+        return DeniedError(f"{self._explain(error)}; {self.client.advice_on_access()}")
 
 
 def _nodes(page: Payload) -> list[Payload]:
@@ -199,11 +231,26 @@ def _next_page(page: Payload) -> str | None:
     return str(info["endCursor"]) if info["hasNextPage"] else None
 
 
-def _is_stuck(page: Payload, after: str | None) -> bool:
-    """It promises more, but gives no way to get there."""
-    return bool(page["pageInfo"]["hasNextPage"]) and page["pageInfo"]["endCursor"] in (None, after)
+def _is_sound(page: Payload, after: str | None) -> bool:
+    """It has the items that were promised, and if it promises more, a cursor that leads on."""
+    info, nodes = page["pageInfo"], page["nodes"]
+    if info["hasNextPage"] and info["endCursor"] in (None, after):
+        return False
+    return all(nodes) if nodes else not (after or page.get("totalCount"))
 
 
-def _is_hollow(page: Payload, after: str | None) -> bool:
-    """It is empty, though the page before it or its own count promised items."""
-    return not page["nodes"] and bool(after or page.get("totalCount"))
+def _has_cut_timeline(node: Payload) -> bool:
+    """In a batch it may be cut with no error, which shows when it ends unlike the state."""
+    timeline = node.get("timelineItems")
+    if not timeline or _next_page(timeline):
+        return False
+    ends_closed = [event["__typename"] for event in _nodes(timeline)[-1:]] == ["ClosedEvent"]
+    return ends_closed is (node["state"] == "OPEN")
+
+
+def _diff_counts(files: list[Payload] | None) -> dict[str, int]:
+    """What GraphQL would have said of a diff that REST has listed."""
+    if files is None or len(files) >= _MAX_FILES:
+        return {}
+    lines = {key: sum(file[key] for file in files) for key in ("additions", "deletions")}
+    return {**lines, "changedFiles": len(files)}

@@ -1,6 +1,6 @@
 """The GraphQL queries that are sent to GitHub."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 _ACTOR = "{ __typename login }"
 _PAGE = "pageInfo { hasNextPage endCursor }"
@@ -15,6 +15,7 @@ CONNECTIONS = {
     "assignees": ("", "login"),
     # Naming a team would fail the whole query for a token without the scope read:org.
     "reviewRequests": ("", "requestedReviewer { ... on User { login } }"),
+    "closingIssuesReferences": ("", "url"),
     "files": ("", "path"),
     "comments": ("", f"url body createdAt author {_ACTOR}"),
     "reviews": ("", f"url state body submittedAt author {_ACTOR}"),
@@ -38,23 +39,28 @@ query Listing($owner: String!, $name: String!, $size: Int!, $after: String) {{
 }}"""
 
 
-def pulls_query(numbers: Iterable[int], *, diff: bool) -> str:
-    """Whole pull requests, each under the alias `pull<number>`. The diff is the costly part."""
-    pulls = " ".join(f"pull{n:d}: pullRequest(number: {n:d}) {{ ...Whole }}" for n in numbers)
-    lists = " ".join(_connection(name) for name in CONNECTIONS if diff or name != "files")
+def alias(number: int) -> str:
+    """The name of a pull request in the answer to `pulls`."""
+    return f"pull{number:d}"
+
+
+def pulls(numbers: Collection[int], without: Collection[str]) -> str:
+    """Whole pull requests, less some of their lists. Without `files`, no diff is computed."""
+    each = " ".join(f"{alias(n)}: pullRequest(number: {n:d}) {{ ...Whole }}" for n in numbers)
+    lists = " ".join(_connection(name) for name in CONNECTIONS if name not in without)
     return f"""
     query Pulls($owner: String!, $name: String!, $size: Int!) {{
-        repository(owner: $owner, name: $name) {{ {pulls} }}
+        repository(owner: $owner, name: $name) {{ {each} }}
     }}
     fragment Whole on PullRequest {{
         {_SUMMARY} mergedBy {_ACTOR} mergeCommit {{ oid }} milestone {{ title }} reviewDecision
         reviewThreads(first: 1) {{ totalCount }}
-        {"additions deletions changedFiles" if diff else ""}
+        {"" if "files" in without else "additions deletions changedFiles"}
         {lists}
     }}"""
 
 
-def overflow_query(connection: str) -> str:
+def overflow(connection: str) -> str:
     """A further page of one list of one pull request."""
     return f"""
     query Overflow($owner: String!, $name: String!, $number: Int!, $size: Int!, $after: String) {{

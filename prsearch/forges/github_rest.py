@@ -1,10 +1,11 @@
 """GitHub through its REST API, which needs no token."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from functools import partial
 from typing import ClassVar
+
+from httpx import URL
 
 from prsearch.forges.client import Client
 from prsearch.forges.errors import ServerError
@@ -13,17 +14,19 @@ from prsearch.forges.forge import (
     CommentList,
     Forge,
     Listing,
+    ListItem,
     listed_comments,
+    listed_issues,
     listed_pulls,
 )
 from prsearch.forges.paging import PageSize, page_numbers
-from prsearch.forges.payloads import Payload, format_time, published, slim
+from prsearch.forges.payloads import Payload, format_time, parse_time, published, slim
 from prsearch.forges.reply import Reply
-from prsearch.forges.tokens import how_to_give_a_token
 
 PER_PAGE = 100
 INLINE = CommentList("review_comments", "/pulls/comments", saves_requests=True)
-_REQUESTS_A_PULL = 4  # itself, and its reviews, files and events
+_SMALLER_PAGES = (50, 25, 5, 1)  # each divides the one before, so that pages still line up
+_MAX_GAP = 3  # pull requests in a row that cannot be listed; more is an outage
 _ENDINGS = ("closed", "reopened", "merged")
 
 
@@ -33,80 +36,119 @@ class GitHubRest(Forge):
         CommentList("comments", "/issues/comments", saves_requests=True),
         INLINE,
     )
+    quota_per_pull = 4.2  # itself, its reviews, files and events, and its share of the lists
+    seconds_per_pull = 2.0
 
     def __init__(self, client: Client, api: str, repo: str) -> None:
         super().__init__(client, api, repo)
-        self._feed_size = PageSize(PER_PAGE)
+        self._changes_size = PageSize(PER_PAGE)
+        self._list_size = PageSize(PER_PAGE)
 
     def listing(self, page: str | None) -> Listing:
+        """It steps over a pull request that fails every page it is on, and reports the gap."""
         order = {"state": "all", "sort": "updated", "direction": "desc"}
-        first = (self.url("/pulls"), {**order, "per_page": str(PER_PAGE)})
-        reply = self.client.get(page) if page else self.client.get(*first)
-        return Listing(listed_pulls(reply.body), reply.links.get("next"), None)
+        url = URL(page) if page else URL(self.url("/pulls"), params=order)
+        start, gap = _offset(url), None
+        for offset in range(start, start + _MAX_GAP + 1):
+            try:
+                reply = self._pulls_from(url, offset)
+            except ServerError as error:
+                gap = str(error)
+                continue
+            last = reply.links.get("last")
+            total = _offset(URL(last)) + _per_page(URL(last)) if last else None
+            return Listing(listed_pulls(reply.body), reply.links.get("next"), total, gap)
+        raise ServerError(gap)
 
-    def changes(self, feed: CommentList, since: datetime | None) -> Iterator[ChangesPage]:
-        """Asks anew since the last time seen, and turns a page only among comments of one moment.
+    def _pulls_from(self, url: URL, offset: int) -> Reply:
+        """The largest page that begins at this offset and that GitHub can send."""
 
-        These lists end after 300 pages, and an edit would shift a comment on to a page gone by.
+        def ask(size: int) -> Reply:
+            page = url.copy_merge_params({"per_page": size, "page": offset // size + 1})
+            return self.client.get(str(page), can_shrink=size > 1)
+
+        *larger, smallest = (size for size in (PER_PAGE, *_SMALLER_PAGES) if offset % size == 0)
+        for size in larger:
+            try:
+                return ask(size)
+            except ServerError:
+                continue
+        return ask(smallest)
+
+    def comments(self, listed: CommentList, since: datetime | None) -> Iterator[ChangesPage]:
+        return self._changes(listed.path, {}, since, listed_comments)
+
+    def issues(self, since: datetime | None) -> Iterator[ChangesPage]:
+        return self._changes("/issues", {"state": "all"}, since, listed_issues)
+
+    def _changes(
+        self,
+        path: str,
+        params: dict[str, str],
+        since: datetime | None,
+        items_of: Callable[[list[Payload]], list[ListItem]],
+    ) -> Iterator[ChangesPage]:
+        """Asks anew since the last time seen, and turns a page only among items of one moment.
+
+        These lists end after 300 pages, and an edit would shift an item on to a page gone by.
         """
+
+        def ask(size: int, can_shrink: bool) -> Reply:
+            query = {**params, "sort": "updated", "direction": "asc", "per_page": str(size)}
+            if since:
+                query["since"] = format_time(since)
+            return self.client.get(self.url(path), query, can_shrink=can_shrink)
+
         page = None
         while True:
-            if page:
-                reply = self.client.get(page)
-            else:
-                reply = self._feed_size.fit(partial(self._comments_since, feed, since))
-            comments = listed_comments(reply.body)
+            reply = self.client.get(page) if page else self._changes_size.fit(ask)
             following = _next_page(reply, page)
-            reached = comments[-1].updated - timedelta(seconds=1) if comments else None
+            last = next(filter(None, reversed(reply.body)), None)
+            reached = parse_time(last["updated_at"]) - timedelta(seconds=1) if last else None
             if reached and (since is None or reached > since):
                 since, page = reached, None
             else:
                 page = following
-            yield ChangesPage(comments, since)
+            yield ChangesPage(items_of(reply.body), since)
             if not following:
                 return
 
-    def _comments_since(
-        self, feed: CommentList, since: datetime | None, size: int, can_shrink: bool
-    ) -> Reply:
-        params = {"sort": "updated", "direction": "asc", "per_page": str(size)}
-        if since:
-            params["since"] = format_time(since)
-        return self.client.get(self.url(feed.path), params, can_shrink=can_shrink)
-
-    def conversation(self, pull: Payload, known: Payload) -> Payload:
+    def _conversation(self, pull: Payload, known: Payload) -> Payload:
         number = pull["number"]
         lists = {}
         for key, parent in (("comments", "issues"), ("review_comments", "pulls")):
             lists[key] = known.get(key, [])
             if len(lists[key]) != pull[key]:
-                lists[key] = self.every(f"/{parent}/{number}/comments")
-        lists["reviews"] = published(self.every(f"/pulls/{number}/reviews"))
-        events = self.every(f"/issues/{number}/events")
-        return {**lists, "events": [event for event in events if event.get("event") in _ENDINGS]}
+                lists[key] = self._all_pages(f"/{parent}/{number}/comments")
+        return {**lists, "reviews": published(self._all_pages(f"/pulls/{number}/reviews"))}
 
-    def every(self, path: str) -> list[Payload]:
-        reply = self.client.get(self.url(path), {"per_page": PER_PAGE})
+    def _events(self, number: int, payload: Payload) -> list[Payload]:
+        events = self._all_pages(f"/issues/{number}/events")
+        return [event for event in events if event.get("event") in _ENDINGS]
+
+    def _all_pages(self, path: str) -> list[Payload]:
+        """A page that times out starts the list again with smaller ones."""
+        return self._list_size.fit(partial(self._all_pages_of_size, path))
+
+    def _all_pages_of_size(self, path: str, size: int, can_shrink: bool) -> list[Payload]:
+        reply = self.client.get(self.url(path), {"per_page": size}, can_shrink=can_shrink)
         items: list[Payload] = []
         page = None
         for _ in page_numbers():
             items += slim(reply.body)
             if not (page := _next_page(reply, page)):
                 break
-            reply = self.client.get(page)
+            reply = self.client.get(page, can_shrink=can_shrink)
         return items
 
-    def forecast(self, pulls: int) -> str | None:
-        limit = self.client.hourly_limit
-        if self.client.token or not limit or pulls * _REQUESTS_A_PULL <= limit:
-            return None
-        hours = math.ceil(pulls * _REQUESTS_A_PULL / limit)
-        return (
-            f"Without a token, {self.client.host} allows {limit:,} requests an hour: the "
-            f"descriptions of {limit * PER_PAGE:,} pull requests, or the reviews and files of "
-            f"{limit // _REQUESTS_A_PULL:,}. The {pulls:,} found so far need about {hours:,} "
-            f"hours. To be much faster, {how_to_give_a_token(self.client.host)}."
-        )
+
+def _per_page(url: URL) -> int:
+    return int(url.params.get("per_page", 30))
+
+
+def _offset(url: URL) -> int:
+    """How many items of the list come before this page."""
+    return (int(url.params.get("page", 1)) - 1) * _per_page(url)
 
 
 def _next_page(reply: Reply, this: str | None) -> str | None:

@@ -8,8 +8,7 @@ from prsearch.forges.errors import ServerError, TooSlowError
 T = TypeVar("T")
 
 MAX_PAGES = 5000
-# A timeout costs extra quota, so a size that failed is not tried again soon.
-_SUCCESSES_TO_GROW = 20
+_MAX_PATIENCE = 64
 
 
 def page_numbers() -> Iterator[int]:
@@ -19,27 +18,43 @@ def page_numbers() -> Iterator[int]:
 
 
 class PageSize:
-    def __init__(self, largest: int) -> None:
+    """A size that halves at a timeout and doubles at a success.
+
+    Most timeouts are an outage or one slow item, so it grows back at once. Only if the larger size
+    fails again straight away is the size to blame, and then each new try waits for more successes.
+    """
+
+    def __init__(self, largest: int, smallest: int = 5) -> None:
         self.value = self._largest = largest
+        self._smallest = smallest
         self._successes = 0
+        self._patience = 1  # successes before it grows
+        self._has_just_grown = False
 
     def fit(self, ask: Callable[[int, bool], T]) -> T:
         """Call `ask(size, can_shrink)`, and again with half the size whenever it times out."""
         while True:
+            can_shrink = self.value > self._smallest
             try:
-                answer = ask(self.value, self.value > 1)
+                answer = ask(self.value, can_shrink)
             except TooSlowError:
-                if self.value == 1:
+                if not can_shrink:
                     raise
-                self.halve(self.value)
+                self.fail()
             else:
                 self.succeed()
                 return answer
 
-    def halve(self, failed: int) -> None:
-        self.value, self._successes = max(1, failed // 2), 0
+    def fail(self) -> None:
+        if self._has_just_grown:
+            self._patience = min(self._patience * 4, _MAX_PATIENCE)
+        self.value = max(self._smallest, self.value // 2)
+        self._successes, self._has_just_grown = 0, False
 
     def succeed(self) -> None:
+        if self._has_just_grown:
+            self._patience = 1
         self._successes += 1
-        if self._successes == _SUCCESSES_TO_GROW:
+        self._has_just_grown = self.value < self._largest and self._successes >= self._patience
+        if self._has_just_grown:
             self.value, self._successes = min(self._largest, self.value * 2), 0

@@ -6,8 +6,12 @@ from typing import Any
 Payload = dict[str, Any]
 
 # Nine tenths of a REST reply: diffs, links, and the repository again for each branch.
-_BULK = frozenset(("url", "_links", "repo", "patch", "diff_hunk", "node_id", "reactions", "assets"))
-_DIFF = ("files", "additions", "deletions", "changedFiles")
+_BULK = frozenset(("url", "_links", "repo", "patch", "node_id", "reactions", "assets"))
+# Under this key, a payload names the parts that could not be fetched, each with the cause.
+_MISSING = "missing"
+PART_NAMES = {"files": "changed files", "events": "closing events", "commit": "landing commit"}
+_PART_KEYS = {"events": ("events", "timelineItems"), "commit": ("mergeCommit",)}
+_DIFF_KEYS = ("files", "additions", "deletions", "changedFiles")
 
 
 def slim(value: Any) -> Any:
@@ -33,9 +37,9 @@ def published(reviews: list[Payload]) -> list[Payload]:
 def with_comments(
     payload: Payload, key: str, comments: list[Payload], since: datetime | None
 ) -> Payload:
-    """Add what a feed showed since a time to one of a payload's lists, over earlier versions.
+    """Add the comments listed since a time to one of a payload's lists, over earlier versions.
 
-    A thread that began earlier is in the feed only for an edit, and without its older replies. Its
+    A thread that began earlier is in the list only for an edit, and without its older replies. Its
     first comment is left out, so that the thread counts as missing and is fetched whole.
     """
     by_id = {comment["id"]: comment for comment in payload.get(key, ())}
@@ -46,9 +50,18 @@ def with_comments(
     return {**payload, key: [by_id[each] for each in sorted(by_id)]}
 
 
-def with_diff_of(former: Payload, payload: Payload) -> Payload:
-    """A payload that came without its diff, with the one that it had before."""
-    lacking = (key for key in _DIFF if payload.get(key) is None and key in former)
+def note_missing(payload: Payload, part: str, cause: str) -> None:
+    payload.setdefault(_MISSING, {})[part] = cause
+
+
+def missing_parts(payload: Payload) -> dict[str, str]:
+    return dict(payload.get(_MISSING, ()))
+
+
+def with_former_parts(former: Payload, payload: Payload) -> Payload:
+    """A payload that came without some of its parts, with those that it had before."""
+    keys = [key for part in missing_parts(payload) for key in _PART_KEYS.get(part, ())]
+    lacking = (key for key in (*_DIFF_KEYS, *keys) if payload.get(key) is None and key in former)
     return payload | {key: former[key] for key in lacking}
 
 

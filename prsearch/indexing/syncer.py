@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
-from itertools import chain
 from typing import NamedTuple
 
 import httpx
@@ -19,7 +18,7 @@ from prsearch.forges.connect import connect
 from prsearch.forges.errors import ForgeError, expecting_api
 from prsearch.forges.forge import Forge
 from prsearch.indexing import Indexer
-from prsearch.ingest.sync.downloader import Downloader
+from prsearch.ingest.sync.downloader import Downloader, Step
 from prsearch.ingest.sync.inbox import Inbox
 from prsearch.ingest.sync.repositories import (
     find_or_add_cursor,
@@ -33,6 +32,8 @@ from prsearch.store import WritableStore
 WRITER_WAIT_SECONDS = 1800  # an `index` or a `rebuild` may hold the lock for a long time
 RECHECK_AFTER = timedelta(days=7)
 _QUIET_SECONDS = 1  # a shorter wait for the lock is not worth a message
+_LONG_SYNC_SECONDS = 120
+_LONG_WAIT_SECONDS = 30
 _PUBLISH_SECONDS = 5
 _PUBLISH_SHARE = 0.1  # of the time, at most
 
@@ -77,7 +78,7 @@ class Sync:
         self._hooks = hooks or Hooks()
         self._inbox = Inbox(config.index, address)
         self._publish_at = 0.0
-        self._has_cursor = False  # until then it has written nothing
+        self._is_long = False  # so that those who search are told how far it has come
 
     def run(self, *, since: date | None = None, full: bool = False, recheck: int = 0) -> SyncReport:
         """Fetch what changed. `full` fetches all, and `recheck` that many of the longest unseen."""
@@ -89,29 +90,29 @@ class Sync:
                 elif forge.client.token:  # a small quota is better spent on what is new
                     mirror.want_oldest(recheck, forge.client.now - RECHECK_AFTER)
             self._serve_inbox(downloader)
-            stages = (downloader.list_changes(), downloader.read_feeds(), downloader.fetch_wanted())
-            warned = False
-            for step in chain(*stages):
-                if not warned and (forecast := forge.forecast(downloader.backlog)):
-                    self._hooks.tell(forecast)
-                    warned = True
+            has_forecast = False
+            for step in downloader.run():
+                if not has_forecast and downloader.expected is not None:
+                    self._forecast(forge, downloader.expected)
+                    has_forecast = True
                 if time.monotonic() >= self._publish_at:
-                    self._publish()
-                self._hooks.progress(
-                    f"{step.stage} {downloader.cursor.repo}", step.done, step.total
-                )
+                    self._publish_step(step)
+                stage = f"{step.stage} {downloader.cursor.repo}"
+                self._hooks.progress(stage, step.done, step.total)
                 self._serve_inbox(downloader)
-            _raise_failures(downloader)
-            with self._open_store() as store:
-                store.set_status(downloader.cursor.source, refreshed=datetime.now(UTC), error=None)
-            self._publish()
-            return SyncReport(downloader.cursor.source, downloader.fetched, forge.client.requests)
+            shortfall = downloader.shortfall()
+        self._publish_status(refreshed=datetime.now(UTC), error=shortfall, unfinished=None)
+        if shortfall:
+            raise ForgeError(shortfall)
+        return SyncReport(downloader.cursor.source, downloader.fetched, forge.client.requests)
 
     def run_inbox(self) -> None:
         """Fetch only what webhooks have asked for."""
         with self._connected(None) as (_, downloader):
             self._serve_inbox(downloader)
-            _raise_failures(downloader)
+            if shortfall := downloader.shortfall():
+                raise ForgeError(shortfall)
+        self._publish_status(unfinished=None)
 
     @contextmanager
     def _connected(self, since: date | None) -> Iterator[tuple[Forge, Downloader]]:
@@ -123,11 +124,10 @@ class Sync:
             raise  # noting it would need the same lock
         except PrsearchError as error:
             with suppress(PrsearchError):  # the first failure is the one to show
-                self._note_failure(error)
+                self._publish_status(error=str(error), unfinished=None)
             raise
         except Exception:
-            if self._has_cursor:
-                self._publish()
+            self._publish_status()  # what was saved before a hook stopped it
             raise
 
     def _downloader(self, forge: Forge, since: datetime | None) -> Downloader:
@@ -138,18 +138,66 @@ class Sync:
         with self._open_store() as store:
             usual = _midnight(self._config.sync.since)
             cursor = find_or_add_cursor(store, self._address, found, forge.style, since or usual)
-        self._has_cursor = True
         if since:
             if cursor.since and since < cursor.since:
                 cursor = rewound(cursor)
             cursor = replace(cursor, since=since)
         return Downloader(forge, cursor, self._open_store, self._hooks.tell)
 
+    def _forecast(self, forge: Forge, pulls: int) -> None:
+        if (seconds := forge.seconds_to_fetch(pulls)) >= _LONG_SYNC_SECONDS:
+            self._is_long = True
+            self._hooks.tell(
+                f"Fetching {pulls:,} pull requests will take about {_duration(seconds)}. "
+                "Searching works meanwhile, and a sync that is stopped goes on later."
+            )
+            if advice := forge.advice_on_speed():
+                self._hooks.tell(advice)
+
     def _serve_inbox(self, downloader: Downloader) -> None:
         if numbers := self._inbox.claim():
             downloader.refetch(numbers)
-            self._publish()
+            self._publish_status()
             self._inbox.finish()
+
+    def _wait(self, seconds: float, reason: str) -> None:
+        if seconds >= _LONG_WAIT_SECONDS:
+            end = _time(datetime.now(UTC) + timedelta(seconds=seconds))
+            self._publish_status(unfinished=f"the sync waits until {end}, as {reason}")
+            self._is_long, self._publish_at = True, 0  # the next step replaces this note
+        self._hooks.tell(f"Waiting {_duration(seconds)}: {reason}")
+        self._hooks.sleep(seconds)
+
+    def _publish_step(self, step: Step) -> None:
+        if not self._is_long:
+            return self._publish_status()
+        done = f"{step.done:,} of {step.total:,}" if step.total else f"{step.done:,}"
+        doing = f"{step.stage.lower().removesuffix(' of')} ({done})"
+        return self._publish_status(
+            unfinished=f"at {_time(datetime.now(UTC))} the sync was still {doing}"
+        )
+
+    def _publish_status(self, **changes: datetime | str | None) -> None:
+        """Change the source's status, and bring the index up to date with the store."""
+        if not (source := self._source()):
+            return
+        with ExitStack() as stack:
+            indexer = self._take_lock(stack)
+            began = time.monotonic()
+            indexer.store.set_status(source, **changes)
+            for problem in indexer.publish().problems:
+                self._hooks.tell(str(problem))
+        took = time.monotonic() - began
+        self._publish_at = began + max(_PUBLISH_SECONDS, took / _PUBLISH_SHARE)
+
+    def _source(self) -> str | None:
+        """None for a name that was only mistyped on the command line: it leaves nothing behind."""
+        address = self._address
+        synced = (c for c in saved_cursors(self._config) if c.goes_by(address.host, address.repo))
+        if cursor := next(synced, None):
+            return cursor.source
+        is_configured = address.key in {one.key for one in known_addresses(self._config)}
+        return address.source if is_configured else None
 
     @contextmanager
     def _open_store(self) -> Iterator[WritableStore]:
@@ -160,7 +208,7 @@ class Sync:
                 yield store
 
     def _take_lock(self, stack: ExitStack) -> Indexer:
-        """It waits a second at a time, since a wait inside SQLite cannot be interrupted."""
+        """It waits a second at a time, so that a hook can stop it."""
         with suppress(BusyError):
             return stack.enter_context(Indexer(self._config, wait=_QUIET_SECONDS))
         self._hooks.tell(
@@ -173,37 +221,9 @@ class Sync:
             self._hooks.sleep(1)
         return stack.enter_context(Indexer(self._config))
 
-    def _publish(self) -> None:
-        """Bring the index up to date with the store, and set the time to do so again."""
-        with ExitStack() as stack:
-            indexer = self._take_lock(stack)
-            began = time.monotonic()
-            for problem in indexer.publish().problems:
-                self._hooks.tell(str(problem))
-        took = time.monotonic() - began
-        self._publish_at = began + max(_PUBLISH_SECONDS, took / _PUBLISH_SHARE)
 
-    def _wait(self, seconds: float, reason: str) -> None:
-        if self._has_cursor and seconds > _PUBLISH_SECONDS:
-            self._publish()
-        self._hooks.tell(f"Waiting {_duration(seconds)}: {reason}")
-        self._hooks.sleep(seconds)
-
-    def _note_failure(self, error: PrsearchError) -> None:
-        """A name that was only mistyped on the command line leaves no source behind."""
-        host, repo = self._address.host, self._address.repo
-        synced = [one.source for one in saved_cursors(self._config) if one.goes_by(host, repo)]
-        if synced or self._address.key in {one.key for one in known_addresses(self._config)}:
-            with self._open_store() as store:
-                store.set_status(synced[0] if synced else self._address.source, error=str(error))
-            self._publish()
-
-
-def _raise_failures(downloader: Downloader) -> None:
-    if downloader.failed:
-        what, cause = next(iter(downloader.failed.items()))
-        others = f" and {len(downloader.failed) - 1} more" if len(downloader.failed) > 1 else ""
-        raise ForgeError(f"could not fetch {what}{others}: {cause}; the next sync tries again")
+def _time(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%d %H:%M} UTC"
 
 
 def _midnight(day: date | None) -> datetime | None:
@@ -211,4 +231,6 @@ def _midnight(day: date | None) -> datetime | None:
 
 
 def _duration(seconds: float) -> str:
-    return f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
+    if seconds < 120:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:,.0f} hours"

@@ -29,8 +29,11 @@ def stale_notices_without_index(folder: Path) -> list[str]:
 
 
 def _notice(source: SourceStatus) -> str | None:
-    if source.kind != "forge" or (source.refreshed and not source.error):
+    cause = "; before that: ".join(filter(None, (source.unfinished, source.error)))
+    if source.kind != "forge" or (source.refreshed and not cause):
         return None
-    when = f"last synced {source.refreshed:%Y-%m-%d %H:%M} UTC" if source.refreshed else ""
-    cause = source.error or "its first sync has not finished"
-    return f"{source.name} is not up to date ({when or 'never synced to the end'}): {cause}."
+    if source.refreshed:
+        since = f"last synced {source.refreshed:%Y-%m-%d %H:%M} UTC"
+    else:
+        since, cause = "never synced to the end", cause or "its first sync has not finished"
+    return f"{source.name} is not up to date ({since}): {cause}."

@@ -10,6 +10,9 @@ from msgspec import Struct
 
 Payload = dict[str, Any]
 
+# The column `wanted` is null for a current pull request, and else counts its failed fetches, or is:
+_INCOMPLETE = -1  # fetched, but for a part that the forge failed to give
+
 
 class Cursor(Struct, frozen=True, kw_only=True):
     """Where the sync of one repository stands. Times are by the forge's clock."""
@@ -24,7 +27,7 @@ class Cursor(Struct, frozen=True, kw_only=True):
     listed: datetime | None = None  # every change before this has been seen in the list
     listing_began: datetime | None = None  # while a pass through the list is unfinished
     page: str | None = None  # where that pass goes on
-    # Where each list of comments goes on.
+    # Where each list of comments, and that of issues, goes on.
     read_until: dict[str, datetime] = msgspec.field(default_factory=dict, name="feeds")
 
     @property
@@ -37,8 +40,8 @@ class Cursor(Struct, frozen=True, kw_only=True):
 
 
 class PullTimes(NamedTuple):
-    updated: datetime
-    fetched: datetime | None
+    updated: datetime  # as it was last listed
+    fetched: datetime | None  # None while there is only a summary from the list
 
 
 def cursors(connection: sqlite3.Connection) -> list[Cursor]:
@@ -90,11 +93,15 @@ class Mirror:
             (self._source, number, updated.timestamp(), _packed(payload)),
         )
 
-    def put_whole(self, number: int, fetched: datetime, payload: Payload) -> None:
+    def put_fetched(
+        self, number: int, fetched: datetime, payload: Payload, *, complete: bool
+    ) -> None:
+        time, wanted = fetched.timestamp(), None if complete else _INCOMPLETE
         self._execute(
-            "INSERT INTO mirror_pulls VALUES (?, ?, ?, ?, NULL, ?) ON CONFLICT (source, number)"
-            " DO UPDATE SET fetched = excluded.fetched, wanted = NULL, payload = excluded.payload",
-            (self._source, number, fetched.timestamp(), fetched.timestamp(), _packed(payload)),
+            "INSERT INTO mirror_pulls VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (source, number)"
+            " DO UPDATE SET fetched = excluded.fetched, wanted = excluded.wanted,"
+            " payload = excluded.payload",
+            (self._source, number, time, time, wanted, _packed(payload)),
         )
 
     def rewrite(self, number: int, payload: Payload) -> None:
@@ -105,9 +112,8 @@ class Mirror:
         self._execute(query, (self._source, number))
 
     def want(self, number: int, updated: datetime) -> None:
-        self._update(
-            "wanted = coalesce(wanted, 0), updated = ?", "number = ?", updated.timestamp(), number
-        )
+        changes = "wanted = max(coalesce(wanted, 0), 0), updated = ?"
+        self._update(changes, "number = ?", updated.timestamp(), number)
 
     def want_all(self) -> None:
         self._update("wanted = 0", "1")
@@ -120,13 +126,18 @@ class Mirror:
 
     def note_failure(self, number: int) -> None:
         """It goes to the back of the queue, so that it cannot hold up the others."""
-        self._update("wanted = coalesce(wanted, 0) + 1", "number = ?", number)
+        self._update("wanted = max(coalesce(wanted, 0), 0) + 1", "number = ?", number)
 
     def wanted(self, since: datetime | None) -> list[int]:
         """What is to be fetched, the most recently changed first."""
-        condition = "wanted IS NOT NULL AND updated >= ? ORDER BY wanted, updated DESC"
+        condition = "wanted >= 0 AND updated >= ? ORDER BY wanted, updated DESC"
         floor = since.timestamp() if since else 0
         return [number for (number,) in self._select("number", condition, floor)]
+
+    def incomplete(self) -> list[int]:
+        """Those that lack a part, the longest untried first."""
+        rows = self._select("number", "wanted = ? ORDER BY fetched", _INCOMPLETE)
+        return [number for (number,) in rows]
 
     def has_summaries(self) -> bool:
         return bool(self._select("1", "fetched IS NULL").fetchone())

@@ -27,9 +27,9 @@ def deliver(tmp_path, monkeypatch):
     settings = SyncConfig(repos=("pottery/kiln",), webhook_secret_env="HOOK_SECRET")
     app = create_app(Config(index=tmp_path, sync=settings))
 
-    def post(body, secret=SECRET, header="X-Hub-Signature-256", prefix="sha256="):
+    def post(body, secret=SECRET, header="X-Hub-Signature-256", prefix="sha256=", signed=None):
         data = body if isinstance(body, bytes) else json.dumps(body).encode()
-        signature = prefix + hmac.new(secret.encode(), data, hashlib.sha256).hexdigest()
+        signature = prefix + hmac.new(secret.encode(), signed or data, hashlib.sha256).hexdigest()
         with app.test_client().post("/webhook", data=data, headers={header: signature}) as response:
             return response.status_code, Inbox(
                 tmp_path, Address("github.com", "pottery/kiln")
@@ -65,6 +65,13 @@ def test_a_signed_delivery(deliver, body, outcome):
 @pytest.mark.parametrize("header", ["X-Gitea-Signature", "X-Forgejo-Signature"])
 def test_gitea_and_forgejo_sign_without_a_prefix(deliver, header):
     assert deliver(CHANGED, header=header, prefix="") == (202, [7])
+
+
+def test_gitea_signs_the_json_inside_a_form(deliver):
+    inside = json.dumps(CHANGED | {"title": "1 + 1 & 100% of é"}, ensure_ascii=False).encode()
+    other = urlencode({"payload": json.dumps(CHANGED)}).encode()
+    assert deliver(other, signed=inside) == (401, [])
+    assert deliver(urlencode({"payload": inside}).encode(), signed=inside) == (202, [7])
 
 
 @pytest.mark.parametrize("signing", [{"secret": "another"}, {"header": "X-Other"}, {"prefix": "é"}])

@@ -9,14 +9,38 @@ from prsearch.readers.exports import read_payload
 from prsearch.store import WritableStore
 from prsearch.store.mirror import Cursor, Mirror, cursors
 
+ISSUES = "issues"  # their key in `Cursor.read_until`
+
 
 def put_record(store: WritableStore, cursor: Cursor, number: int, payload: Payload | None) -> None:
     """Replace the record of a pull request. Without a payload, it is deleted."""
-    found = read_payload(payload, cursor.repo, cursor.host) if payload else None
+    record = _read(cursor, payload) if payload else None
+    if payload and record and cursor.style == "gitea":
+        record = replace(record, review_requested=_still_requested(record, payload))
+    store.put_fetched(cursor.source, str(number), [entry_of(record)] if record else [])
+
+
+def put_issue(store: WritableStore, cursor: Cursor, number: int, payload: Payload) -> None:
+    """Only the record is kept: reading all issues again takes few requests."""
+    record = _read(cursor, payload)
+    store.put_fetched(cursor.source, f"issue {number}", [entry_of(record)] if record else [])
+
+
+def _read(cursor: Cursor, payload: Payload) -> Record | None:
+    found = read_payload(payload, cursor.repo, cursor.host)
+    if not isinstance(found, Record):
+        return None
     # A repository that is renamed during a sync keeps one name until the next notices it.
-    records = [found] if isinstance(found, Record) else []
-    entries = [entry_of(replace(each, repo=cursor.repo, source=cursor.source)) for each in records]
-    store.put_fetched(cursor.source, str(number), entries)
+    return replace(found, repo=cursor.repo, source=cursor.source)
+
+
+def _still_requested(record: Record, payload: Payload) -> tuple[str, ...] | None:
+    """Gitea keeps naming those who have answered. It lists a request as a review of its own."""
+    reviews = sorted(payload.get("reviews", ()), key=lambda review: review["id"])
+    latest = {review["user"]["login"]: review["state"] for review in reviews if review.get("user")}
+    answered = {login for login, state in latest.items() if state != "REQUEST_REVIEW"}
+    requested = record.review_requested
+    return requested and tuple(login for login in requested if login not in answered)
 
 
 def reread_payloads(store: WritableStore) -> None:
@@ -31,7 +55,9 @@ def reread_payloads(store: WritableStore) -> None:
 
 def rename(store: WritableStore, old: Cursor, repo: str) -> Cursor:
     """Move what was fetched to the new name of its repository."""
-    new = replace(old, repo=repo, former_names=(*old.former_names, old.repo))
+    # The issues go with the old source, so their list is to be read again.
+    read_until = {key: time for key, time in old.read_until.items() if key != ISSUES}
+    new = replace(old, repo=repo, former_names=(*old.former_names, old.repo), read_until=read_until)
     mirror = Mirror(store.connection, new.source)
     with store.transaction():
         store.add_forge(new.source)

@@ -7,7 +7,7 @@ import hashlib
 import hmac
 import os
 from typing import Annotated
-from urllib.parse import parse_qs
+from urllib.parse import unquote_to_bytes
 
 import msgspec
 from flask import Blueprint, request
@@ -51,10 +51,12 @@ def receive() -> tuple[dict[str, object], int]:
     if not secret:
         return {"error": "The webhook is off: see webhook_secret_env in [sync]."}, 404
     body = request.get_data()
-    if not _is_signed(body, secret):
+    payload = _payload(body)
+    # Of a form, GitHub signs the body and Gitea the JSON inside it.
+    if not _is_signed(body, secret) and not _is_signed(payload, secret):
         return {"error": "The signature is missing, or made with another secret."}, 401
     try:
-        delivery = msgspec.json.decode(_payload(body), type=_Delivery)
+        delivery = msgspec.json.decode(payload, type=_Delivery)
         if delivery.repository is None:  # an organisation's ping
             return {"queued": None}, 200
         address = parse_address(delivery.repository.html_url, config.sync)
@@ -75,7 +77,7 @@ def _is_signed(body: bytes, secret: str) -> bool:
 
 
 def _payload(body: bytes) -> bytes:
-    """GitHub sends a form unless it is told to send JSON."""
+    """The JSON of a delivery, which may come as a form of one field."""
     if not body.startswith(b"payload="):
         return body
-    return parse_qs(body.decode()).get("payload", [""])[0].encode()
+    return unquote_to_bytes(body.removeprefix(b"payload=").partition(b"&")[0].replace(b"+", b" "))

@@ -94,17 +94,19 @@ def _pull(world, broken, pull):
 
     def guarded(name, value):
         def resolve(_info, **arguments):
-            broken(pull.number, name)
+            if value is not None:
+                broken(pull.number, name)
             return _connection(value, **arguments) if isinstance(value, list) else value
 
         return resolve
 
+    closer = {"__typename": "Commit", "oid": pull.commit, "message": "Fire"}
     closing = {
         "__typename": "ClosedEvent",
         "createdAt": stamp(pull.closed),
         "url": world.link(pull, "#event-1"),
         "actor": _actor("zuri"),
-        "closer": pull.commit and {"__typename": "Commit", "oid": pull.commit, "message": "Fire"},
+        "closer": pull.commit and guarded("closer", closer),
     }
     costly = {
         "additions": len(pull.files),
@@ -116,11 +118,13 @@ def _pull(world, broken, pull):
         "reviews": [remark("pullrequestreview", one) for one in pull.reviews],
         "reviewThreads": [{} for one in pull.inline if not one.reply_to],
         "timelineItems": [closing] if pull.closed else [],
+        "closingIssuesReferences": [{"url": world.issue_link(n)} for n in pull.closes],
+        "mergeCommit": {"oid": pull.commit} if pull.merged else None,
+        "title": pull.title,
     }
     return {
         "number": pull.number,
         "url": world.link(pull),
-        "title": pull.title,
         "body": pull.body,
         "state": "MERGED" if pull.merged else "CLOSED" if pull.closed else "OPEN",
         "isDraft": False,
@@ -130,7 +134,6 @@ def _pull(world, broken, pull):
         "closedAt": stamp(pull.closed),
         "mergedAt": stamp(pull.closed) if pull.merged else None,
         "mergedBy": _actor("zuri") if pull.merged else None,
-        "mergeCommit": {"oid": pull.commit} if pull.merged else None,
         "baseRefName": "main",
         "headRefName": f"topic-{pull.number}",
         "deletions": 0,

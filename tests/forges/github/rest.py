@@ -26,7 +26,11 @@ def answer(world, url, path, params):
         if page > _LAST_PAGE:
             return 422, {"message": "Pagination is limited for this resource."}, {}
         if page * size < len(body):
-            headers["Link"] = f'<{url}?{urlencode({**params, "page": page + 1})}>; rel="next"'
+            pages = {"next": page + 1, "last": -(-len(body) // size)}
+            headers["Link"] = ", ".join(
+                f'<{url}?{urlencode({**params, "page": n})}>; rel="{rel}"'
+                for rel, n in pages.items()
+            )
         items = body[(page - 1) * size : page * size]
         return 200, [_official(route, json.dumps([item]))[0] for item in items], headers
     return 200, _official(route, json.dumps(body)), headers
@@ -43,7 +47,7 @@ def _official(route, text):
 def _body(world, route, pull, params):
     match route:
         case "":
-            return {"id": world.id, "full_name": world.name}
+            return {"id": world.id, "full_name": world.name, "has_issues": True}
         case "/pulls":
             assert (params["state"], params["sort"], params["direction"]) == (
                 "all",
@@ -53,6 +57,10 @@ def _body(world, route, pull, params):
             return [_summary(world, one) for one in world.newest_first()]
         case "/pulls/{pull_number}":
             return _whole(world, pull)
+        case "/issues":
+            assert params["state"] == "all"
+            every = [(None, one) for one in (*world.pulls.values(), *world.issues.values())]
+            return [_issue(world, one) for _, one in _since(every, params)]
         case "/issues/comments":
             on_issue = [(None, one) for one in world.issue_comments]
             every = [(p, one) for p in world.pulls.values() for one in p.comments] + on_issue
@@ -67,7 +75,8 @@ def _body(world, route, pull, params):
         case "/pulls/{pull_number}/reviews":
             return [_review(world, pull, one) for one in pull.reviews]
         case "/pulls/{pull_number}/files":
-            return [{"filename": path, "patch": "@@ bulky @@"} for path in pull.files]
+            diff = {"additions": 1, "deletions": 0, "patch": "@@ bulky @@"}
+            return [{"filename": path, **diff} for path in pull.files]
         case "/issues/{issue_number}/events":
             kinds = ["labeled", *["merged"] * pull.merged, *["closed"] * bool(pull.closed)]
             common = {"actor": _user("zuri"), "created_at": stamp(pull.closed or pull.created)}
@@ -78,7 +87,7 @@ def _body(world, route, pull, params):
 def _since(pairs, params):
     assert (params["sort"], params["direction"]) == ("updated", "asc")
     later = [pair for pair in pairs if stamp(pair[1].updated) > params.get("since", "")]
-    return sorted(later, key=lambda pair: (pair[1].updated, pair[1].id))
+    return sorted(later, key=lambda pair: pair[1].updated)
 
 
 def _summary(world, pull):
@@ -103,6 +112,15 @@ def _summary(world, pull):
     }
 
 
+def _issue(world, one):
+    """GitHub lists pull requests among the issues."""
+    issue = {"number": one.number, "title": one.title, "updated_at": stamp(one.updated)}
+    if one.number in world.pulls:
+        return issue | {"html_url": world.link(one), "pull_request": {"html_url": world.link(one)}}
+    link = world.issue_link(one.number)
+    return issue | {"html_url": link, "body": one.body, "state": "open", "user": _user("tomek")}
+
+
 def _whole(world, pull):
     return _summary(world, pull) | {
         "user": _user(pull.author or "ghost"),
@@ -118,7 +136,7 @@ def _whole(world, pull):
 
 def _comment(world, pull, one):
     number = pull.number if pull else ISSUE
-    page = world.link(pull) if pull else f"https://{world.host}/{world.name}/issues/{number}"
+    page = world.link(pull) if pull else world.issue_link(number)
     parent = f"https://api.{world.host}/repos/{world.name}/issues/{number}"
     return _remark(one) | {"html_url": f"{page}#issuecomment-{one.id}", "issue_url": parent}
 
@@ -128,6 +146,7 @@ def _inline(world, pull, one):
         "html_url": world.link(pull, f"#discussion_r{one.id}"),
         "pull_request_url": f"https://api.{world.host}/repos/{world.name}/pulls/{pull.number}",
         "path": one.path,
+        "diff_hunk": "@@ -1 +1 @@\n+fire();",
         **({"in_reply_to_id": one.reply_to} if one.reply_to else {}),
     }
 

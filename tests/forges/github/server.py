@@ -41,8 +41,7 @@ class GitHub:
     def __init__(self):
         self.world = World()
         self.requests = []
-        self.faults = []  # each sees every request, and may return (status, body, headers)
-        self.broken = lambda number, field: None
+        self.mend()
         self.crashes = []
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.github = self
@@ -58,6 +57,10 @@ class GitHub:
         self._server.server_close()
         if self.crashes:
             raise self.crashes[0]
+
+    def mend(self):
+        self.faults = []  # each sees every request, and may return (status, body, headers)
+        self.broken = lambda number, field: None
 
     def fail(self, name, reply, *, times=1, after=0):
         """Answer requests of this name with `reply`, or with what it makes of the right answer."""

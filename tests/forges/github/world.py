@@ -38,6 +38,15 @@ class Pull:
     comments: list[Remark] = field(default_factory=list)
     reviews: list[Remark] = field(default_factory=list)
     inline: list[Remark] = field(default_factory=list)
+    closes: list[int] = field(default_factory=list)  # issues that were linked to it by hand
+
+
+@dataclass
+class Issue:
+    number: int
+    title: str
+    body: str
+    updated: datetime
 
 
 class World:
@@ -49,6 +58,7 @@ class World:
         self.name = "pottery/kiln"
         self.former_names = []
         self.pulls = {}
+        self.issues = {}
         self.issue_comments = []  # on an issue, whose number is no pull request's
         self._ids = itertools.count(1)
         self._numbers = itertools.count(1)
@@ -61,6 +71,12 @@ class World:
         pull = Pull(next(self._numbers), title, body, author, self.now, self.now, **more)
         self.pulls[pull.number] = pull
         return pull
+
+    def report(self, title, body=""):
+        self.advance(60)
+        issue = Issue(next(self._numbers), title, body, self.now)
+        self.issues[issue.number] = issue
+        return issue
 
     def say(self, pull, where, body, author="bao", *, after=7, **more):
         self.advance(after)
@@ -86,6 +102,9 @@ class World:
 
     def link(self, pull, fragment=""):
         return f"https://{self.host}/{self.name}/pull/{pull.number}{fragment}"
+
+    def issue_link(self, number):
+        return f"https://{self.host}/{self.name}/issues/{number}"
 
     def newest_first(self):
         return sorted(self.pulls.values(), key=lambda p: (p.updated, p.number), reverse=True)

@@ -33,12 +33,15 @@ class Folder:
             return {source.name: source for source in index.info.sources}
 
     def assert_equals_a_clean_sync(self):
+        assert self.pulls() == self.pulls_of_a_clean_sync()
+
+    def pulls_of_a_clean_sync(self):
         with GitHub() as sound, tempfile.TemporaryDirectory() as path:
             sound.world = self.github.world
             clean = Folder(Path(path), sound)
             clean.sync(sound.world.name)
             assert clean.pulls().keys() == sound.world.pulls.keys()
-            assert self.pulls() == clean.pulls()
+            return clean.pulls()
 
     def write_config(self, more=""):
         file = self.config.index.with_suffix(".toml")

@@ -93,6 +93,13 @@ class User:
             (file,) = self._folder.glob(f"data/gitea-repositories/*/{name}.git/hooks/{hook}")
             file.unlink()
 
+    def reading_token(self, name):
+        """With the scopes that the manual asks for."""
+        body = {"name": "sync", "scopes": ["read:repository", "read:issue"]}
+        return self._http.post(f"/users/{name}/tokens", json=body, auth=(name, PASSWORD)).json()[
+            "sha1"
+        ]
+
     def attempt(self, method, path, **body):
         headers = {"Authorization": f"token {self.token}"}
         return self._http.request(method, path, json=body, headers=headers)

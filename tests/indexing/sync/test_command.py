@@ -19,7 +19,7 @@ def test_a_synced_repository_is_remembered(github, folder):
     github.world.open("New")
     first = run(folder, "sync", "pottery/kiln", "--since", "2024-02")
     assert (first.exit_code, folder.pulls().keys()) == (0, {2})
-    assert first.stdout == "github.com/pottery/kiln is current: 1 fetched, in 5 requests\n"
+    assert first.stdout == "github.com/pottery/kiln is current: 1 fetched, in 6 requests\n"
     github.world.open("Newer")
     assert run(folder, "sync").exit_code == 0
     assert folder.pulls().keys() == {2, 3}

@@ -10,6 +10,7 @@ import pytest
 from prsearch.errors import BusyError, NoIndexError
 from prsearch.forges.errors import ForgeError
 from prsearch.indexing import Indexer, syncer
+from tests.forges.github.faults import TIMEOUT, WENT_WRONG
 from tests.forges.github.graph import TypedError
 from tests.forges.github.server import HANG_UP, TOKEN, GitHub, Quota
 
@@ -17,8 +18,6 @@ pytestmark = pytest.mark.usefixtures("token")
 
 SOURCE = "github.com/pottery/kiln"
 SECONDARY = {"message": "You have exceeded a secondary rate limit."}
-WENT_WRONG = {"data": None, "errors": [{"message": "Something went wrong."}]}
-TIMEOUT = (502, b"<html>Unicorn</html>", {})
 
 
 def emptied(has_next):
@@ -58,7 +57,7 @@ def break_field(github, number, field, times):
         pytest.param("/pulls/comments", TIMEOUT, [], id="feed-timeout"),
         pytest.param("Pulls", HANG_UP, [1, 4], id="hang-up"),
         pytest.param("Pulls", (200, b'{"data": {"repo', {}), [1, 4], id="cut-short"),
-        pytest.param("Pulls", (200, WENT_WRONG, {}), [], id="errors-without-data"),
+        pytest.param("Pulls", WENT_WRONG, [], id="errors-without-data"),
         pytest.param("Listing", (504, b"", {}), [], id="listing-timeout"),
         pytest.param("Listing", emptied(has_next=True), [1, 4], id="empty-page"),
         pytest.param("Listing", emptied(has_next=False), [1, 4], id="empty-last-page"),
@@ -114,12 +113,13 @@ def test_a_limit_that_never_lifts_ends_the_sync(github, folder):
     assert folder.waits == [60, 120, 240, 480, 960]
 
 
-def test_a_page_is_halved_until_it_fits_and_stays_so(github, folder):
-    github.world.fill(30)
+def test_batches_that_are_too_large_shrink(github, folder):
+    for n in range(150):
+        github.world.open(f"Pot {n}")
     github.faults.append(lambda request: len(request.numbers) > 8 and TIMEOUT)
     folder.sync()
-    assert [len(request.numbers) for request in github.asked("Pulls")] == [25, 12, 6, 6, 6, 6, 6]
-    folder.assert_equals_a_clean_sync()
+    assert [len(request.numbers) for request in github.asked("Pulls")[-7:-1]] == [6] * 6
+    assert len(folder.pulls("assignee:tomek")) == 150
 
 
 @pytest.mark.parametrize("field", ["files", "additions", "comments"])
@@ -131,12 +131,11 @@ def test_only_the_one_with_errors_is_asked_for_again(github, folder, field):
     folder.assert_equals_a_clean_sync()
 
 
-def test_a_diff_that_never_comes_costs_only_the_files(github, folder):
+def test_a_diff_that_graphql_never_gives_comes_by_rest(github, folder):
     github.world.fill(3)
     break_field(github, 2, "additions", times=99)
     folder.sync()
-    assert folder.pulls("approved-by:zuri")[2].files == ()
-    assert "The changed files of #2 could not be fetched" in folder.told[-1]
+    folder.assert_equals_a_clean_sync()
 
 
 def test_files_that_rest_refuses_cost_only_the_files(github, folder, monkeypatch):
@@ -192,7 +191,7 @@ def test_a_batch_whose_reply_is_too_large_is_halved(github, folder, monkeypatch)
         github.world.say(pull, pull.comments, "glaze " * 3000)
     github.world.advance(3600)
     folder.sync()
-    assert [len(request.numbers) for request in github.asked("Pulls")] == [4, 2, 2]
+    assert [len(request.numbers) for request in github.asked("Pulls")] == [4, 4, 2, 1, 1]
     assert len(folder.pulls("glaze")) == 4
 
 
@@ -252,6 +251,8 @@ def test_a_damaged_payload_is_fetched_again(github, folder):
 def test_those_that_keep_failing_hold_up_no_others(github, folder):
     github.world.fill(8)
     github.faults.append(lambda request: max(request.numbers, default=0) > 2 and TIMEOUT)
+    for number in range(3, 9):
+        github.fail(f"/pulls/{number}", TIMEOUT, times=99)
     for _ in range(2):
         with pytest.raises(ForgeError, match="502"):
             folder.sync()
@@ -291,7 +292,7 @@ def test_a_killed_sync_goes_on_without_fetching_again(github, folder):
 def test_a_listing_goes_on_from_its_page(github, folder, expired):
     for n in range(110):
         github.world.open(f"Pot {n}")
-    github.fail("Listing", (401, {}, {}), after=1)
+    github.fail("Listing", (403, {}, {}), after=1)
     with pytest.raises(ForgeError):
         folder.sync()
     if expired:

@@ -53,26 +53,29 @@ def test_sync_edit_and_sync_again(gitea, tmp_path, monkeypatch):
     label = ines("POST", f"{REPO}/labels", name="area: ramp", color="#aa5500")["id"]
     paths = ("src/a.c", "src/b.c", "src/c.c")
     open_pull(ines, "cool", "Cool slowly", paths, body="Stops dunting.", labels=[label])
-    open_pull(bao, "gas", "Switch to gas", ["gas.c"])
+    open_pull(bao, "gas", "Switch to gas", ["gas.c"], body="Closes #4")
     open_pull(bao, "vent", "Open the vent", ["vent.c"])
-    ines("POST", f"{REPO}/issues", title="Only an issue")
+    ines("POST", f"{REPO}/issues", title="The elements burn out", body="Twice a year.")
     ines("POST", f"{REPO}/issues/4/comments", body="tangent")
     said = [bao("POST", f"{REPO}/issues/1/comments", body=f"porcelain {n}") for n in range(3)]
+    ines("POST", f"{REPO}/pulls/1/requested_reviewers", reviewers=["bao"])
     nit = {"path": "src/a.c", "body": "Off by one degree", "new_position": 1}
     bao("POST", f"{REPO}/pulls/1/reviews", event="REQUEST_CHANGES", body="Too fast", comments=[nit])
     bao("POST", f"{REPO}/pulls/1/reviews", event="COMMENT", body="Better")
     bao("POST", f"{REPO}/pulls/1/reviews", event="APPROVED", body="Tried it overnight")
     ines("POST", f"{REPO}/pulls/3/reviews", event="PENDING", body="unsent")
     eventually(lambda: ines.attempt("POST", f"{REPO}/pulls/1/merge", Do="squash").is_success)
-    for n in range(3):
-        ines("POST", f"{REPO}/issues/2/comments", body=f"doubt {n}")
+    doubts = [{"path": "gas.c", "body": f"doubt {n}", "new_position": 1} for n in range(5)]
+    ines("POST", f"{REPO}/pulls/2/reviews", event="COMMENT", comments=doubts)  # two empty pages
+    bao("POST", f"{REPO}/pulls/2/requested_reviewers", reviewers=["ines"])  # a second time
     ines("PATCH", f"{REPO}/pulls/2", state="closed")
 
     address = parse_address(f"http://{host}/ines/kiln/pulls", SyncConfig())
     with pytest.raises(ForgeError, match=r"no repository ines/kiln.*token_env"):
         Sync(Config(index=tmp_path), address).run()
 
-    monkeypatch.setenv("KILN_TOKEN", ines.token)
+    monkeypatch.setattr("prsearch.forges.gitea._OTHER_HIDDEN_ROWS", 0)
+    monkeypatch.setenv("KILN_TOKEN", ines.reading_token("ines"))
     hosts = (HostConfig(host, token_env="KILN_TOKEN"),)
     settings = SyncConfig(repos=(address.source,), webhook_secret_env="KILN_HOOK", hosts=hosts)
     config = Config(index=tmp_path, sync=settings)
@@ -98,10 +101,12 @@ def test_sync_edit_and_sync_again(gitea, tmp_path, monkeypatch):
         ("closed", "ines")
     ]
     assert not search("unsent OR tangent")
+    assert search("elements twice closes:4").keys() == {2}
+    assert [search("")[n].review_requested for n in (1, 2)] == [(), ("ines",)]
 
     monkeypatch.setenv("KILN_HOOK", "shared")
     with serving(config) as url:
-        hook = {"url": f"{url}/webhook", "content_type": "json", "secret": "shared"}
+        hook = {"url": f"{url}/webhook", "content_type": "form", "secret": "shared"}
         events = ["pull_request", "pull_request_comment"]
         ines("POST", f"{REPO}/hooks", type="gitea", active=True, events=events, config=hook)
         bao("DELETE", f"{REPO}/issues/comments/{said[0]['id']}")

@@ -46,13 +46,16 @@ def test_everything_about_a_pull_request_arrives(github, folder, either_api):
     assert [(event.kind, event.actor) for event in folder.pulls()[2].timeline] == [
         ("closed", "zuri")
     ]
+    assert (found.comment_count, found.comments[1].hunk) == (3, "+fire();")
     assert not folder.pulls("unsent")
     assert folder.sources()[SOURCE].refreshed
 
 
 def test_a_thousand_pull_requests_take_few_requests(github, folder, token):
     github.world.fill(1000)
-    folder.sync()
+    told_at_first = []
+    folder.sync(progress=lambda *_: told_at_first or told_at_first.extend([*folder.told, ""]))
+    assert "1,000 pull requests will take about 5 min" in told_at_first[0]
     assert len(github.requests) <= 150
     pulls = folder.pulls()
     assert len(pulls) == 1000
@@ -60,6 +63,31 @@ def test_a_thousand_pull_requests_take_few_requests(github, folder, token):
 
     assert folder.sync().fetched == 0
     assert len(github.requests) <= 5
+
+
+def test_the_issue_that_a_pull_request_closes_is_searchable_with_it(github, folder, either_api):
+    world = github.world
+    cracks = world.report("Pots crack overnight", "Only the porcelain ones.")
+    world.report("The lid squeaks")
+    world.close(world.open("Cool slowly", f"Fixes #{cracks.number}"), merged=True, commit=SHA)
+    world.advance(3600)
+    folder.sync()
+    assert folder.pulls().keys() == folder.pulls("crack porcelain closes:1").keys() == {3}
+    assert not folder.pulls("squeaks")
+
+    cracks.body, cracks.updated = "Stoneware too.", world.now
+    assert folder.sync().fetched == 0
+    assert (len(folder.pulls("stoneware")), len(folder.pulls("porcelain"))) == (1, 0)
+
+    world.rename("studio/oven")
+    folder.sync()
+    assert folder.pulls("stoneware")[3].closes == ("github.com/studio/oven#1",)
+
+
+def test_an_issue_that_was_linked_by_hand_is_closed_too(github, folder, token):
+    github.world.open("Cool slowly", closes=[github.world.report("Pots crack").number])
+    folder.sync()
+    assert folder.pulls("crack")[2].closes == (f"{SOURCE}#1",)
 
 
 def test_long_lists_are_followed_to_their_ends(github, folder, either_api):
@@ -228,10 +256,10 @@ def test_without_a_token_it_says_what_the_limit_allows(github, folder):
     github.world.fill(16)
     quota = Quota(github, 60)
     folder.sync()
-    forecast = folder.told[0]
-    assert "60 requests an hour" in forecast
-    assert "about 2 hours" in forecast
-    assert "GH_TOKEN" in forecast
+    forecast, advice = folder.told[:2]
+    assert "16 pull requests will take about 60 min" in forecast
+    assert "60 requests an hour" in advice
+    assert "GH_TOKEN" in advice
     assert not any("Authorization" in request.headers for request in github.requests)
     assert (len(folder.waits), quota.refused) == (1, 0)
     folder.assert_equals_a_clean_sync()

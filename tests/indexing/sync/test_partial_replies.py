@@ -29,9 +29,10 @@ def test_reviews_that_never_come_are_fetched_by_the_next_sync(github, folder):
 
     github.world.fill(2)
     github.broken = broken
-    with pytest.raises(ForgeError):
+    github.fail("/pulls/2/reviews", (500, {}, {}), times=99)
+    with pytest.raises(ForgeError, match="could not fetch #2"):
         folder.sync()
-    github.broken = lambda *_: None
+    github.mend()
     folder.sync()
     folder.assert_equals_a_clean_sync()
 

@@ -54,14 +54,14 @@ def test_it_reads_files_again_too(github, folder, tmp_path):
 
 def test_a_failure_shows_in_the_status_until_it_passes(github, folder, refresher, caplog):
     github.world.open("First")
-    github.fail("", (401, {}, {}))
+    github.fail("", (403, {}, {}))
     refresher.tick()
     assert "GH_TOKEN" in caplog.text
     github.world.advance(600)
     refresher.tick()
     assert [(one.name, one.error) for one in folder.sources().values()] == [(KILN.source, None)]
 
-    github.fail("", (401, {}, {}))
+    github.fail("", (403, {}, {}))
     github.world.advance(600)
     refresher.tick()
     assert "GH_TOKEN" in folder.sources()[KILN.source].error
