@@ -132,15 +132,19 @@ class Conversation:
         is_review = kind == "review" and (comment.author or comment.verdict)
         if (comment.body or is_review) and not facts.get("system"):
             self._comments[_identity(comment)] = comment
+        if "replies" in facts:
+            self._add_replies(facts, kind, is_thread=kind != "review" and not comment.body)
+        return comment.id
+
+    def _add_replies(self, facts: dict[str, Any], kind: CommentKind, *, is_thread: bool) -> None:
         # A review's own comments may leave out who wrote them, and a thread's the place.
         shared = {name: facts[name] for name in _SHARED if name in facts}
-        for entry in _objects(facts.get("replies")):
+        for entry in _objects(facts["replies"]):
             reply = shared | ENTRY.pick(entry)
             reply.pop("replies", None)
             added = self._add_comment(reply, "inline" if kind == "review" else kind)
-            if kind != "review" and not comment.body and "reply_to" not in reply:
-                shared["reply_to"] = added  # the first comment of a thread
-        return comment.id
+            if is_thread and "reply_to" not in reply:
+                shared["reply_to"] = added  # the thread's first comment
 
 
 def _comment(facts: dict[str, Any], kind: CommentKind) -> Comment:
@@ -148,14 +152,16 @@ def _comment(facts: dict[str, Any], kind: CommentKind) -> Comment:
     author, bot = values.person(get("migrated_author") or get("author") or get("actor"))
     url = values.web_url(get("web_url")) or _page_url(get("url"))
     path = values.text(get("path"))
-    verdict = "dismissed" if get("dismissed") is True else _VERDICTS.get(_review_state(facts))
+    verdict = None
+    if kind == "review":
+        verdict = "dismissed" if get("dismissed") is True else _VERDICTS.get(_review_state(facts))
     prefix = "note_" if "noteable" in facts else _ID_PREFIXES["inline" if path else kind]
     comment = Comment(
         body=values.text(get("body")) or "",
         author=author,
         created=values.time(get("submitted") or get("created")),
         kind="inline" if path else kind,
-        verdict=verdict if kind == "review" else None,
+        verdict=verdict,
         url=url,
         path=path,
         bot=bot or get("bot") is True,
