@@ -15,7 +15,6 @@ from prsearch.model import Report
 from prsearch.text.counting import counted
 
 MAX_PROBLEMS_SHOWN = 100
-MAX_REASONS_SHOWN = 3
 
 
 @contextmanager
@@ -58,9 +57,7 @@ def _summary(report: Report) -> str:
     if report.issues:
         parts.append(f"{counted(report.issues, 'issue')} read")
     if report.skipped:
-        commonest = report.skipped.most_common(MAX_REASONS_SHOWN)
-        reasons = [f"{reason}: {count:,}" for reason, count in commonest]
-        reasons += ["..."] * (len(report.skipped) > MAX_REASONS_SHOWN)
+        reasons = [f"{reason}: {count:,}" for reason, count in report.skipped.most_common()]
         parts.append(f"{report.skipped.total():,} skipped ({', '.join(reasons)})")
     if report.unchanged:
         parts.append(f"{counted(report.unchanged, 'file')} unchanged")
