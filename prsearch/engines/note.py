@@ -47,7 +47,7 @@ class Recipe(msgspec.Struct, frozen=True):
         return cls(
             format=FORMAT,
             rules=dict(model.VERSIONS),
-            draft=1,
+            draft=2,
             fields=tuple((field.name, kind) for kind, rows in kinds.items() for field in rows),
             tokenizer=tokenizer.VERSION,
             stemmer=" ".join(map(folding.stem, _STEMMER_PROBES.split())),

@@ -19,8 +19,7 @@ class _Codecs(threading.local):
     """Zstandard's contexts are costly to make, and cannot be shared between threads."""
 
     def __init__(self) -> None:
-        # Unpacking ten hits is a quarter of a search, and a negative level does it quicker.
-        self.compressor = zstandard.ZstdCompressor(level=-1, write_checksum=True)
+        self.compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
         self.decompressor = zstandard.ZstdDecompressor()
 
 
@@ -32,7 +31,7 @@ def pack(pull: PullRequest) -> bytes:
     return _codecs.compressor.compress(msgspec.msgpack.encode(pull))
 
 
-def unpack(packed: bytes | memoryview) -> PullRequest:
+def unpack(packed: bytes) -> PullRequest:
     return _decoder.decode(_codecs.decompressor.decompress(packed))
 
 

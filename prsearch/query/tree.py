@@ -140,3 +140,15 @@ def all_of(nodes: Iterable[Node]) -> Node:
 def any_of(nodes: Iterable[Node]) -> Node:
     children = tuple(dict.fromkeys(node for node in nodes if not isinstance(node, Nothing)))
     return Or(children) if len(children) > 1 else children[0] if children else Nothing()
+
+
+def whole_values(nodes: Iterable[Node]) -> tuple[dict[str, list[str]], list[Node]]:
+    """The whole keyword values by field, for an engine to look up at once, and the rest."""
+    values: dict[str, list[str]] = {}
+    others = []
+    for node in nodes:
+        if isinstance(node, Keyword) and not node.prefix:
+            values.setdefault(node.field, []).append(node.value)
+        else:
+            others.append(node)
+    return values, others

@@ -99,10 +99,12 @@ def text_leaf(rng):
 def filter_leaf(rng):
     keyword = rng.choice(list(KEYWORDS))
     value = rng.choice(KEYWORDS[keyword])
+    values = [*rng.sample(KEYWORDS[keyword], 2), *map(str, range(rng.choice([0, 120])))]
     day = int((START + timedelta(days=rng.randint(0, 30))).timestamp())
     return rng.choice(
         [
             tree.Keyword(keyword, value),
+            tree.any_of(tree.Keyword(keyword, each) for each in values),
             tree.Keyword(keyword, value[: rng.randint(0, len(value))], prefix=True),
             tree.Glob("path", rng.choice(GLOBS)),
             tree.Range("created", *rng.choice([(day, None), (None, day), (day, day + 500_000)])),

@@ -1,11 +1,13 @@
 """The slow twin of every engine: it reads each pull request whole, and has no index."""
 
+import math
 from collections import Counter
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from statistics import fmean
 
 from prsearch.fields import FIELDS, TEXT_FIELDS, login_key, plain_key
-from prsearch.query import tree
+from prsearch.query import scoring, tree
 from prsearch.text.folding import stem
 from prsearch.text.tokenizer import tokens
 
@@ -105,3 +107,45 @@ def _may_end(node, term):
         case tree.Suffix():
             return node.ending in term if node.inside else term.endswith(node.ending)
     return term.startswith(node.terms[-1]) if node.prefix else term == node.terms[-1]
+
+
+def scores(pulls, node):
+    """Each pull request's BM25F score, which is zero where it does not match."""
+    match node:
+        case tree.Word() | tree.Phrase() | tree.Suffix():
+            found = _text_scores(pulls, node)
+        case tree.And(children) | tree.Or(children):
+            found = map(sum, zip(*(scores(pulls, child) for child in children), strict=True))
+        case tree.Prefer(child, bonus):
+            found = map(sum, zip(scores(pulls, child), scores(pulls, bonus), strict=True))
+        case tree.Boost(child, factor):
+            found = [factor * score for score in scores(pulls, child)]
+        case tree.Said(_, child):
+            found = scores(pulls, child)
+        case _:
+            found = [scoring.PINNED if isinstance(node, tree.Pin) else 0] * len(pulls)
+    return [score * matches(pull, node) for pull, score in zip(pulls, found, strict=True)]
+
+
+def _text_scores(pulls, node):
+    weighted = [0] * len(pulls)
+    for field in (FIELD[name] for name in node.fields):
+        texts_of = [list(filter(None, field.texts(pull))) for pull in pulls]
+        # The gap after each text counts towards the length.
+        lengths = [sum(len(_terms(text)) + 1 for text in texts) for texts in texts_of]
+        average = fmean([length for length in lengths if length] or [1])
+        for number, (texts, length) in enumerate(zip(texts_of, lengths, strict=True)):
+            norm = 1 - field.length_penalty + field.length_penalty * length / average
+            weighted[number] += field.weight * sum(_frequency(text, node) for text in texts) / norm
+    holders = sum(map(bool, weighted))
+    rarity = math.log(1 + (len(pulls) - holders + 0.5) / (holders + 0.5))
+    return [rarity * each / (each + scoring.SATURATION) for each in weighted]
+
+
+def _frequency(text, node):
+    found = occurrences(text, node)
+    if isinstance(node, tree.Word):
+        return sum(1 if term == node.term else scoring.OTHER_FORM for _, term in found)
+    if isinstance(node, tree.Phrase) and len(node.terms) > 1:
+        return len({start for start, _ in found})
+    return len(found)

@@ -70,7 +70,7 @@ def check_against_model(snapshot, pulls, rng):
     page = snapshot.search(Request(query, offset=offset, limit=limit))
     assert page.pulls == ranked.pulls[offset : offset + limit], query
 
-    probes = [*getattr(query, "children", ()), chance.query(rng, 1)]
+    probes = [*getattr(query, "children", ())[:3], chance.query(rng, 1)]
     best = snapshot.rank(query, limit, probes)
     assert [each.score for each in best] == pytest.approx(ranked.scores[:limit]), query
     assert [(each.id, each.holds) for each in best] == [

@@ -1,7 +1,9 @@
+import json
 import os
 import pickle
 import random
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -13,10 +15,9 @@ from prsearch.engines.protocol import Request
 from prsearch.engines.stored import pack
 from prsearch.engines.whoosh import writer as writing
 from prsearch.errors import DamagedError, OutdatedError, UnavailableError
-from prsearch.fields import ALL_TEXT
-from prsearch.query.tree import Everything, Keyword, Phrase
+from prsearch.query.tree import Everything
 from tests.engines import chance, model
-from tests.engines.suite import EngineSuite, change_at_random, numbers, pull, write
+from tests.engines.suite import FACETS, EngineSuite, change_at_random, numbers, pull, write
 
 
 @pytest.fixture
@@ -48,22 +49,16 @@ def changed_several_times(engine, rng):
     return list(pulls.values())
 
 
-def test_whoosh_itself_opens_the_index_and_finds_the_same(engine, folder):
-    from whoosh import index, query
-
+def test_scores_agree_with_bm25f_by_brute_force(engine):
     rng = random.Random(7)
     pulls = changed_several_times(engine, rng)
-    twins = [(query.Term("author", "amy"), Keyword("author", "amy"))]
-    twins += [(query.Prefix("text", "til"), Phrase(("til",), ALL_TEXT, prefix=True))]
-    for term in chance.TERMS:
-        pair = (term, rng.choice(chance.TERMS))
-        twins += [(query.Term("text", term), Phrase((term,), ALL_TEXT))]
-        twins += [(query.Phrase("text", pair), Phrase(pair, ALL_TEXT))]
-    with index.open_dir(folder).searcher() as searcher:
-        assert searcher.doc_count() == len(pulls)
-        for theirs, ours in twins:
-            found = {hit["record"]["id"] for hit in searcher.search(theirs, limit=None)}
-            assert found == {p.id for p in pulls if model.matches(p, ours)}, ours
+    for _ in range(150):
+        query = chance.query(rng, 2)
+        scored = zip(pulls, model.scores(pulls, query), strict=True)
+        wanted = {each.id: score for each, score in scored if model.matches(each, query)}
+        found = engine.snapshot().search(Request(query, limit=len(pulls)))
+        scores = {each.id: score for each, score in zip(found.pulls, found.scores, strict=True)}
+        assert scores == pytest.approx(wanted, rel=1e-5), query
 
 
 def test_scores_do_not_depend_on_how_the_index_came_about(engine):
@@ -126,6 +121,46 @@ def test_flipped_bytes_are_found(tmp_path, folder):
     engine = open_engine(Config(index=tmp_path))
     assert engine.snapshot().verify() == [f"{path} does not match its checksums"]
     with pytest.raises(UnavailableError, match="damaged"):
+        numbers(engine)
+
+
+@pytest.mark.parametrize(
+    "array", ["positions.items", "stored.bytes", "keyword.label.text", "number.number"]
+)
+def test_a_merge_does_not_take_damage_in(engine, folder, array):
+    write(engine, pull(1, "tile", labels=("bug",)))
+    (path,) = folder.glob("*.arrays")
+    data = bytearray(path.read_bytes())
+    data[json.loads(data[data.index(b'{"text_starts"') : -8])[array][1]] ^= 1
+    path.write_bytes(data)
+    with pytest.raises(DamagedError, match=path.name):
+        for number in range(2, 3 + writing.MERGE_AT_LEAST):
+            write(engine, pull(number, "tile"))
+    assert engine.snapshot().verify() == [f"{path} does not match its checksums"]
+
+
+def test_searches_fail_cleanly_while_a_backup_is_copied_in_and_then_recover(engine, folder):
+    rng = random.Random(7)
+    changed_several_times(engine, rng)
+    requests = [Request(chance.query(rng), facets=FACETS) for _ in range(10)]
+    answers = list(map(engine.snapshot().search, requests))
+    for path in folder.iterdir():
+        backup = path.read_bytes()
+        for copied in (0, 100, len(backup) // 2, len(backup) - 1):
+            snapshot = engine.snapshot()  # as a request has that began before the copy
+            path.write_bytes(backup[:copied])
+            for request, answer in zip(requests, answers, strict=True):
+                with suppress(DamagedError):
+                    assert snapshot.search(request) == engine.snapshot().search(request) == answer
+            path.write_bytes(backup)
+            assert list(map(engine.snapshot().search, requests)) == answers
+
+
+def test_a_segment_that_is_cut_under_a_snapshot_is_reported(engine, folder):
+    write(engine, pull(1))
+    assert numbers(engine) == [1]
+    next(folder.glob("*.arrays")).write_bytes(b"")
+    with pytest.raises(DamagedError, match="missing"):
         numbers(engine)
 
 

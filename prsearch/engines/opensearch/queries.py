@@ -1,6 +1,5 @@
 """Compiles a query tree to the query DSL. Values go in as JSON, and never as a query string."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from enum import Enum, auto
 from typing import Any, TypeAlias, assert_never
@@ -163,14 +162,9 @@ def _keyword(keyword: tree.Keyword) -> Json:
 
 def _any(children: Sequence[tree.Node], how: Scoring) -> Json:
     """A field's whole values become one clause, however many there are."""
-    values: dict[str, list[str]] = defaultdict(list)
-    clauses = []
-    for child in children:
-        if isinstance(child, tree.Keyword) and not child.prefix:
-            values[f"key_{child.field}"].append(child.value)
-        else:
-            clauses.append(_compile(child, how))
-    clauses += [_fixed({"terms": {field: each}}) for field, each in values.items()]
+    values, others = tree.whole_values(children)
+    clauses = [_compile(child, how) for child in others]
+    clauses += [_fixed({"terms": {f"key_{field}": each}}) for field, each in values.items()]
     return {"bool": {"should": clauses}} if clauses else {"match_none": {}}
 
 

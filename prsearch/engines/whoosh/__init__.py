@@ -1,7 +1,7 @@
 """The default engine: a Whoosh index whose segments hold arrays that NumPy evaluates whole.
 
-batch → inversion → segment → snapshot → matching, facets
-writer and commits manage the folder; codec lets Whoosh itself read it.
+Writing: batch, writer, commits. Reading: arrays, segment, segment_set, matching, snapshot.
+codec lets Whoosh itself read the index. docs/whoosh.md describes it.
 """
 
 import warnings

@@ -1,4 +1,6 @@
-"""Pull requests as flat arrays: tokenized, but not yet sorted by term.
+"""From pull requests to the arrays of a segment, which docs/whoosh.md describes.
+
+`encode` tokenizes pull requests into a batch, and `invert` sorts batches by term.
 
 All of a batch's text is one stream of positions. Each document has one slot in the stream for each
 text field, and an empty position after each text keeps a phrase from running into the next.
@@ -13,15 +15,19 @@ from itertools import chain, count
 import numpy as np
 
 from prsearch.engines.stored import authored, pack
-from prsearch.engines.whoosh.arrays import Array, offsets_of, ranges
+from prsearch.engines.whoosh.arrays import Array, Lexicon, Lists, NamedArrays, offsets_of, ranges
 from prsearch.fields import KEYWORD_FIELDS, NUMBER_FIELDS, TEXT_FIELDS, KeywordField, plain_key
 from prsearch.model import PullRequest
+from prsearch.text.folding import inflects, stem
 from prsearch.text.tokenizer import analyse, chunks, plain_word
 
 SLOTS_PER_DOC = len(TEXT_FIELDS)
 UNKNOWN = np.iinfo(np.int64).min
 # A keyword's term is its key, this mark, and its spelling where that differs.
 KEY_END = "\0"
+# A posting is a slot's number, followed by this many bits for the term's frequency in it.
+FREQUENCY_BITS = 8
+MAX_FREQUENCY = 2**FREQUENCY_BITS - 1  # BM25 is flat long before it
 
 
 @dataclass(frozen=True)
@@ -65,7 +71,7 @@ def encode(pulls: Sequence[PullRequest]) -> Batch:
 
 
 def _text(pulls: Sequence[PullRequest]) -> tuple[Occurrences, Array, Array]:
-    """Python sees each distinct chunk once. NumPy does what is left for every occurrence."""
+    """Tokenize each distinct chunk once, and let NumPy repeat the result where it occurs."""
     chunk_numbers: dict[bytes, int] = defaultdict(count().__next__)
     gap = chunk_numbers[b""]
     stream: list[int] = []
@@ -133,3 +139,71 @@ def _keywords(field: KeywordField, pulls: Sequence[PullRequest]) -> Occurrences:
     numbers = np.fromiter(map(term_numbers.__getitem__, chain.from_iterable(terms_of)), np.uint32)
     docs = np.repeat(np.arange(len(pulls), dtype=np.uint32), list(map(len, terms_of)))
     return Occurrences(list(term_numbers), numbers, docs)
+
+
+def invert(batches: Sequence[Batch]) -> NamedArrays:
+    """Arrays are yielded as they are made, so that few are in memory at once."""
+    yield from _text_arrays(batches)
+    first_docs = offsets_of(len(batch.ids) for batch in batches)
+    for name in batches[0].keywords:
+        terms, offsets, docs = _by_term([batch.keywords[name] for batch in batches], first_docs)
+        yield from _lists(f"keyword.{name}", terms, offsets, docs)
+    for name in batches[0].numbers:
+        yield f"number.{name}", np.concatenate([batch.numbers[name] for batch in batches])
+    stored = [packed for batch in batches for packed in batch.stored]
+    yield "stored.offsets", offsets_of(map(len, stored))
+    yield "stored.bytes", np.frombuffer(b"".join(stored), np.uint8)
+
+
+def _text_arrays(batches: Sequence[Batch]) -> NamedArrays:
+    text_starts = offsets_of(np.concatenate([batch.text_lengths for batch in batches]))
+    slot_texts = offsets_of(np.concatenate([batch.texts_per_slot for batch in batches]))
+    slot_lengths = np.diff(text_starts[slot_texts])
+    yield "text_starts", text_starts.astype(np.uint32)
+    yield "slot_texts", slot_texts.astype(np.uint32)
+    yield "slot_starts", text_starts[slot_texts].astype(np.uint32)
+    first_texts = offsets_of(len(batch.text_lengths) for batch in batches)
+    yield from _lists("authors", *_by_term([batch.authors for batch in batches], first_texts))
+
+    first_positions = offsets_of(batch.text_lengths.sum() for batch in batches)
+    terms, offsets, positions = _by_term([batch.text for batch in batches], first_positions)
+    yield from _lists("positions", terms, offsets, positions)
+    yield from _stems(terms)
+
+    # A posting is a run of one term's positions in one slot.
+    slots = np.repeat(np.arange(len(slot_lengths), dtype=np.uint32), slot_lengths)[positions]
+    begins_posting = np.ones(len(slots) + 1, bool)
+    np.not_equal(slots[1:], slots[:-1], out=begins_posting[1:-1])
+    begins_posting[offsets] = True
+    firsts = np.flatnonzero(begins_posting)
+    frequencies = np.minimum(np.diff(firsts), MAX_FREQUENCY).astype(np.uint32)
+    postings = slots[firsts[:-1]] << FREQUENCY_BITS | frequencies
+    yield from Lists.arrays("postings", np.searchsorted(firsts, offsets), postings)
+
+
+def _stems(terms: list[str]) -> NamedArrays:
+    """For each stem, the numbers of the terms that have it."""
+    forms = np.array([n for n, term in enumerate(terms) if inflects(term)], np.uint32)
+    stems = [stem(terms[form]) for form in forms.tolist()]
+    occurrences = Occurrences(stems, np.arange(len(stems)), forms)
+    yield from _lists("stems", *_by_term([occurrences], np.zeros(1)))
+
+
+def _by_term(parts: Sequence[Occurrences], shifts: Array) -> tuple[list[str], Array, Array]:
+    """The sorted terms, and each one's sorted places. One sort of term-and-place keys does it."""
+    terms = sorted(dict.fromkeys(chain.from_iterable(part.terms for part in parts)))
+    rank = {term: number for number, term in enumerate(terms)}
+    keys = np.empty(sum(len(part.places) for part in parts), np.uint64)
+    end = 0
+    for part, shift in zip(parts, shifts, strict=False):
+        ranks = np.fromiter(map(rank.__getitem__, part.terms), np.uint64, len(part.terms))
+        start, end = end, end + len(part.places)
+        np.add(((ranks << 32) + int(shift))[part.numbers], part.places, out=keys[start:end])
+    keys.sort()
+    offsets = np.searchsorted(keys, np.arange(len(terms) + 1, dtype=np.uint64) << 32)
+    return terms, offsets, keys.astype(np.uint32)
+
+
+def _lists(name: str, terms: list[str], offsets: Array, places: Array) -> NamedArrays:
+    yield from Lexicon.arrays(name, terms)
+    yield from Lists.arrays(name, offsets, places)

@@ -4,13 +4,16 @@ Both list the segments. prsearch reads the note, because the table is a pickle a
 The table is renamed into place last, so a reader sees all of a commit or none of it.
 """
 
+import io
 import os
+import pickle
 import re
 import secrets
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Self
 
 import msgspec
@@ -18,11 +21,12 @@ import numpy as np
 
 from prsearch.engines.note import Note, Recipe, decode_note, encode_note
 from prsearch.engines.whoosh.arrays import Array
-from prsearch.errors import DamagedError, NoIndexError
+from prsearch.errors import NoIndexError
 from prsearch.model import IndexInfo
 
 _TABLE = re.compile(r"_MAIN_([0-9]+)\.toc")
-_OURS = re.compile(r"_MAIN_[0-9]+\.(json|toc[.0-9]*)|MAIN_\w+\.arrays")
+_OURS = re.compile(r"_MAIN_[0-9]+\.(json|toc[.0-9]*)|MAIN_\w+\.arrays|MAIN_WRITELOCK")
+_TABLE_HEADER = 14  # bytes of sizes and versions, before the schema
 
 
 class SegmentEntry(msgspec.Struct):
@@ -60,19 +64,19 @@ class Stamp:
     """Tells cheaply, for every search, whether a commit is still the latest."""
 
     table: Path
-    written: int  # tells a folder that was deleted and made again
+    changed: int  # tells a folder that was made again, or restored from a backup
     next_table: Path
 
     @classmethod
     def of(cls, folder: Path, generation: int) -> Self:
         table = table_path(folder, generation)
-        return cls(table, table.stat().st_mtime_ns, table_path(folder, generation + 1))
+        return cls(table, table.stat().st_ctime_ns, table_path(folder, generation + 1))
 
     def is_latest(self) -> bool:
         try:
             return (
                 not os.access(self.next_table, os.F_OK)
-                and self.table.stat().st_mtime_ns == self.written
+                and self.table.stat().st_ctime_ns == self.changed
             )
         except OSError:
             return False
@@ -105,12 +109,31 @@ def no_index(folder: Path) -> NoIndexError:
     )
 
 
-def damaged(folder: Path, cause: object) -> DamagedError:
-    return DamagedError(f"{index_name(folder)} is damaged ({cause}). `prsearch rebuild` mends it.")
-
-
 def read_note(folder: Path, generation: int) -> WhooshNote:
     return decode_note(_note_path(folder, generation).read_bytes(), WhooshNote, index_name(folder))
+
+
+def read_segments(folder: Path, generation: int) -> tuple[SegmentEntry, ...]:
+    """The segments of a commit in any released format. Format 1 listed them only in the table."""
+    note = read_note(folder, generation)
+    if note.recipe.format > 1:
+        return note.segments
+    from whoosh.filedb.structfile import StructFile
+
+    table = io.BytesIO(table_path(folder, generation).read_bytes()[_TABLE_HEADER:])
+    StructFile(table).skip_string()  # the schema
+    table.read(8)  # the generation, and a number that Whoosh does not use
+    listed = [vars(each) | {"name": each.segid} for each in _InertUnpickler(table).load()]
+    return msgspec.convert(listed, tuple[SegmentEntry, ...])
+
+
+class _InertUnpickler(pickle.Unpickler):
+    """Gives a pickle nothing to call but a class that only holds attributes."""
+
+    def find_class(self, module: str, name: str) -> type:
+        if (module, name) != ("prsearch.engines.whoosh.codec", "SegmentEntry"):
+            raise pickle.UnpicklingError("its table of contents holds a foreign object")
+        return SimpleNamespace
 
 
 def check_table(folder: Path, generation: int, note: WhooshNote) -> None:

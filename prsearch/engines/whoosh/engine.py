@@ -6,18 +6,18 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from prsearch.engines.note import NewerFormatError
 from prsearch.engines.stored import sound_records
-from prsearch.engines.whoosh import commits, format1
-from prsearch.engines.whoosh.arrays import ArrayFile
+from prsearch.engines.whoosh import commits
+from prsearch.engines.whoosh.arrays import ArrayFile, damaged
 from prsearch.engines.whoosh.commits import SegmentEntry
 from prsearch.engines.whoosh.segment import Records, Segment
 from prsearch.engines.whoosh.snapshot import WhooshSnapshot
 from prsearch.engines.whoosh.writer import WhooshWriter
-from prsearch.errors import OutdatedError, UnavailableError
+from prsearch.errors import DamagedError, UnavailableError
 from prsearch.model import IndexInfo, PullRequest
 
 _Read = TypeVar("_Read")
+_UNREADABLE = (DamagedError, OSError, KeyError, TypeError, ValueError)
 
 
 class WhooshEngine:
@@ -35,8 +35,8 @@ class WhooshEngine:
         return self._from_latest_commit(lambda n: commits.read_note(self._folder, n).info)
 
     def stored(self) -> Iterator[PullRequest]:
-        packed = self._packed_records(self._from_latest_commit(self._entries))
-        return sound_records(packed, commits.index_name(self._folder))
+        entries = self._from_latest_commit(lambda n: commits.read_segments(self._folder, n))
+        return sound_records(self._packed_records(entries), commits.index_name(self._folder))
 
     @contextmanager
     def writer(self, *, fresh: bool = False) -> Iterator[WhooshWriter]:
@@ -62,12 +62,12 @@ class WhooshEngine:
         while (generation := commits.latest_generation(self._folder)) is not None:
             try:
                 return read(generation)
-            except (NewerFormatError, OutdatedError):
+            except UnavailableError:
                 raise
             except Exception as error:  # damaged bytes can raise anything
                 # If the generation has changed, a writer has just deleted the commit's files.
                 if commits.latest_generation(self._folder) == generation:
-                    raise commits.damaged(self._folder, error) from error
+                    raise damaged(self._folder, error) from error
         raise commits.no_index(self._folder)
 
     def _open(self, generation: int) -> WhooshSnapshot:
@@ -81,18 +81,14 @@ class WhooshEngine:
                 self._opened = stamp, WhooshSnapshot(self._folder, note.info, parts)
             return self._opened[1]
 
-    def _entries(self, generation: int) -> tuple[SegmentEntry, ...]:
-        note = commits.read_note(self._folder, generation)
-        if note.recipe.format == 1:
-            return format1.segments(commits.table_path(self._folder, generation))
-        return note.segments
-
     def _packed_records(self, entries: tuple[SegmentEntry, ...]) -> Iterator[bytes | None]:
+        """None stands for a record that cannot be read."""
         for entry in entries:
-            live = [doc for doc in range(entry.size) if doc not in entry.deleted]
-            try:
+            records = None
+            with suppress(*_UNREADABLE):
                 records = Records(ArrayFile(self._folder / entry.filename))
-            except (OSError, ValueError, KeyError, UnavailableError):
-                yield from (None for _ in live)
-            else:
-                yield from map(records.packed, live)
+            for doc in sorted(set(range(entry.size)) - entry.deleted):
+                packed = None
+                with suppress(*_UNREADABLE):
+                    packed = records.packed(doc) if records else None
+                yield packed

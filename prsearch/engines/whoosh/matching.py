@@ -1,18 +1,25 @@
 """Evaluates a query tree on whole arrays: a mask of the matches, and their BM25F scores."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
+from itertools import chain
 from operator import and_, or_
 from typing import NamedTuple, assert_never
 
 import numpy as np
 
 from prsearch.deadline import Deadline
-from prsearch.engines.whoosh.arrays import Array, ranges
-from prsearch.engines.whoosh.batch import KEY_END, SLOTS_PER_DOC, UNKNOWN
+from prsearch.engines.whoosh.arrays import Array, joined
+from prsearch.engines.whoosh.batch import (
+    FREQUENCY_BITS,
+    KEY_END,
+    MAX_FREQUENCY,
+    SLOTS_PER_DOC,
+    UNKNOWN,
+)
 from prsearch.engines.whoosh.segment import Segment
-from prsearch.engines.whoosh.view import View, joined
+from prsearch.engines.whoosh.segment_set import SegmentSet
 from prsearch.fields import ALL_TEXT
 from prsearch.query import tree
 from prsearch.query.scoring import OTHER_FORM, PINNED, SATURATION
@@ -31,8 +38,10 @@ class Found(NamedTuple):
 class Matcher:
     """Evaluates one query. `masks` keeps the mask of each of the `watched` nodes that it meets."""
 
-    def __init__(self, view: View, deadline: Deadline, watched: Iterable[tree.Node] = ()) -> None:
-        self._view = view
+    def __init__(
+        self, segments: SegmentSet, deadline: Deadline, watched: Iterable[tree.Node] = ()
+    ) -> None:
+        self._segments = segments
         self._deadline = deadline
         self._watched = frozenset(watched)
         self.masks: dict[tree.Node, Array] = {}
@@ -45,26 +54,28 @@ class Matcher:
         return found
 
     def _evaluate(self, node: tree.Node, scored: bool) -> Found:
-        view = self._view
+        segments = self._segments
         match node:
             case tree.Everything() | tree.Nothing():
-                return Found(np.full(view.size, isinstance(node, tree.Everything)))
+                return Found(np.full(segments.size, isinstance(node, tree.Everything)))
             case tree.Word() | tree.Phrase() | tree.Suffix():
                 return self._text(node, scored)
             case tree.Said(_, child):
-                mask = view.mask(lambda segment: self._said_docs(segment, node))
+                mask = segments.mask(lambda segment: self._said_docs(segment, node))
                 scores = self.evaluate(child, scored).scores if scored else None
                 return Found(mask, None if scores is None else scores * mask)
             case tree.Keyword(field, value, prefix):
-                return Found(view.mask(lambda s: s.docs_with(field, value, prefix=prefix)))
+                return Found(segments.mask(lambda s: s.docs_with(field, value, prefix=prefix)))
             case tree.Glob():
-                return Found(view.mask(lambda segment: _glob_docs(segment, node)))
+                return Found(segments.mask(lambda segment: _glob_docs(segment, node)))
             case tree.Range(field, low, high):
-                numbers = view.numbers(field)
+                numbers = segments.numbers(field)
                 mask = numbers > UNKNOWN if low is None else numbers >= max(low, UNKNOWN + 1)
                 return Found(mask if high is None else mask & (numbers <= high))
-            case tree.And(children) | tree.Or(children):
-                return self._combine(children, scored, every=isinstance(node, tree.And))
+            case tree.And(children):
+                return self._all(children, scored)
+            case tree.Or(children):
+                return self._any(children, scored)
             case tree.Not(child):
                 return Found(~self.evaluate(child, scored=False).mask)
             case tree.Boost(child, factor):
@@ -79,35 +90,38 @@ class Matcher:
                 return Found(mask, scores if extra is None else _sum(scores, extra * mask))
         assert_never(node)
 
-    def _combine(self, children: tuple[tree.Node, ...], scored: bool, *, every: bool) -> Found:
-        mask, scores = self.evaluate(children[0], scored)
-        for child in children[1:]:
-            found = self.evaluate(child, scored)
-            mask = mask & found.mask if every else mask | found.mask
-            scores = _sum(scores, found.scores)
-        return Found(mask, scores * mask if every and scores is not None else scores)
+    def _all(self, children: tuple[tree.Node, ...], scored: bool) -> Found:
+        mask, scores = _combine((self.evaluate(child, scored) for child in children), and_)
+        return Found(mask, None if scores is None else scores * mask)
+
+    def _any(self, children: tuple[tree.Node, ...], scored: bool) -> Found:
+        """A field's whole values make one mask, however many there are."""
+        values, others = tree.whole_values(children)
+        masks = (Found(self._segments.with_any(field, keys)) for field, keys in values.items())
+        return _combine(chain(masks, (self.evaluate(child, scored) for child in others)), or_)
 
     def _text(self, node: TextNode, scored: bool) -> Found:
-        view = self._view
-        lists = [
-            (first, *each) for first, segment in view.segments for each in _postings(segment, node)
-        ]
-        slots = joined((slots + first * SLOTS_PER_DOC for first, slots, _ in lists), np.intp)
-        frequencies = joined((frequencies for _, _, frequencies in lists), np.float32)
+        segments = self._segments
+        found = [_slots(segment, node) for _, segment in segments]
+        firsts = (first * SLOTS_PER_DOC for first, _ in segments)
+        slots = joined(
+            (own + first for (own, _), first in zip(found, firsts, strict=True)), np.intp
+        )
+        frequencies = joined((frequencies for _, frequencies in found), np.float32)
         if node.fields != ALL_TEXT:
             wanted = _in_fields(slots, node.fields)
             slots, frequencies = slots[wanted], frequencies[wanted]
         docs = slots // SLOTS_PER_DOC
         if not scored or not len(docs):
-            mask = np.zeros(view.size, bool)
+            mask = np.zeros(segments.size, bool)
             mask[docs] = True
             return Found(mask)
 
-        frequencies *= view.slot_weights.take(slots)
-        scores = np.bincount(docs, frequencies, view.size)
+        frequencies *= segments.slot_weights.take(slots)
+        scores = np.bincount(docs, frequencies, segments.size)
         mask = scores > 0
         (matches,) = mask.nonzero()
-        rarity = math.log(1 + (view.live_count - len(matches) + 0.5) / (len(matches) + 0.5))
+        rarity = math.log(1 + (segments.live_count - len(matches) + 0.5) / (len(matches) + 0.5))
         weighted = scores.take(matches)
         scores[matches] = rarity * weighted / (weighted + SATURATION)
         return Found(mask, scores)
@@ -144,6 +158,13 @@ class Matcher:
         return mask
 
 
+def _combine(found: Iterator[Found], operator: Callable[[Array, Array], Array]) -> Found:
+    mask, scores = next(found)
+    for each in found:
+        mask, scores = operator(mask, each.mask), _sum(scores, each.scores)
+    return Found(mask, scores)
+
+
 def _sum(left: Array | None, right: Array | None) -> Array | None:
     return right if left is None else left if right is None else left + right
 
@@ -153,23 +174,24 @@ def _terms(segment: Segment, node: TextNode) -> list[range]:
     lexicon = segment.positions.terms
     match node:
         case tree.Word(term):
-            return [lexicon.find(term), *segment.other_forms(term)]
+            return segment.forms(term)
         case tree.Suffix(ending, inside=inside):
             return lexicon.holding(ending if inside else ending + "\n")
         case tree.Phrase(terms, prefix=prefix):
             return [(lexicon.beginning if prefix else lexicon.find)(terms[-1])]
 
 
-def _postings(segment: Segment, node: TextNode) -> Iterator[tuple[Array, Array]]:
+def _slots(segment: Segment, node: TextNode) -> tuple[Array, Array]:
     """Slots that hold the node, and what it counts for in each. A slot may come several times."""
     if isinstance(node, tree.Phrase) and len(node.terms) > 1:
         slots = segment.slots_at(_positions(segment, node))
-        yield slots, np.ones(len(slots), np.float32)
-        return
-    for place, terms in enumerate(_terms(segment, node)):
-        slots, frequencies = segment.postings(terms)
-        is_other_form = place and isinstance(node, tree.Word)
-        yield slots, frequencies * np.float32(OTHER_FORM) if is_other_form else frequencies
+        return slots, np.ones(len(slots), np.float32)
+    lists = list(map(segment.postings.of, _terms(segment, node)))
+    postings = joined(lists, np.intp)
+    frequencies = (postings & MAX_FREQUENCY).astype(np.float32)
+    if isinstance(node, tree.Word):
+        frequencies[len(lists[0]) :] *= OTHER_FORM
+    return postings >> FREQUENCY_BITS, frequencies
 
 
 def _positions(segment: Segment, node: TextNode) -> Array:
@@ -192,6 +214,8 @@ def _phrase_starts(segment: Segment, terms: list[range]) -> Array:
     lists.sort(key=lambda pair: len(pair[0]))
     (positions, offset), *others = lists
     starts: Array = positions[positions >= offset] - offset
+    if len(terms[offset]) > 1:  # a prefix may fit several terms of one token
+        starts = np.unique(starts)
     for positions, offset in others:
         if not len(starts):
             break
@@ -206,12 +230,10 @@ def _phrase_starts(segment: Segment, terms: list[range]) -> Array:
 
 
 def _glob_docs(segment: Segment, glob: tree.Glob) -> Array:
-    lists = segment.keywords(glob.field)
+    lists = segment.keywords[glob.field]
     candidates = lists.terms.beginning(literal_prefix(glob.pattern))
     piece, fits = longest_literal(glob.pattern), compile_glob(glob.pattern).match
-    terms = enumerate(lists.terms.strings(candidates), candidates.start)
-    fitting = (n for n, term in terms if piece in term and fits(term, 0, term.index(KEY_END)))
-    numbers = np.fromiter(fitting, np.intp)
-    starts, ends = lists.offsets[numbers].astype(np.intp), lists.offsets[numbers + 1]
-    docs: Array = lists.places[ranges(starts, ends - starts)]
+    terms = lists.terms.strings(candidates)
+    fitting = [piece in term and bool(fits(term, 0, term.index(KEY_END))) for term in terms]
+    docs: Array = lists.of(candidates)[np.array(fitting, bool).repeat(lists.lengths(candidates))]
     return docs

@@ -11,14 +11,12 @@ import numpy as np
 
 from prsearch.deadline import NO_DEADLINE, Deadline
 from prsearch.engines.protocol import Matches, Ranked, Request
-from prsearch.engines.whoosh import commits
-from prsearch.engines.whoosh.arrays import Array
+from prsearch.engines.whoosh.arrays import Array, damaged
 from prsearch.engines.whoosh.batch import UNKNOWN
-from prsearch.engines.whoosh.facets import FacetTable
 from prsearch.engines.whoosh.matching import Found, Matcher
 from prsearch.engines.whoosh.segment import Segment
-from prsearch.engines.whoosh.view import Part, View
-from prsearch.errors import QueryError
+from prsearch.engines.whoosh.segment_set import Part, SegmentSet
+from prsearch.errors import PrsearchError
 from prsearch.model import IndexInfo, PullRequest
 from prsearch.query.tree import Node, Sort
 
@@ -30,8 +28,7 @@ class WhooshSnapshot:
         self.info = info
         self.parts = parts
         self._folder = folder
-        self._view = View(parts)
-        self._facet_tables: dict[str, FacetTable] = {}
+        self._segments = SegmentSet(parts)
         self._deadline = NO_DEADLINE
 
     def within(self, deadline: Deadline) -> Self:
@@ -49,20 +46,22 @@ class WhooshSnapshot:
                 pulls=[segment.pull(doc) for _, segment, doc in page],
                 scores=[0.0 if request.sort.field else -key for key, _, _ in page],
                 facets={
-                    facet.field: self._facet_table(facet.field).count(found.mask, docs, facet)
+                    facet.field: self._segments.value_table(facet.field).count(
+                        found.mask, docs, facet
+                    )
                     for facet in request.facets
                 },
             )
 
     def rank(self, query: Node, limit: int, probes: Sequence[Node] = ()) -> list[Ranked]:
         with self._noticing_damage():
-            matcher = Matcher(self._view, self._deadline, watched=probes)
+            matcher = Matcher(self._segments, self._deadline, watched=probes)
             found = matcher.evaluate(query, scored=True)
-            (docs,) = (found.mask & self._view.live).nonzero()
+            (docs,) = (found.mask & self._segments.live).nonzero()
             page = self._page(docs, found, Sort(), 0, limit)
             for probe in set(probes) - matcher.masks.keys():
                 matcher.evaluate(probe, scored=False)
-            firsts = {segment: first for first, segment in self._view.segments}
+            firsts = self._segments.first_docs
             best = np.array([firsts[segment] + doc for _, segment, doc in page], np.intp)
             columns = [matcher.masks[probe][best].tolist() for probe in probes]
             return [
@@ -86,14 +85,14 @@ class WhooshSnapshot:
         with self._noticing_damage():
             mask = self._find(query).mask
             return [
-                segment.id(doc)
-                for first, segment in self._view.segments
-                for doc in np.flatnonzero(mask[first : first + segment.size]).tolist()
+                id_
+                for first, segment in self._segments
+                for id_ in segment.ids(np.flatnonzero(mask[first : first + segment.size]))
             ]
 
     def frequencies(self, terms: Sequence[str]) -> list[int]:
         with self._noticing_damage():
-            return [sum(s.frequency(term) for _, s in self._view.segments) for term in terms]
+            return [sum(s.frequency(term) for _, s in self._segments) for term in terms]
 
     def spellings(self, term: str) -> list[str]:
         # Imported here because few searches need it, and the command line should start fast.
@@ -101,12 +100,12 @@ class WhooshSnapshot:
 
         uses: Counter[str] = Counter()
         with self._noticing_damage():
-            for _, segment in self._view.segments:
+            for _, segment in self._segments:
                 self._deadline.check()
                 # The first letter is seldom wrong, unless it is swapped with the second.
                 for letter in set(term[:2]):
                     numbers = segment.positions.terms.beginning(letter)
-                    counts = segment.posting_counts(numbers)
+                    counts = segment.postings.lengths(numbers)
                     for word, place in spelling.near(
                         term, segment.positions.terms.strings(numbers)
                     ):
@@ -115,8 +114,8 @@ class WhooshSnapshot:
 
     def verify(self) -> list[str]:
         return [
-            f"{segment.path} does not match its checksums"
-            for _, segment in self._view.segments
+            f"{segment.file.path} does not match its checksums"
+            for _, segment in self._segments
             if not segment.file.is_intact()
         ]
 
@@ -125,21 +124,16 @@ class WhooshSnapshot:
         """Checksums are too slow for every search, so they are read only to explain a failure."""
         try:
             yield
-        except QueryError:
+        except PrsearchError:
             raise
         except Exception as error:
             if faults := self.verify():
-                raise commits.damaged(self._folder, faults[0]) from error
+                raise damaged(self._folder, faults[0]) from error
             raise
 
     def _find(self, query: Node, *, scored: bool = False) -> Found:
-        mask, scores = Matcher(self._view, self._deadline).evaluate(query, scored)
-        return Found(mask & self._view.live, scores)
-
-    def _facet_table(self, field: str) -> FacetTable:
-        if field not in self._facet_tables:
-            self._facet_tables[field] = FacetTable(self._view, field)
-        return self._facet_tables[field]
+        mask, scores = Matcher(self._segments, self._deadline).evaluate(query, scored)
+        return Found(mask & self._segments.live, scores)
 
     def _page(
         self, docs: Array, found: Found, sort: Sort, offset: int, limit: int
@@ -158,7 +152,7 @@ class WhooshSnapshot:
             offset, end = offset - skipped, end - skipped
         docs, keys = docs.compress(contending), keys.compress(contending)
         rows = []
-        for first, segment in self._view.segments:
+        for first, segment in self._segments:
             own = slice(*docs.searchsorted((first, first + segment.size)))
             if own.start < own.stop:
                 own_docs, own_keys = docs[own] - first, keys[own]
@@ -175,6 +169,6 @@ class WhooshSnapshot:
     def _sort_keys(self, docs: Array, found: Found, sort: Sort) -> Array:
         """Keys that ascend in the order asked for."""
         if sort.field:
-            values = self._view.numbers(sort.field)[docs]
+            values = self._segments.numbers(sort.field)[docs]
             return np.where(values == UNKNOWN, _LAST, values if sort.ascending else -values)
         return np.zeros(len(docs)) if found.scores is None else -found.scores.take(docs)

@@ -7,11 +7,10 @@ from pathlib import Path
 
 from prsearch.engines.whoosh import batch, commits
 from prsearch.engines.whoosh.arrays import write_arrays
-from prsearch.engines.whoosh.batch import Batch
+from prsearch.engines.whoosh.batch import Batch, invert
 from prsearch.engines.whoosh.commits import SegmentEntry
-from prsearch.engines.whoosh.inversion import invert
 from prsearch.engines.whoosh.segment import Segment
-from prsearch.engines.whoosh.view import Part
+from prsearch.engines.whoosh.segment_set import Part
 from prsearch.fields import plain_key
 from prsearch.model import IndexInfo, PullRequest
 
@@ -89,7 +88,7 @@ class WhooshWriter:
 
 def _weight(part: Part) -> float:
     entry, segment = part
-    return entry.live_count * (len(segment.positions.places) / entry.size + TERMS_PER_DOC)
+    return entry.live_count * (segment.positions.items.size / entry.size + TERMS_PER_DOC)
 
 
 def _worth_merging(parts: list[Part]) -> list[Part]:
