@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from prsearch.engines.opensearch import bulk
+from prsearch.engines.opensearch import writer as writing
 from prsearch.errors import NoIndexError, UnavailableError
 from tests.certificates import self_signed
 from tests.engines.cluster import ask, indexes
@@ -96,7 +96,7 @@ def test_only_the_rejected_actions_are_sent_again(connect, proxy):
 def test_an_action_that_keeps_failing_stops_the_commit(connect, proxy, monkeypatch, outcome):
     engine = connect(url=proxy.url)
     write(engine, pull(1), revision="first")
-    monkeypatch.setattr(bulk, "WRITE_PATIENCE", 0.3)
+    monkeypatch.setattr(writing, "WRITE_PATIENCE", 0.3)
     proxy.meddle = failing_last_action(outcome, 100, [])
     with pytest.raises(UnavailableError, match=f"glaze#3 .{outcome['error']['type']}"):
         write(engine, pull(2), pull(3), revision="second")
@@ -105,7 +105,7 @@ def test_an_action_that_keeps_failing_stops_the_commit(connect, proxy, monkeypat
 
 def test_a_large_batch_is_split(connect, proxy, monkeypatch):
     engine, sizes = connect(url=proxy.url), []
-    monkeypatch.setattr(bulk, "REQUEST_BYTES", 25_000)
+    monkeypatch.setattr(writing, "REQUEST_BYTES", 25_000)
     proxy.meddle = failing_last_action(None, 0, sizes)
     write(engine, *(pull(number, body="tile " * 1000) for number in range(1, 6)))
     assert sizes[:3] == [2, 2, 1]

@@ -42,7 +42,7 @@ def read_note(connection: Connection, index: str) -> Note:
 def _get(connection: Connection, index: str, fields: str) -> Json:
     found = connection.ask("GET", f"/{index}/_doc/{_ID}", realtime="false", stored_fields=fields)
     if "found" not in found:
-        raise connection.stranger()
+        raise connection.not_opensearch()
     if not found["found"]:
         raise _unusable(connection, index)
     return found

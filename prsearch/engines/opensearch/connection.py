@@ -3,8 +3,10 @@
 import json
 import logging
 import os
+import random
 import ssl
-from collections.abc import Mapping
+import time
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
@@ -14,15 +16,17 @@ from opensearchpy import Transport, Urllib3HttpConnection, exceptions
 
 from prsearch.config.engine import PASSWORD_VARIABLE, USER_VARIABLE, EngineConfig
 from prsearch.deadline import NO_DEADLINE, Deadline
-from prsearch.engines.opensearch.failures import (
-    READ_PATIENCE,
-    TOO_MANY_CLAUSES,
-    ClusterError,
-    attempts,
-    causes,
-    explain,
-    may_pass,
-)
+from prsearch.errors import UnavailableError
+from prsearch.text.terminal import printable
+
+READ_PATIENCE = 1.5  # seconds; someone is waiting for the answer
+WRITE_PATIENCE = 120.0  # long enough for an election and for a replica to take over
+
+TOO_MANY_CLAUSES = frozenset(("too_many_clauses", "too_many_nested_clauses"))  # with status 500
+
+_FIRST_PAUSE = 0.1
+_LONGEST_PAUSE = 8.0
+_REASON_LENGTH = 300
 
 CONNECT_SECONDS = 3
 SLOW_WRITE_SECONDS = 300
@@ -30,6 +34,49 @@ _SOCKETS_PER_NODE = 32
 
 # The client logs a traceback for each attempt, and we report the failure once.
 logging.getLogger("opensearch").setLevel(logging.ERROR)
+
+
+class ClusterError(UnavailableError):
+    """`kinds` are OpenSearch's names for the failure and its causes."""
+
+    def __init__(
+        self, message: str, *, transient: bool = False, kinds: tuple[str, ...] = ()
+    ) -> None:
+        super().__init__(message)
+        self.transient = transient
+        self.kinds = kinds
+
+
+def attempts(patience: float) -> Iterator[None]:
+    """Yields at once, and again after ever longer pauses, until they add up to `patience`."""
+    yield
+    deadline = time.monotonic() + patience
+    pause = _FIRST_PAUSE
+    while (left := deadline - time.monotonic()) > 0:
+        time.sleep(min(left, pause * random.uniform(0.5, 1)))
+        yield
+        pause = min(2 * pause, _LONGEST_PAUSE)
+
+
+def is_transient(status: int) -> bool:
+    """Whether the status means overload, or a node that is leaving or joining."""
+    return status == 429 or status >= 500
+
+
+def causes(error: Any) -> list[dict[str, Any]]:
+    """The exception in an error body and all that are nested in it, outermost first."""
+    if isinstance(error, list):
+        return [cause for each in error for cause in causes(each)]
+    if not isinstance(error, dict):
+        return []
+    return ([error] if "type" in error else []) + causes(list(error.values()))
+
+
+def explain(error: Any) -> str:
+    """The innermost cause in an error body, fit to be shown."""
+    cause = (causes(error) or [{"type": "no reason given"}])[-1]
+    text = ": ".join(str(cause[key]) for key in ("type", "reason") if cause.get(key))
+    return printable(" ".join(text.split())[:_REASON_LENGTH])
 
 
 class Connection:
@@ -47,7 +94,7 @@ class Connection:
         deadline: Deadline = NO_DEADLINE,
         **parameters: Any,
     ) -> dict[str, Any]:
-        """A failure that may pass is tried again, so the request must be safe to repeat."""
+        """A transient failure is tried again, so the request must be safe to repeat."""
         # JSON's escapes carry a lone surrogate, which UTF-8 cannot.
         data = json.dumps(body).encode() if isinstance(body, Mapping) else body
         for _ in attempts(patience):
@@ -58,11 +105,11 @@ class Connection:
                     f"{deadline.remaining() * 1000 + 1:.0f}ms"
                 )
             try:
-                return self._whole(self._send(method, path, data, parameters, patience))
+                return self._complete(self._send(method, path, data, parameters, patience))
             except ClusterError as error:
                 deadline.check()
                 failure = error
-                if not error.passing:
+                if not error.transient:
                     break
         raise failure
 
@@ -100,7 +147,7 @@ class Connection:
         try:
             return self._transport.perform_request(method, path, dict(parameters), data, timeout)
         except exceptions.ConnectionTimeout as error:
-            self._pass_over(error)
+            self._avoid_silent_node(error)
             raise ClusterError(
                 f"{self.name} did not answer within {seconds:g} seconds. "
                 "It may be overloaded; [engine] timeout_seconds allows it longer."
@@ -114,30 +161,30 @@ class Connection:
         except exceptions.SerializationError:
             return None
 
-    def _pass_over(self, timeout: exceptions.ConnectionTimeout) -> None:
-        """The client rests a silent node only if it may also repeat the request on each other."""
+    def _avoid_silent_node(self, timeout: exceptions.ConnectionTimeout) -> None:
+        """The client would do so itself only if it could also send the request to other nodes."""
         for node in list(self._transport.connection_pool.connections):
             if node.pool is getattr(timeout.info, "pool", None):
                 self._transport.mark_dead(node)
 
-    def _whole(self, answer: Any) -> dict[str, Any]:
+    def _complete(self, answer: Any) -> dict[str, Any]:
         if not isinstance(answer, dict):
-            raise self.stranger()
+            raise self.not_opensearch()
         # A status of 200 does not mean that every shard took part.
         shards = answer.get("_shards", {})
         unanswered = "hits" in answer and shards.get("successful") != shards.get("total")
         if shards.get("failed") or unanswered or answer.get("timed_out"):
             raise ClusterError(
                 f"{self.name} answered from only some of its shards ({explain(shards)}).",
-                passing=True,
+                transient=True,
             )
         for part in answer.get("responses", ()):
             if "error" in part:
                 raise self._refusal(part["status"], part)
-            self._whole(part)
+            self._complete(part)
         return answer
 
-    def stranger(self) -> ClusterError:
+    def not_opensearch(self) -> ClusterError:
         return ClusterError(f"No {self.name}: something else answers there. Check [engine] url.")
 
     def _unreachable(self, error: exceptions.ConnectionError) -> ClusterError:
@@ -150,7 +197,7 @@ class Connection:
         cause = getattr(origin, "strerror", None) or "no connection"
         return ClusterError(
             f"Cannot reach {self.name} ({cause}). Check that it runs, and [engine] url.",
-            passing=True,
+            transient=True,
         )
 
     def _refusal(self, status: int, body: Any) -> ClusterError:
@@ -168,11 +215,11 @@ class Connection:
                 f"{self.name} finds a request too large (status 413). Raise the limit of the "
                 "proxy before it, or its own http.max_content_length."
             )
-        if not kinds and not may_pass(status):
-            return self.stranger()
+        if not kinds and not is_transient(status):
+            return self.not_opensearch()
         return ClusterError(
             f"{self.name} cannot answer (status {status}, {explain(body)}).",
-            passing=may_pass(status) and TOO_MANY_CLAUSES.isdisjoint(kinds),
+            transient=is_transient(status) and TOO_MANY_CLAUSES.isdisjoint(kinds),
             kinds=kinds,
         )
 

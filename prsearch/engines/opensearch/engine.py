@@ -5,10 +5,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from prsearch.config.engine import EngineConfig
-from prsearch.engines.opensearch import commits, ownership
-from prsearch.engines.opensearch.connection import Connection
-from prsearch.engines.opensearch.failures import ClusterError
-from prsearch.engines.opensearch.generations import NOT_FOUND, Generations
+from prsearch.engines.opensearch import commits
+from prsearch.engines.opensearch.connection import ClusterError, Connection
+from prsearch.engines.opensearch.indexes import NOT_FOUND, Indexes, make_mark, read_mark
 from prsearch.engines.opensearch.searcher import ANY_ORDER, Searcher, record_of
 from prsearch.engines.opensearch.snapshot import OpenSearchSnapshot
 from prsearch.engines.opensearch.writer import OpenSearchWriter
@@ -48,20 +47,20 @@ class OpenSearchEngine:
 
     @contextmanager
     def writer(self, *, fresh: bool = False) -> Iterator[OpenSearchWriter]:
-        mark = ownership.read_mark(self._folder) or ownership.make_mark(self._folder)
-        generations = Generations(self._connection, self._name(), mark)
-        live = generations.live()
+        mark = read_mark(self._folder) or make_mark(self._folder)
+        indexes = Indexes(self._connection, self._name(), mark)
+        live = indexes.live()
         if live and fresh:
             with suppress(DamagedError):  # damage is no obstacle, but a newer format is
                 self.info()
         elif live:
             self.snapshot()  # refuses an index that cannot be updated
-        generations.remove_unused()
+        indexes.remove_unused()
         try:
-            index = live if live and not fresh else generations.create(self._config)
-            yield OpenSearchWriter(self._connection, generations, index, live=index == live)
+            index = live if live and not fresh else indexes.create(self._config)
+            yield OpenSearchWriter(self._connection, indexes, index, live=index == live)
         finally:
-            generations.remove_unused()
+            indexes.remove_unused()
 
     def close(self) -> None:
         self._opened = None
@@ -70,7 +69,7 @@ class OpenSearchEngine:
     def _name(self) -> str:
         if self._config.index:
             return self._config.index
-        if mark := ownership.read_mark(self._folder):
+        if mark := read_mark(self._folder):
             return f"prsearch-{mark}"
         raise self._no_index(f"for {self._folder}")
 

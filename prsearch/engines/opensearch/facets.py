@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from prsearch.engines.opensearch import patterns
-from prsearch.engines.opensearch.queries import Json
+from prsearch.engines.opensearch.queries import Json, prefix_pattern
 from prsearch.engines.opensearch.schema import KEY_END
 from prsearch.engines.opensearch.searcher import Searcher
 from prsearch.engines.protocol import Count, Facet
@@ -28,8 +27,8 @@ def aggregations(facets: Sequence[Facet]) -> Json:
     }
 
 
-class Speller:
-    """Turns counted keys into values. Most have one spelling in a commit, so it is asked once."""
+class Spellings:
+    """Gives counted keys their spellings. Most keys have only one, which is asked for once."""
 
     def __init__(self) -> None:
         self._known: dict[tuple[str, str], list[str]] = {}
@@ -67,7 +66,7 @@ class Speller:
             keys_of[facet].append(key)
         wanted = {}
         for facet, keys in keys_of.items():
-            only = patterns.beginning(key + KEY_END for key in keys)
+            only = prefix_pattern(key + KEY_END for key in keys)
             include = only if len(only) <= _LONGEST_FILTER else _prefixed(facet)
             wanted[f"key_{facet.field}"] = _terms(f"key_{facet.field}", len(keys), keys)
             wanted[f"spelt_{facet.field}"] = _terms(
@@ -103,7 +102,7 @@ def _terms(field: str, size: int, include: str | list[str] | None) -> Json:
 
 
 def _prefixed(facet: Facet) -> str | None:
-    return patterns.beginning([facet.prefix]) if facet.prefix else None
+    return prefix_pattern([facet.prefix]) if facet.prefix else None
 
 
 def _buckets(answer: Json, name: str) -> dict[str, int]:

@@ -1,10 +1,10 @@
 """Compiles a query tree to the query DSL. Values go in as JSON, and never as a query string."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from typing import Any, TypeAlias, assert_never
 
-from prsearch.engines.opensearch import patterns
 from prsearch.engines.opensearch.schema import ALL_STEMS, FILLED, ID, SAID, as_long
 from prsearch.fields import ALL_TEXT, TEXT_FIELDS, TextField
 from prsearch.query import scoring, tree
@@ -17,9 +17,11 @@ Json: TypeAlias = dict[str, Any]
 OTHER_FIELDS = 0.5
 _EVERY_EXPANSION = 2**31 - 1  # the default of 50 would drop matches in silence
 
+_SPECIAL = re.compile(r"""[.?+*|{}\[\]()"\\#@&<>~^]""")
+
 
 class Scoring(Enum):
-    """All three match the same documents."""
+    """How carefully to score. It never changes which documents match."""
 
     NONE = auto()
     COARSE = auto()  # a word is one clause, which knows neither fields nor forms
@@ -64,7 +66,7 @@ def _compile(node: tree.Node, how: Scoring) -> Json:
         case tree.Keyword():
             return _fixed(_keyword(node))
         case tree.Glob(field, pattern):
-            regexp = {"value": patterns.from_glob(pattern), "flags": "NONE"}
+            regexp = {"value": _glob_pattern(pattern), "flags": "NONE"}
             return _fixed({"regexp": {f"key_{field}": regexp}})
         case tree.Range(field, low, high):
             bounds = {
@@ -129,26 +131,28 @@ def _in_one_text(node: tree.Node) -> Json:
     return {"bool": {"filter": [wanted, {"terms": {f"{SAID}.field": fields}}]}}
 
 
-def _exact_terms(phrase: tree.Phrase | tree.Suffix, field: str) -> Json:
-    if isinstance(phrase, tree.Suffix):
-        regexp = {"value": patterns.ending(phrase.ending, inside=phrase.inside), "flags": "NONE"}
+def _exact_terms(node: tree.Phrase | tree.Suffix, field: str) -> Json:
+    if isinstance(node, tree.Suffix):
+        regexp = {"value": _suffix_pattern(node.ending, inside=node.inside), "flags": "NONE"}
         return _fixed({"regexp": {field: regexp}}, 1)
-    text = " ".join(phrase.terms)
-    if not phrase.prefix:
+    text = " ".join(node.terms)
+    if not node.prefix:
         return {"match_phrase": {field: text}}
     # Each shard expands a prefix to other terms, so their rarity cannot go into a fair score.
-    if len(phrase.terms) == 1:
+    if len(node.terms) == 1:
         return _fixed({"prefix": {field: text}}, 1)
     expanded = {"query": text, "max_expansions": _EVERY_EXPANSION}
-    return _fixed({"match_phrase_prefix": {field: expanded}}, len(phrase.terms))
+    return _fixed({"match_phrase_prefix": {field: expanded}}, len(node.terms))
 
 
 def _best_field(queries: dict[str, Json]) -> Json:
-    weighted = [_boosted(queries[f.name], _worth(f)) for f in TEXT_FIELDS if f.name in queries]
+    weighted = [
+        _boosted(queries[f.name], _field_boost(f)) for f in TEXT_FIELDS if f.name in queries
+    ]
     return {"dis_max": {"queries": weighted, "tie_breaker": OTHER_FIELDS}}
 
 
-def _worth(field: TextField) -> float:
+def _field_boost(field: TextField) -> float:
     """The boost that gives one occurrence of a word the score that BM25F gives it."""
     return field.weight * (1 + scoring.SATURATION) / (field.weight + scoring.SATURATION)
 
@@ -174,3 +178,28 @@ def _fixed(query: Json, score: float = 0) -> Json:
 
 def _boosted(query: Json, factor: float) -> Json:
     return {"bool": {"must": query, "boost": factor}}
+
+
+def prefix_pattern(prefixes: Iterable[str]) -> str:
+    """This and the next two make Lucene's regular expressions, which match a whole term."""
+    return "|".join(_literal(prefix) + ".*" for prefix in prefixes)
+
+
+def _suffix_pattern(suffix: str, *, inside: bool) -> str:
+    return ".*" + _literal(suffix) + (".*" if inside else "")
+
+
+def _glob_pattern(glob: str) -> str:
+    """Matches what `prsearch.text.globs.compile_glob` does."""
+    *folders, last = glob.split("/")
+    parts = ["([^/]*/)*" if name == "**" else _name_pattern(name) + "/" for name in folders]
+    return "".join(parts) + (".*" if last == "**" else _name_pattern(last))
+
+
+def _name_pattern(name: str) -> str:
+    pieces = ("[^/]".join(map(_literal, piece.split("?"))) for piece in re.split(r"\*+", name))
+    return "[^/]*".join(pieces)
+
+
+def _literal(text: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", text)

@@ -7,8 +7,7 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from prsearch.deadline import NO_DEADLINE, Deadline
-from prsearch.engines.opensearch.connection import Connection
-from prsearch.engines.opensearch.failures import TOO_MANY_CLAUSES, ClusterError
+from prsearch.engines.opensearch.connection import TOO_MANY_CLAUSES, ClusterError, Connection
 from prsearch.engines.opensearch.queries import Json, Scoring, compile_query, compile_sort
 from prsearch.engines.opensearch.schema import RECORD, WINDOW
 from prsearch.errors import QueryError, UnavailableError

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Self
 
 from prsearch.deadline import Deadline
-from prsearch.engines.opensearch.facets import Speller, aggregations
+from prsearch.engines.opensearch.facets import Spellings, aggregations
 from prsearch.engines.opensearch.queries import Json
 from prsearch.engines.opensearch.schema import ALL_STEMS, RECORD, TEXT_END, WINDOW
 from prsearch.engines.opensearch.searcher import ANY_ORDER, Searcher, record_of
@@ -37,7 +37,7 @@ class OpenSearchSnapshot:
     def __init__(self, searcher: Searcher, info: IndexInfo) -> None:
         self.info = info
         self._searcher = searcher
-        self._speller = Speller()
+        self._spellings = Spellings()
 
     def within(self, deadline: Deadline) -> Self:
         bound = copy.copy(self)
@@ -60,7 +60,7 @@ class OpenSearchSnapshot:
             total=total,
             pulls=list(map(_pull, hits)),
             scores=[0.0 if sort.field else hit["sort"][0] for hit in hits],
-            facets=self._speller.counts(self._searcher, query, request.facets, answer),
+            facets=self._spellings.counts(self._searcher, query, request.facets, answer),
         )
 
     def rank(self, query: Node, limit: int, probes: Sequence[Node] = ()) -> list[Ranked]:

@@ -1,34 +1,62 @@
-"""The indexes behind the name that readers use, which is an alias.
+"""A data folder's indexes on a shared cluster, and the alias by which readers find the live one.
 
-Each rebuild fills a new one, `NAME.MARK.RANDOM`, so its name says which data folder made it.
-Writers reach it by an alias of its own.
+A data folder has a random mark. Each rebuild fills a new index, `NAME.MARK.RANDOM`, so its name
+says which folder made it. Writers reach an index by an alias of its own.
 """
 
+import re
 import secrets
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from prsearch.config.engine import EngineConfig
 from prsearch.engines.opensearch import schema
-from prsearch.engines.opensearch.connection import Connection
-from prsearch.engines.opensearch.failures import WRITE_PATIENCE, ClusterError
+from prsearch.engines.opensearch.connection import WRITE_PATIENCE, ClusterError, Connection
 from prsearch.errors import UnavailableError
 
+MARK_FILE = "opensearch-id"
+_MARK = re.compile(r"[0-9a-f]{12}")
+
 NOT_FOUND = "index_not_found_exception"
+
+
+def read_mark(folder: Path) -> str | None:
+    try:
+        mark = (folder / MARK_FILE).read_text("utf-8-sig", errors="replace").strip()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise UnavailableError(f"{folder / MARK_FILE}: {error.strerror}") from None
+    if mark and not _MARK.fullmatch(mark):
+        raise UnavailableError(
+            f"{folder / MARK_FILE} is damaged. Restore it, or delete it to start a new index."
+        )
+    return mark or None  # empty if a crash cut its writing short
+
+
+def make_mark(folder: Path) -> str:
+    mark = secrets.token_hex(6)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / MARK_FILE).write_text(mark + "\n")
+    except OSError as error:
+        raise UnavailableError(f"{folder / MARK_FILE}: {error.strerror}") from None
+    return mark
 
 
 def write_alias(index: str) -> str:
     return f"{index}.write"
 
 
-class Generations:
+class Indexes:
     def __init__(self, connection: Connection, name: str, mark: str) -> None:
         self._connection = connection
         self._name = name
         self._prefix = f"{name}.{mark}."
 
     def live(self) -> str | None:
-        """The one that readers see. Refuses if this data folder did not make it."""
+        """The index that readers see. Refuses if this data folder did not make it."""
         indexes = self._list(self._name)
         if any(not index.startswith(self._prefix) for index in indexes):
             raise UnavailableError(
@@ -72,7 +100,7 @@ class Generations:
                 return {}
             raise
         if not all(isinstance(facts, dict) and "aliases" in facts for facts in indexes.values()):
-            raise self._connection.stranger()
+            raise self._connection.not_opensearch()
         return indexes
 
     def _change(self, method: str, path: str, body: dict[str, Any], *, done_if: str) -> None:
