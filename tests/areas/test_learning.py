@@ -126,7 +126,7 @@ def test_plain_labels(label, expected):
 
 
 def test_a_member_of_an_unknown_family_is_an_area_if_the_project_has_such_a_part():
-    assert areas(pull(labels=("M-cache", "E-medium")), SILENT) == ["cache"]
+    assert areas(pull(labels=("M-cache", "E-medium", "kind/auth")), SILENT) == ["cache"]
     assert areas(pull(labels=("crew/net", "crew/blue")), SILENT) == ["net"]
 
 

@@ -61,7 +61,8 @@ def label_areas(
         areas = _areas(member if in_family else _plain(label), naming)
         # "State sync" has a word of process, but may well be a folder.
         vouched_for = " " in label and key(label) in names_in_use
-        if not areas or kind_named(label) or (_is_process(label) and not vouched_for):
+        is_kind = family in ("kind", "type") or kind_named(label)
+        if not areas or is_kind or (_is_process(label) and not vouched_for):
             continue
         if any(key(area) in names_in_use for area in areas):
             found[label] = areas

@@ -49,9 +49,6 @@ class Areas:
         self._learn = config.learn
         self.naming = cache(lambda repo: Naming(config, repo))
 
-    def of(self, record: Record) -> tuple[str, ...]:
-        return self.classify(record, [record]).areas
-
     def classify(
         self, merged: Record, records: Sequence[Record], learned: Corrections | None = None
     ) -> Filing:
