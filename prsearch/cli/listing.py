@@ -26,8 +26,9 @@ def echo_hits(hits: Sequence[Hit]) -> None:
         echo(f"{name_of(hit.pull)}  {_marked(title, bold=True)}")
         echo(f"  {facts_of(hit.pull)}")
         for snippet in hit.snippets[len(titles) :]:
-            speaker = dim(f"{snippet.author}: ") if snippet.author else ""
-            echo(f"  {speaker}{_marked(snippet, bold=False)}")
+            echo(f"  {dim(_origin(snippet))}{_marked(snippet, bold=False)}")
+        if hit.is_close:
+            echo(dim(f"  lacks: {', '.join(hit.missing) or 'the whole text'}"))
         echo()
 
 
@@ -46,15 +47,22 @@ def name_of(pull: PullRequest) -> str:
 
 def facts_of(pull: PullRequest) -> str:
     state = "reverted" if pull.reverted else pull.state
-    author = pull.author and pull.author + (" (inferred)" if "author" in pull.inferred else "")
+    doubt = " (inferred)" if "author" in pull.inferred else ""
     facts = [
         pull.relanded and ("after a reland" if pull.reverted else "relanded"),
-        author,
+        pull.author and pull.shown_as(pull.author) + doubt,
         pull.date and pull.date.date().isoformat(),
         " ".join(f"area:{area}" for area in pull.areas),
     ]
     rest = dim("".join(f" · {fact}" for fact in facts if fact))
     return click.style(state, fg=_STATE_COLOURS.get(state)) + rest
+
+
+def _origin(snippet: Snippet) -> str:
+    if snippet.field == "issue":
+        return f"closes #{snippet.number}: "
+    name = "revert" if snippet.field == "revert" else snippet.author
+    return f"{name}: " if name else ""
 
 
 def _marked(snippet: Snippet, *, bold: bool) -> str:

@@ -1,15 +1,19 @@
 """prsearch search"""
 
+from collections.abc import Sequence
+
 import click
 
 from prsearch.cli.listing import echo_facets, echo_hits, echo_notices
 from prsearch.cli.options import QueryCommand, json_option, query_argument, with_config
 from prsearch.cli.output import dim, echo, echo_json, one_line
 from prsearch.config import Config
+from prsearch.errors import QueryError
 from prsearch.search import Index
-from prsearch.search.answer import Question, answer
-from prsearch.search.results import Advice
-from prsearch.search.serialize import results_json
+from prsearch.search.advice import Suggestion
+from prsearch.search.answer import Question, answer, refusal
+from prsearch.search.results import Results
+from prsearch.search.serialize import answer_json
 from prsearch.text.counting import counted
 
 
@@ -18,10 +22,21 @@ from prsearch.text.counting import counted
 @click.option("--limit", type=click.IntRange(min=0), default=10, help="How many to show.")
 @click.option("--offset", type=click.IntRange(min=0), default=0, help="How many to skip.")
 @click.option("--facets", is_flag=True, help="Also count the matches by author, area and so on.")
+@click.option(
+    "--close/--no-close",
+    default=None,
+    help="Also show the best of those that lack a word.  [default: on, but off with --json]",
+)
 @json_option
 @with_config
 def search(
-    config: Config, query: str, limit: int, offset: int, facets: bool, as_json: bool
+    config: Config,
+    query: str,
+    limit: int,
+    offset: int,
+    facets: bool,
+    close: bool | None,
+    as_json: bool,
 ) -> None:
     """Find pull requests by words and qualifiers.
 
@@ -33,33 +48,51 @@ def search(
       prsearch search path:src/wallet --facets --limit 0
       prsearch search is:open --json
     """
+    question = Question(
+        query=query,
+        limit=limit,
+        offset=offset,
+        facets=facets or as_json,
+        close=not as_json if close is None else close,
+    )
     with Index(config) as index:
-        found = answer(
-            index, Question(query=query, limit=limit, offset=offset, facets=facets or as_json)
-        )
-        results = found.results
-        if as_json:
-            echo_json(results_json(results))
-            return
-        echo_notices(results.notices)
-        echo_hits(results.hits)
-        echo_facets(results.facets)
-        shown = len(results.hits)
-        if found.advice:
-            _echo_advice(found.advice)
-        elif 0 < shown < results.total:
-            echo(dim(f"{offset + 1:,} to {offset + shown:,} of {counted(results.total)}"))
-        else:
-            echo(dim(counted(results.total)))
+        try:
+            found = answer(index, question)
+        except QueryError as error:
+            if question.close and not as_json:
+                ways = refusal(index, query, error)
+                echo_hits(ways.closest)
+                _echo_advice(ways.advice, err=True)
+            raise
+    if as_json:
+        echo_json(answer_json(found))
+        return
+    results = found.results
+    echo_notices(results.notices)
+    if results.read_as:
+        other = " To have its syntax count, put it in brackets." if found.other_reading else ""
+        echo_notices([f"This was read as text.{other}"])
+    echo_hits(results.hits)
+    echo_facets(results.facets)
+    echo(dim(_summary(results, offset)))
+    _echo_advice(found.advice)
 
 
-def _echo_advice(advice: Advice) -> None:
-    echo("No pull request matches.")
-    for other in advice.spellings:
-        echo(f"  did you mean {one_line(other.query)}? {dim(counted(other.total))}")
-    for other in advice.without:
-        if other.total:
-            echo(f"  without {one_line(other.change)}  {dim(counted(other.total))}")
-    if advice.closest:
-        echo("\nThe closest ones, which do not match every word:\n")
-        echo_hits(advice.closest)
+def _summary(results: Results, offset: int) -> str:
+    if not results.listed:
+        return "No pull request matches."
+    shown, counts = len(results.hits), counted(results.total)
+    if results.close:
+        whole = "this text" if results.read_as else "every word"
+        counts = f"{results.listed:,}: {results.total:,} with {whole}, and {results.close:,} close"
+    return (
+        f"{offset + 1:,} to {offset + shown:,} of {counts}"
+        if 0 < shown < results.listed
+        else counts
+    )
+
+
+def _echo_advice(advice: Sequence[Suggestion], *, err: bool = False) -> None:
+    for way in advice:
+        offer = f"without {way.without}" if way.without else f"did you mean {way.query}?"
+        echo(f"  {one_line(offer)}  {dim(f'{counted(way.total)}  {way.note}'.strip())}", err=err)

@@ -12,7 +12,7 @@ from prsearch.config import Config
 from prsearch.errors import NotFoundError
 from prsearch.model import PullRequest
 from prsearch.query.references import named_by
-from prsearch.readers.decoding import decode
+from prsearch.readers.decoding import to_text
 from prsearch.search import Index
 from prsearch.search.serialize import results_json
 
@@ -49,8 +49,7 @@ def similar(config: Config, words: tuple[str, ...], query: str, limit: int, as_j
 
 def _standard_input() -> str:
     """Only the start of a text is compared."""
-    start = sys.stdin.buffer.read(_MOST_BYTES_READ)
-    return "".join(decode(start, [start]))
+    return to_text(sys.stdin.buffer.read(_MOST_BYTES_READ))
 
 
 def _subject(index: Index, text: str) -> str | PullRequest:

@@ -1,23 +1,28 @@
 """A whole search: a question in, and out comes all that the page, the API or a terminal shows.
 
-The hits come first. Extras, such as advice and the chart, share a part of the time that is left.
+The hits come first. Extras, such as advice and the filters, share a part of the time that is left.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 from msgspec import Struct
 
 from prsearch.deadline import DeadlineError
+from prsearch.errors import QueryError
 from prsearch.query import editing
 from prsearch.query.tree import Sort
-from prsearch.search.advice import advise
-from prsearch.search.completion import stand_in
-from prsearch.search.explore import Breakdown, breakdown, settled
+from prsearch.search.advice import Suggestion, suggest
+from prsearch.search.completion import settled, stand_in
+from prsearch.search.examples import Example, home_examples
+from prsearch.search.facets import Filters, filters
 from prsearch.search.index import Index
-from prsearch.search.results import Advice, Alternative, Results
+from prsearch.search.pasted import as_query
+from prsearch.search.results import Hit, Results
 
 EXTRAS_SECONDS = 3
+CLOSEST_SHOWN = 5
 
 _SORTS = {
     "Newest": Sort("date"),
@@ -35,9 +40,10 @@ class Question(Struct, frozen=True, kw_only=True):
     limit: int = 10
     offset: int = 0
     facets: bool = True
+    close: bool = False  # answer a person: with close matches and advice, and know pasted text
     typing: bool = False  # the last word or qualifier may be unfinished
     cursor: int | None = None  # with it, a half-typed value there is completed
-    browsing: bool = False  # also work out the page's chart, folders and orders
+    browsing: bool = False  # also work out the page's filters, orders and examples
 
 
 class Order(Struct, frozen=True):
@@ -50,60 +56,76 @@ class Order(Struct, frozen=True):
 class Answer(Struct, kw_only=True):
     results: Results
     searched: str  # what was typed, or its completion. Other pages of the results need it
-    query: str  # finds the same once typing has stopped. Links edit it
-    advice: Advice | None = None
-    beginnings: list[Alternative] = []
-    breakdown: Breakdown | None = None
+    query: str  # finds what is counted, with no typing or pasting to allow for. Links edit it
+    other_reading: str | None = None  # of pasted text: the query in which its syntax counts
+    advice: list[Suggestion] = []
+    filters: Filters = Filters()
     orders: list[Order] = []
+    examples: list[Example] | None = None  # for the empty query
+
+
+class Refusal(Struct, frozen=True):
+    """Ways on from a query that cannot be answered."""
+
+    advice: list[Suggestion] = []
+    closest: list[Hit] = []
 
 
 def answer(index: Index, question: Question) -> Answer:
     """Raises `QueryError` if the query is wrong, or if even its hits take too long."""
     index, searched, typing = index.view(), question.query, question.typing
     if typing and question.cursor is not None:
-        searched = stand_in(index, searched, question.cursor) or searched
+        with suppress(QueryError):  # the search decides whether it is wrong
+            searched = stand_in(index, searched, question.cursor) or searched
     results = index.search(
         searched,
         limit=question.limit,
         offset=question.offset,
         typing=typing,
         facets=question.facets,
+        close=question.close,
     )
-    # Links add to the end of the query, where a half-typed word would stop being a prefix.
-    query = settled(index, searched, results.total).strip() if typing else searched
-    found = Answer(results=results, searched=searched, query=query)
+    found = Answer(results=results, searched=searched, query=results.read_as or searched)
+    if results.read_as:
+        found.other_reading = as_query(index, searched)
+    elif typing and question.browsing:
+        # Links add to the end of the query, where a half-typed word would stop being a prefix.
+        found.query = settled(index, searched, results.total).strip()
+    _add_extras(index.view(index.deadline.sooner(EXTRAS_SECONDS)), question, found)
+    return found
 
-    hurried = index.view(index.deadline.sooner(EXTRAS_SECONDS))
 
-    def extra(name: str, work: Callable[[], _T]) -> _T | None:
+def _add_extras(index: Index, question: Question, found: Answer) -> None:
+    results, is_first_page = found.results, not question.offset
+
+    def in_time(name: str, work: Callable[[], _T]) -> _T | None:
         try:
             return work()
         except DeadlineError:
             results.notices.append(f"The search was slow, so it comes without {name}.")
             return None
 
-    if not results.total:
-        found.advice = extra("advice", lambda: advise(hurried, query))
-        found.beginnings = (
-            found.advice and extra("advice", lambda: _as_beginning(hurried, query))
-        ) or []
-    elif question.browsing:
-        found.orders = _orders(index, query)
-        opened = [
-            p for p, negated in editing.chosen(query, "path") if p.endswith("/") and not negated
-        ]
-        found.breakdown = extra(
-            "its chart", lambda: breakdown(hurried, query, "".join(opened[-1:]))
+    if question.browsing and results.total:
+        found.orders = in_time("other orders", lambda: _orders(index, found.query)) or []
+        found.filters = (
+            in_time("filters", lambda: filters(index, found.query, results)) or Filters()
         )
-    return found
+        if is_first_page and not question.query.strip():
+            found.examples = in_time("examples", lambda: home_examples(index)) or []
+    # Pasted text has no slips to mend, but a filter beside it may leave nothing.
+    if question.close and is_first_page and not (results.read_as and results.hits):
+        query = results.read_as or found.searched
+        found.advice = in_time("advice", lambda: suggest(index, query, results.total)) or []
 
 
-def _as_beginning(index: Index, query: str) -> list[Alternative]:
-    """Enter in mid-word loses the results that were on show, so offer them again."""
-    if not (total := index.count(query, typing=True)):
-        return []
-    longer = settled(index, query, total)
-    return [Alternative(longer, longer, total)] if longer else []
+def refusal(index: Index, query: str, error: QueryError) -> Refusal:
+    index = index.view(index.deadline.sooner(EXTRAS_SECONDS))
+    with suppress(DeadlineError):
+        if error.span:
+            return Refusal(advice=suggest(index, query, 0))
+        if not isinstance(error, DeadlineError):  # it is past a limit: most often a pasted log
+            return Refusal(closest=index.similar(" ".join(query.split()), limit=CLOSEST_SHOWN).hits)
+    return Refusal()
 
 
 def _orders(index: Index, query: str) -> list[Order]:

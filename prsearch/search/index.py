@@ -16,8 +16,10 @@ from prsearch.query import references
 from prsearch.query.qualifiers import Context
 from prsearch.query.resolver import NEWEST_FIRST, Query, resolve
 from prsearch.query.tree import Everything, Keyword, Node, Nothing, any_of
+from prsearch.search.close import Lister
+from prsearch.search.reading import read
 from prsearch.search.results import Results
-from prsearch.search.similar import Similarity
+from prsearch.search.similar import Embeddings, find_similar
 from prsearch.search.snippets import excerpted
 from prsearch.search.staleness import stale_notices
 
@@ -38,7 +40,7 @@ class Index:
     def __init__(self, config: Config) -> None:
         self._me = config.me
         self._engine = open_engine(config)
-        self._similarity = Similarity(config)
+        self.embeddings = Embeddings(config)
         self._deadline: Deadline | None = None  # only a view has one
         self._commit = self._engine.snapshot
 
@@ -63,26 +65,29 @@ class Index:
         offset: int = 0,
         typing: bool = False,
         facets: bool = True,
+        close: bool = False,
     ) -> Results:
         """One page of the matches, with their exact total and facet counts.
 
         With `typing`, the last word is a prefix and an unfinished last qualifier is left out.
+        With `close`, the hits are those of the search box: the best first, though some lack a word.
         """
         if limit < 0 or offset < 0:
             raise QueryError("The limit and the offset must be 0 or more.")
-        view = self.view()
-        resolved = view.resolve(query, typing=typing)
-        wanted = _ALL_FACETS if facets else ()
-        matches = view.snapshot().search(
-            Request(resolved.node, resolved.sort, offset, limit, wanted)
-        )
-        notices = [*resolved.notices, *stale_notices(view.info.sources)]
-        return Results(
-            total=matches.total,
-            hits=excerpted(matches.pulls, resolved.words, view.deadline, notices),
-            facets={name: matches.facets[f.name] for name, f in fields.FACETS.items() if facets},
-            notices=notices,
-        )
+        view, wanted = self.view(), _ALL_FACETS if facets else ()
+        if close:
+            reading = read(view, query, typing=typing)
+            notices = view.notices(reading.full)
+            matches, hits, others = Lister(view, reading, notices).page(offset, limit, wanted)
+            read_as = reading.paste.query if reading.paste else None
+        else:
+            resolved, others, read_as = view.resolve(query, typing=typing), None, None
+            request = Request(resolved.node, resolved.sort, offset, limit, wanted)
+            matches, notices = view.snapshot().search(request), view.notices(resolved)
+            marked = [(pull, resolved.words) for pull in matches.pulls]
+            hits = excerpted(marked, resolved, view.deadline, notices)
+        counts = {name: matches.facets[f.name] for name, f in fields.FACETS.items() if facets}
+        return Results(matches.total, hits, counts, notices, close=others, read_as=read_as)
 
     def count(self, query: str, *, typing: bool = False) -> int:
         node = self.resolve(query, typing=typing).node
@@ -113,8 +118,7 @@ class Index:
 
     def similar(self, to: str | PullRequest, *, query: str = "", limit: int = 10) -> Results:
         """The pull requests closest to a text or to another one, among a query's matches."""
-        view = self.view()
-        return self._similarity.find(view.snapshot(), view.deadline, to, view.resolve(query), limit)
+        return find_similar(self.view(), to, query, limit)
 
     # The rest serves this package's other modules, and is not public.
 
@@ -129,6 +133,10 @@ class Index:
         """The commonest values of a keyword field that begin so, with their counts."""
         request = Request(among, limit=0, facets=(Facet(field, limit, prefix),))
         return {each.value: each.count for each in self.snapshot().search(request).facets[field]}
+
+    def notices(self, query: Query) -> list[str]:
+        """What every answer to the query has to say."""
+        return [*query.notices, *stale_notices(self.info.sources)]
 
     def snapshot(self) -> Snapshot:
         """The latest commit or, in a view, the one that was read first."""

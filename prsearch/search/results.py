@@ -11,17 +11,21 @@ from prsearch.model import PullRequest, Span
 class Snippet(Struct, frozen=True, omit_defaults=True):
     """A passage, with the matches as offsets in code points. It is plain text, never markup."""
 
-    field: str  # title, body, comment or commit
+    field: str  # title, body, comment, commit, revert or issue
     text: str
     spans: tuple[Span, ...]
-    author: str | None = None  # the rest is known only for a comment
+    author: str | None = None  # of a comment or an issue, or of a description for `said-by:`
     url: str | None = None
-    position: int | None = None  # its place in `PullRequest.comments`
+    position: int | None = None  # a comment's place in `PullRequest.comments`
+    id: str | None = None  # a comment's, as in the forge's anchors
+    number: int | None = None  # an issue's
 
 
 class Hit(Struct, frozen=True):
     pull: PullRequest
     snippets: tuple[Snippet, ...] = ()  # the title if it matches, then the best other passage
+    missing: tuple[str, ...] = ()  # the typed words that a close match lacks
+    is_close: bool = False  # no full match. It may have all of a pasted text's words, but apart
 
 
 class Results(Struct, frozen=True):
@@ -30,6 +34,13 @@ class Results(Struct, frozen=True):
     facets: dict[str, list[Count]]  # by qualifier
     notices: list[str]
     mode: Literal["lexical", "hybrid"] | None = None  # how similar ones were ranked
+    close: int | None = None  # how many close matches all pages have, if they were asked for
+    read_as: str | None = None  # the query that `total` counts, if pasted text was read as text
+
+    @property
+    def listed(self) -> int:
+        """How many hits all pages have together."""
+        return self.total + (self.close or 0)
 
 
 class Alternative(Struct, frozen=True):

@@ -1,11 +1,14 @@
 """Results as the JSON that the API and the CLI promise. An unknown is null; a list is a list."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from prsearch.model import PullRequest
 from prsearch.search.results import Results
+
+if TYPE_CHECKING:
+    from prsearch.search.answer import Answer
 
 _SUMMARY = (
     "id",
@@ -37,6 +40,21 @@ def results_json(results: Results) -> dict[str, Any]:
         "notices": results.notices,
     }
     return shape | ({"mode": results.mode} if results.mode else {})
+
+
+def answer_json(answer: "Answer") -> dict[str, Any]:
+    """Only an answer with close matches has more keys than its results."""
+    results, shape = answer.results, results_json(answer.results)
+    if results.close is None:
+        return shape
+    for hit, written in zip(results.hits, shape["hits"], strict=True):
+        written.update(missing=list(hit.missing), is_close=hit.is_close)
+    return shape | {
+        "close": results.close,
+        "read_as": results.read_as,
+        "other_reading": answer.other_reading,
+        "advice": _sparse(answer.advice),
+    }
 
 
 def summary_json(pull: PullRequest) -> dict[str, Any]:

@@ -1,68 +1,44 @@
 """Rank pull requests by how close they are to a text. docs/ranking.md gives the method."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from prsearch import semantic
 from prsearch.config import Config
-from prsearch.deadline import Deadline
-from prsearch.engines.protocol import Request, Snapshot
+from prsearch.engines.protocol import Ranked, Request, Snapshot
 from prsearch.errors import PrsearchError
 from prsearch.fields import plain_key
 from prsearch.model import PullRequest
-from prsearch.query.resolver import Query
+from prsearch.query.scoring import PINNED
 from prsearch.query.tree import Boost, Keyword, Node, Not, Prefer, all_of, any_of
 from prsearch.search.results import Results
 from prsearch.search.snippets import excerpted
-from prsearch.search.staleness import stale_notices
 from prsearch.search.telling import telling_words
 
 if TYPE_CHECKING:
+    from prsearch.search.index import Index
     from prsearch.semantic.neighbours import Closeness, Neighbours
 
 LANDED = 1.15  # of several attempts at one thing, the one that landed is the one to read
 _CANDIDATES = 25  # from each ranking
 _MARKED_WORDS = 3
+_HAS_LANDED = all_of([Keyword("is", "merged"), Not(Keyword("is", "reverted"))])
 
-Scored = dict[str, tuple[float, PullRequest]]  # by folded id
 
+class Embeddings:
+    """An index's vectors, which are loaded when they are first needed."""
 
-class Similarity:
     def __init__(self, config: Config) -> None:
         self._config = config
+        self.is_on = semantic.is_on(config)
+        self.why_off = semantic.why_off(config)
 
-    def find(
-        self,
-        snapshot: Snapshot,
-        deadline: Deadline,
-        to: str | PullRequest,
-        among: Query,
-        limit: int,
-    ) -> Results:
-        allowed: Node = Boost(among.node, 0)  # it filters, and must not score
-        if isinstance(to, PullRequest):
-            allowed = all_of([allowed, Not(Keyword("id", plain_key(to.id)))])
-        like = telling_words(snapshot, to if isinstance(to, str) else f"{to.title}\n{to.body}")
-        count = max(limit, _CANDIDATES)
-        scored = _scored(snapshot, all_of([like.node, allowed]), count)
-
-        notices = [*among.notices, *stale_notices(snapshot.info.sources)]
-        closeness = self._closeness(to, notices)
-        if closeness:
-            nearest = _nearest(snapshot, closeness, allowed, count)
-            others = _with_ids(id_ for id_ in nearest if id_ not in scored)
-            scored |= _scored(snapshot, Prefer(others, like.node), count)
-            scored = _fused(scored, closeness)
-
-        best = sorted(scored.values(), key=lambda pair: -pair[0] * _favour(pair[1]))[:limit]
-        hits = excerpted([pull for _, pull in best], like.words[:_MARKED_WORDS], deadline, notices)
-        return Results(len(hits), hits, {}, notices, "hybrid" if closeness else "lexical")
-
-    def _closeness(self, to: str | PullRequest, notices: list[str]) -> "Closeness | None":
-        """None if ranking has to go by keywords alone. A notice says why, if that is unexpected."""
-        if not semantic.is_on(self._config):
-            notices += filter(None, [semantic.why_off(self._config)])
+    def closeness(self, to: str | PullRequest, notices: list[str]) -> "Closeness | None":
+        """None if ranking has to go by keywords alone. A notice says why, if they are on."""
+        if not self.is_on:
             return None
         from prsearch.semantic.vectors import gist
 
@@ -83,32 +59,66 @@ class Similarity:
         return Neighbours(self._config)
 
 
-def _scored(snapshot: Snapshot, node: Node, count: int) -> Scored:
-    matches = snapshot.search(Request(node, limit=count))
-    pairs = zip(matches.scores, matches.pulls, strict=True)
-    return {plain_key(pull.id): (score, pull) for score, pull in pairs}
+def find_similar(index: "Index", to: str | PullRequest, query: str, limit: int) -> Results:
+    snapshot, among = index.snapshot(), index.resolve(query)
+    allowed: Node = Boost(among.node, 0)  # it filters, and must not score
+    if isinstance(to, PullRequest):
+        allowed = all_of([allowed, Not(Keyword("id", plain_key(to.id)))])
+    telling = telling_words(snapshot, to if isinstance(to, str) else f"{to.title}\n{to.body}")
+    notices = [*index.notices(among), *filter(None, [index.embeddings.why_off])]
+    closeness = index.embeddings.closeness(to, notices)
+    best = closest(snapshot, telling.node, allowed, closeness, max(limit, _CANDIDATES))
+    pulls = pulls_with_ids(snapshot, [each.id for each in best[:limit]])
+    marked = tuple(telling.words[:_MARKED_WORDS])
+    hits = excerpted([(pull, marked) for pull in pulls], among, index.deadline, notices)
+    return Results(len(hits), hits, {}, notices, "hybrid" if closeness else "lexical")
+
+
+def closest(
+    snapshot: Snapshot,
+    words: Node,
+    allowed: Node,
+    closeness: "Closeness | None",
+    count: int,
+    probes: Sequence[Node] = (),
+    least_cosine: float = -1,
+) -> list[Ranked]:
+    """The best `count` by keywords and by meaning, best first. What is pinned stays on top."""
+    probes = [*probes, _HAS_LANDED]
+    ranked = snapshot.rank(all_of([words, allowed]), count, probes)
+    pinned = [each for each in ranked if each.score > PINNED / 10]
+    others = ranked[len(pinned) :]
+    if closeness:
+        nearest = _nearest(snapshot, closeness, allowed, _CANDIDATES)
+        unseen = {id_ for id_ in nearest if (closeness.of(id_) or 0) >= least_cosine}
+        unseen -= {each.id for each in ranked}
+        others += snapshot.rank(Prefer(with_ids(sorted(unseen)), words), count, probes)
+        others = _fused(others, closeness)
+    others.sort(key=lambda each: -each.score * (LANDED if each.holds[-1] else 1))
+    return [replace(each, holds=each.holds[:-1]) for each in [*pinned, *others][:count]]
+
+
+def with_ids(ids: Iterable[str]) -> Node:
+    return any_of(Keyword("id", id_) for id_ in ids)
+
+
+def pulls_with_ids(snapshot: Snapshot, ids: Sequence[str]) -> list[PullRequest]:
+    """In the order of the folded ids. On a cluster, one may have been removed meanwhile."""
+    pulls = snapshot.search(Request(with_ids(ids), limit=len(ids))).pulls if ids else []
+    return sorted(pulls, key=lambda pull: ids.index(plain_key(pull.id)))
 
 
 def _nearest(snapshot: Snapshot, closeness: "Closeness", allowed: Node, count: int) -> list[str]:
     """Listing all that a filter allows is slow, so first see if the nearest of all will do."""
-    among = snapshot.ids(all_of([_with_ids(closeness.nearest(2 * count)), allowed]))
+    among = snapshot.ids(all_of([with_ids(closeness.nearest(2 * count)), allowed]))
     return closeness.nearest(count, among if len(among) >= count else snapshot.ids(allowed))
 
 
-def _fused(scored: Scored, closeness: "Closeness") -> Scored:
+def _fused(ranked: list[Ranked], closeness: "Closeness") -> list[Ranked]:
     """The keyword score as a share of the best one, plus the cosine."""
-    best = max((score for score, _ in scored.values()), default=0) or 1
-    cosines = {id_: cosine for id_ in scored if (cosine := closeness.of(id_)) is not None}
+    best = max((each.score for each in ranked), default=0) or 1
+    cosines = {each.id: cosine for each in ranked if (cosine := closeness.of(each.id)) is not None}
     unknown = sum(cosines.values()) / max(len(cosines), 1)  # for one that is not embedded yet
-    return {
-        id_: (score / best + cosines.get(id_, unknown), pull)
-        for id_, (score, pull) in scored.items()
-    }
-
-
-def _favour(pull: PullRequest) -> float:
-    return LANDED if pull.state == "merged" and not pull.reverted else 1
-
-
-def _with_ids(ids: Iterable[str]) -> Node:
-    return any_of(Keyword("id", id_) for id_ in ids)
+    return [
+        replace(each, score=each.score / best + cosines.get(each.id, unknown)) for each in ranked
+    ]

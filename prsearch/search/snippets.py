@@ -1,14 +1,20 @@
 """Choose the passage that best shows why a pull request matched."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import repeat
+from typing import NamedTuple
 from unicodedata import east_asian_width
 
+from msgspec.structs import replace
+
 from prsearch.deadline import Deadline
-from prsearch.fields import TEXT_FIELDS
-from prsearch.model import PullRequest
-from prsearch.query.tree import Phrase, Word
+from prsearch.fields import TEXT_FIELDS, login_key, plain_key
+from prsearch.model import PullRequest, Span
+from prsearch.query import tree
+from prsearch.query.resolver import Query
+from prsearch.query.tree import Phrase, Suffix, Word
 from prsearch.search.results import Hit, Snippet
 from prsearch.text.marking import Mark, Marker, Pattern, spans_of
 
@@ -16,6 +22,11 @@ PASSAGE_LENGTH = 220
 _LEAD = 50  # characters shown before the first match
 _MARKS_PER_WORD = 4  # a text is judged by its first few
 _MOST_TRIES = 50  # texts to mark for one hit; once one has a match, only five more
+# Of two passages that are as good, the one from the weightier field is shown.
+_PASSAGE_FIELDS = sorted(
+    (field for field in TEXT_FIELDS if field.name != "title"),
+    key=lambda field: field.name not in ("body", "issue"),
+)
 _BLANKS = re.compile(r"\s+")
 _MARKDOWN = re.compile(
     r"""```\w*$ | ^\ *(?:\#{1,6}|>+|[*-](?:\ \[[ x]\])?)\   # fences, headings, quotes, bullets
@@ -26,82 +37,126 @@ _MARKDOWN = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 
+Words = tuple[Word | Phrase | Suffix, ...]
 
-def marker_for(words: Sequence[Word | Phrase]) -> Marker:
-    return Marker(
-        [
-            Pattern((word.term,), inflected=True)
-            if isinstance(word, Word)
-            else Pattern(word.terms, word.prefix)
-            for word in words
-        ]
-    )
+
+class _Text(NamedTuple):
+    field: str
+    position: int  # among the field's texts
+    text: str
+    author: str | None = None
 
 
 def excerpted(
-    pulls: Sequence[PullRequest],
-    words: Sequence[Word | Phrase],
-    deadline: Deadline,
-    notices: list[str],
+    pulls: Sequence[tuple[PullRequest, Words]], query: Query, deadline: Deadline, notices: list[str]
 ) -> list[Hit]:
-    """The pull requests as hits. Those reached after the deadline get no snippets."""
-    excerpter, hits = Excerpter(words), []
-    for pull in pulls:
+    """Hits, each with its words marked. Those reached after the deadline get no snippets."""
+    excerpter, hits = cache(Excerpter), []
+    issues = frozenset(_named_issues(query.node))
+    for pull, words in pulls:
         if not deadline.remaining():
             notices.append("The search was slow, so some snippets are left out.")
             break
-        hits.append(Hit(pull, excerpter.snippets(pull)))
-    return hits + [Hit(pull) for pull in pulls[len(hits) :]]
+        hits.append(Hit(pull, excerpter(words, query.speakers, issues).snippets(pull)))
+    return hits + [Hit(pull) for pull, _ in pulls[len(hits) :]]
+
+
+def marker_for(words: Sequence[Word | Phrase | Suffix]) -> Marker:
+    return Marker(list(map(_pattern, words)))
+
+
+def _pattern(word: Word | Phrase | Suffix) -> Pattern:
+    if isinstance(word, Word):
+        return Pattern((word.term,), inflected=True)
+    if isinstance(word, Suffix):
+        return Pattern((word.ending,), prefix=word.inside, suffix=True)
+    return Pattern(word.terms, word.prefix)
+
+
+def _named_issues(node: tree.Node) -> Iterator[str]:
+    """The numbers and ids of the issues whose fixes the query asks for."""
+    match node:
+        case tree.Keyword("closes", key):
+            yield key
+        case tree.And(children) | tree.Or(children):
+            for child in children:
+                yield from _named_issues(child)
+        case tree.Boost(child) | tree.Pin(child) | tree.Prefer(child):
+            yield from _named_issues(child)
 
 
 class Excerpter:
-    def __init__(self, words: Sequence[Word | Phrase]) -> None:
+    def __init__(self, words: Words, speakers: Sequence[str], issues: frozenset[str]) -> None:
         shared = cache(marker_for)
         self._markers = {
             field.name: shared(tuple(word for word in words if field.name in word.fields))
             for field in TEXT_FIELDS
         }
-        self._most_patterns = max(len(marker.patterns) for marker in self._markers.values())
+        self._most_patterns = max(len(self._markers[f.name].patterns) for f in _PASSAGE_FIELDS)
+        self._speakers, self._issues = speakers, issues
 
     def snippets(self, pull: PullRequest) -> tuple[Snippet, ...]:
         """The title if it matches, then the best passage of any other text."""
         spans = spans_of(self._markers["title"].marks(pull.title))
         title = [Snippet("title", pull.title, tuple(spans))] if spans else []
-        passage = self._best_passage(pull)
-        return (*title, passage) if passage else tuple(title)
+        asked = self._asked_for(pull)
+        chosen = self._best(asked or _texts(pull)) if self._most_patterns else None
+        if asked and not chosen:
+            chosen = (asked[0], 0)
+        return (*title, self._snippet(pull, *chosen)) if chosen else tuple(title)
 
-    def _best_passage(self, pull: PullRequest) -> Snippet | None:
-        """The first one with the most of the query's words."""
+    def _asked_for(self, pull: PullRequest) -> list[_Text]:
+        """What a person of `said-by:` wrote with the words in it, or the issue that is named."""
+        if self._speakers:
+            said = [
+                (len({mark.pattern for mark in self._markers[t.field].marks(t.text, most=1)}), t)
+                for t in _texts(pull)
+                if t.author and login_key(t.author) in self._speakers and t.text.strip()
+            ]
+            most = max((count for count, _ in said), default=0)
+            return [text for count, text in said if count == most]
+        return [
+            _Text("issue", 2 * place, issue.title)
+            for place, issue in enumerate(pull.issues if self._issues else ())
+            if issue.title and self._issues & {str(issue.number), plain_key(issue.id)}
+        ]
+
+    def _best(self, texts: Iterable[_Text]) -> tuple[_Text, int] | None:
+        """The first text with the most of the words in one passage, and where they start."""
         best, most, tries = None, 0, _MOST_TRIES
-        for field, position, text in self._texts(pull):
-            marker = self._markers[field]
-            if most < len(marker.patterns) and most < marker.promise(text):
+        for text in texts:
+            marker = self._markers[text.field]
+            if most < len(marker.patterns) and most < marker.promise(text.text):
                 enough = _MARKS_PER_WORD if len(marker.patterns) > 1 else 1
-                count, start = _densest(marker.marks(text, most=enough))
+                count, start = _densest(marker.marks(text.text, most=enough))
                 if count > most:
-                    best, most = (field, position, text, start), count
+                    best, most = (text, start), count
                 tries -= 1 if best is None else _MOST_TRIES // 5
             if tries <= 0 or most == self._most_patterns:
                 break
-        if best is None:
-            return None
-        field, position, text, start = best
-        passage = _passage(text, start)
-        # The match may be in what tidying removes, such as a link's address.
-        for wording in (_MARKDOWN.sub(r"\1\2\3", passage), passage):
-            line = " ".join(wording.split())
-            if spans := tuple(spans_of(self._markers[field].marks(line))):
-                break
-        if field != "comment":
-            return Snippet(field, line, spans)
-        comment = pull.comments[position]
-        return Snippet(field, line, spans, comment.author, comment.url, position)
+        return best
 
-    def _texts(self, pull: PullRequest) -> Iterator[tuple[str, int, str]]:
-        for field in TEXT_FIELDS:
-            if field.name != "title" and self._markers[field.name].patterns:
-                for position, text in enumerate(field.texts(pull)):
-                    yield field.name, position, text
+    def _snippet(self, pull: PullRequest, text: _Text, at: int) -> Snippet:
+        """The passage around a place, and where it is from."""
+        snippet = Snippet(text.field, *_marked_passage(text.text, at, self._markers[text.field]))
+        if text.field == "comment":
+            comment = pull.comments[text.position]
+            return replace(
+                snippet, author=text.author, url=comment.url, position=text.position, id=comment.id
+            )
+        if text.field == "issue":
+            issue = pull.issues[text.position // 2]  # each has a title and a description
+            return replace(snippet, author=issue.author, url=issue.url, number=issue.number)
+        if text.field == "commit" and text.position >= len(pull.commits):
+            return replace(snippet, field="revert")  # its reason is searched as a commit's message
+        return replace(snippet, author=text.author) if self._speakers else snippet
+
+
+def _texts(pull: PullRequest) -> Iterator[_Text]:
+    for field in _PASSAGE_FIELDS:
+        authors = field.authors(pull) if field.authors else repeat(None)
+        for position, (text, author) in enumerate(zip(field.texts(pull), authors, strict=False)):
+            yield _Text(field.name, position, text, author)
 
 
 def _densest(marks: list[Mark]) -> tuple[int, int]:
@@ -115,8 +170,21 @@ def _densest(marks: list[Mark]) -> tuple[int, int]:
     return best
 
 
-def _passage(text: str, at: int) -> str:
-    """The text around a place, cut between words where there are any."""
+def _marked_passage(text: str, at: int, marker: Marker) -> tuple[str, tuple[Span, ...]]:
+    """The text around a place as one line, and the matches in that line."""
+    before, after = _around(text, at)
+    tidy = _one_line(_MARKDOWN.sub(r"\1\2\3", before + after))
+    # The match may be in what tidying removes, such as a link's address.
+    for line in (tidy, _one_line(before + after)):
+        if spans := spans_of(marker.marks(line)):
+            return line, tuple(spans)
+    if not marker.marks(text, most=1):
+        return tidy, ()
+    return line, ((len(_one_line(before + after[0])) - 1, len(line)),)  # it outruns the passage
+
+
+def _around(text: str, at: int) -> tuple[str, str]:
+    """A passage's text before a place and from there on, cut between words where there are any."""
     width = 2 if east_asian_width(text[at]) == "W" else 1  # such characters take two columns
     length = PASSAGE_LENGTH // width
     start = max(0, min(at - _LEAD // width, len(text) - length))
@@ -128,4 +196,9 @@ def _passage(text: str, at: int) -> str:
             max(text.rfind(" ", end - _LEAD, end + 1), text.rfind("\n", end - _LEAD, end + 1), 0)
             or end
         )
-    return ("…" if start else "") + text[start:end].strip() + ("…" if end < len(text) else "")
+    before, after = text[start:at].lstrip(), text[at:end].rstrip()
+    return ("…" if start else "") + before, after + ("…" if end < len(text) else "")
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

@@ -1,21 +1,31 @@
-"""Turn any text into a query that scores by its telling words, and requires none of them."""
+"""Choose a text's telling words, and make a query that scores by them and requires none."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 from msgspec import Struct
 
 from prsearch.engines.protocol import Request, Snapshot
 from prsearch.fields import ALL_TEXT
-from prsearch.query.tree import Boost, Everything, Node, Word, any_of
+from prsearch.query.tree import Boost, Everything, Node, Phrase, Suffix, Word, any_of
 from prsearch.query.words import preferring_neighbours
 from prsearch.text.tokenizer import query_terms
 
 MOST_WORDS = 16
-_MOST_CONSIDERED = 100  # distinct words, from the start of the text
+# At each end of a text, since the error in a log comes first or last.
+_MOST_CONSIDERED = 100  # distinct words
 _MOST_READ = 5000  # characters
 _LATER_LINES = 0.35  # what a word counts for if it is not in the first line, which is the title
 # A word in more pull requests than both of these is too common to tell any apart.
 _COMMON_SHARE, _COMMON_COUNT = 0.5, 1000
+
+# These say nothing even in an index that is too small for its counts to show it.
+FILLERS = frozenset(
+    """a about after an and are as at be been before but by can did do does during for from had has
+    have how i if in into is it its me my no not of on or our s should so t than that the their then
+    there these this to too up was we were what when where which while who why will with would
+    you""".split()  # noqa: SIM905
+)
 
 
 class TellingWords(Struct, frozen=True):
@@ -23,21 +33,32 @@ class TellingWords(Struct, frozen=True):
     words: list[Word]  # most telling first
 
 
-def telling_words(snapshot: Snapshot, text: str) -> TellingWords:
-    title, _, rest = text.strip()[:_MOST_READ].partition("\n")
+def telling_words(
+    snapshot: Snapshot, text: str, fields: tuple[str, ...] = ALL_TEXT
+) -> TellingWords:
+    if len(text) > 2 * _MOST_READ:
+        text = f"{text[:_MOST_READ]} {text[-_MOST_READ:]}"
+    title, _, rest = text.strip().partition("\n")
     leading = query_terms(title)
-    terms = list(dict.fromkeys([*leading, *query_terms(rest)]))[:_MOST_CONSIDERED]
+    terms = list(dict.fromkeys([*leading, *query_terms(rest)]))
+    del terms[_MOST_CONSIDERED:-_MOST_CONSIDERED]
     frequency = dict(zip(terms, snapshot.frequencies(terms), strict=True))
-    common = max(
-        _COMMON_COUNT, _COMMON_SHARE * snapshot.search(Request(Everything(), limit=0)).total
-    )
+    size = snapshot.search(Request(Everything(), limit=0)).total
+    common = max(_COMMON_COUNT, _COMMON_SHARE * size)
 
     present = [term for term in terms if frequency[term]]
-    telling = [term for term in present if frequency[term] <= common] or present
+    telling = [term for term in present if frequency[term] <= common and term not in FILLERS]
+    telling = telling or [t for t in present if t not in FILLERS or FILLERS.issuperset(terms)]
     # A word that only one pull request has is most often a hash, or the text's own.
     telling.sort(key=lambda term: (term not in leading, frequency[term] == 1, frequency[term]))
-    words = [Word(term, ALL_TEXT) for term in telling[:MOST_WORDS]]
+    words = [Word(term, fields) for term in telling[:MOST_WORDS]]
     node = any_of(word if word.term in leading else Boost(word, _LATER_LINES) for word in words)
     chosen = {word.term for word in words}
     pairs = [pair for pair in pairwise(leading) if chosen.issuperset(pair)]
-    return TellingWords(preferring_neighbours(node, pairs, ALL_TEXT), words)
+    return TellingWords(preferring_neighbours(node, pairs, fields), words)
+
+
+def without_fillers(words: Sequence[Word | Phrase | Suffix]) -> tuple[Word | Phrase | Suffix, ...]:
+    """The words that are worth marking: all of them, if there are only fillers."""
+    kept = [word for word in words if not (isinstance(word, Word) and word.term in FILLERS)]
+    return tuple(kept or words)

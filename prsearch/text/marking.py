@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
+from operator import or_
 from typing import NamedTuple
 
 from prsearch.model import Span
@@ -22,6 +23,7 @@ class Pattern(NamedTuple):
     terms: tuple[str, ...]
     prefix: bool = False  # the last may go on
     inflected: bool = False  # the last may be any form of its word
+    suffix: bool = False  # the only term may have more before it
 
     @property
     def needle(self) -> str:
@@ -68,7 +70,7 @@ class Marker:
         find = _finder(needle, folded)
         at = reached = 0
         while (found := find(at)) >= 0:
-            if found and _INSIDE_A_PART.match(text, found - 1):
+            if found and not pattern.suffix and _INSIDE_A_PART.match(text, found - 1):
                 at = found + 1
                 continue
             # The window holds any match whose needle is up to `width` words on, so skip those.
@@ -97,6 +99,7 @@ class Marker:
             for term in run[-1].terms
             if term == last
             or (pattern.prefix and term.startswith(last))
+            or (pattern.suffix and (last in term if pattern.prefix else term.endswith(last)))
             or (pattern.inflected and stem(term) == self._stems[number])
         )
         return next(fitting, None)
@@ -105,9 +108,9 @@ class Marker:
 def _merged(patterns: Sequence[Pattern]) -> list[Pattern]:
     """A word that is being typed is sought both whole and as a prefix, and counts as one."""
     by_terms: dict[tuple[str, ...], Pattern] = {}
-    for terms, prefix, inflected in patterns:
-        other = by_terms.get(terms, Pattern(terms))
-        by_terms[terms] = Pattern(terms, prefix or other.prefix, inflected or other.inflected)
+    for pattern in patterns:
+        other = by_terms.get(pattern.terms, pattern)
+        by_terms[pattern.terms] = Pattern(pattern.terms, *map(or_, pattern[1:], other[1:]))
     return list(by_terms.values())
 
 

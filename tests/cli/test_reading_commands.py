@@ -69,7 +69,17 @@ def test_no_hit_is_a_success_with_advice(run):
     result = run("search", "author:ines", "heat")
     assert result.exit_code == 0
     assert "without author:ines  1 pull request\n" in result.stdout
-    assert "without" not in run("search", "frit", "slip").stdout
+    assert "did you mean comment:hot?" in run("search", "comments:hot").stderr
+
+
+def test_close_matches_say_what_they_lack_but_stay_out_of_json(run):
+    words = ("search", "heat", "kiln", "slowly")
+    lines = run(*words).stdout.splitlines()
+    assert lines[0].startswith("kiln/glaze#2") and lines[2] == "  lacks: slowly"
+    assert "2: 0 with every word, and 2 close" in lines
+    assert "lacks" not in run(*words, "--no-close").stdout
+    assert json.loads(run(*words, "--json").stdout)["hits"] == []
+    assert json.loads(run(*words, "--json", "--close").stdout)["hits"][0]["missing"] == ["slowly"]
 
 
 def test_facets_are_printed_on_request(run):

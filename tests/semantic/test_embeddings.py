@@ -58,6 +58,16 @@ def test_finds_what_shares_no_word(tmp_path):
     assert closest(index, "memory leak", query="author:cy -menus") == ("hybrid", [3])
 
 
+def test_the_search_box_uses_them_within_its_filters(tmp_path):
+    def listed(query):
+        return [(hit.pull.number, *hit.missing) for hit in index.search(query, close=True).hits]
+
+    index = index_of(tmp_path, *PULLS, semantic=ON)
+    embed(tmp_path)
+    assert listed("memory leak problem") == [(1, "memory", "leak", "problem")]
+    assert listed("memory leak problem author:cy") == listed("zebra crossing") == []
+
+
 def test_embeds_only_what_is_new(tmp_path):
     index = index_of(tmp_path, *PULLS, semantic=ON)
     embed(tmp_path)

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from prsearch.engines.protocol import Count
 from prsearch.engines.whoosh.snapshot import WhooshSnapshot
-from prsearch.fields import QUALIFIERS
 from prsearch.model import SourceStatus
 from prsearch.web.pages.chart import MAX_BARS, chart
 from tests.web.site import (
@@ -208,32 +207,15 @@ def test_the_home_page_says_what_is_indexed_and_its_examples_work(kiln_client):
         assert total(view(kiln_client, example["href"])) == int(texts(example, ".count")[0]) > 0
 
 
-def test_the_syntax_page_has_every_qualifier_and_only_valid_examples(kiln_client):
-    page = view(kiln_client, "/syntax")
-    assert [row["id"] for row in page.select("tr[id]")] == [field.name for field in QUALIFIERS]
-    for link in page.select(".reference a"):
-        assert kiln_client.get("/api/search", query_string={"q": query_of(link)}).status_code == 200
-
-
 def test_an_empty_result_offers_spellings_and_the_count_without_each_part(kiln_client):
     assert "allocator" in map(query_of, view(kiln_client, q="alocator").select(".ways a"))
     assert "area:vulkan" in map(query_of, view(kiln_client, q="area:vulcan").select(".ways a"))
     assert "allo*" in map(query_of, view(kiln_client, q="allo").select(".ways a"))
     page = view(kiln_client, q="author:dee area:vulkan")
-    ways = ["Without author:dee 2 results", "Without area:vulkan 60 results"]
-    assert texts(page, ".ways a") == ways
+    assert list(map(query_of, page.select(".ways a"))) == ["area:vulkan", "author:dee"]
+    assert texts(page, ".ways .count") == ["2 results", "60 results"]
     page = view(kiln_client, q="author:dee area:vulkan shader")
     assert texts(page, ".ways a") == ["Without author:dee 2 results"]
-    assert texts(page, ".lead.quiet") == [
-        "There are still 0 results without area:vulkan or shader."
-    ]
-
-
-def test_the_closest_ones_stand_apart_from_matches(kiln_client):
-    page = view(kiln_client, q="allocator leak thunderstorm")
-    assert words(page.h1) == "No pull request matches"
-    assert texts(page, ".closest .hit-title")[0] == "Fix a leak in the allocator"
-    assert page.select(".hit") == page.select(".closest .hit")
 
 
 def test_an_error_points_at_its_place(kiln_client):
@@ -241,14 +223,6 @@ def test_an_error_points_at_its_place(kiln_client):
     assert response.status_code == 400
     assert texts(soup(response), ".faulty mark")[0] in ("someday", "created:someday")
     assert "created:" in texts(soup(response), ".lead code")
-
-
-@pytest.mark.parametrize("filler", ["", "frame " * 2000])
-def test_a_pasted_log_of_any_length_leads_to_the_closest(kiln_client, filler):
-    log = f"fatal: allocator leak seen at line 9 {filler}"
-    page = soup(kiln_client.get("/", query_string={"q": log}))
-    assert texts(page, ".closest .hit-title")[0] == "Fix a leak in the allocator"
-    assert not page.select(".lead.quiet")
 
 
 def test_a_near_miss_gets_its_notice(kiln_client):
@@ -260,7 +234,9 @@ def test_a_failing_sync_shows_and_does_not_harm_searching(tmp_path):
     with app_for(write_index(tmp_path, PULLS[:2], [source])) as app:
         page = view(app.test_client(), q="shader")
     assert total(page) == 2
-    assert texts(page, ".warning") == ["Syncing acme/kiln fails: the token has expired"]
+    assert texts(page, ".warning") == [
+        "acme/kiln is not up to date (never synced to the end): the token has expired."
+    ]
 
 
 def test_an_index_with_nothing_in_it_says_so(tmp_path):

@@ -9,6 +9,7 @@ from prsearch.engines.protocol import Count
 from prsearch.export import FORMATS, GROUPINGS
 from prsearch.model import PullRequest
 from prsearch.query.syntax import MAX_LENGTH
+from prsearch.search.advice import Suggestion
 from prsearch.search.results import Completion, Snippet
 from prsearch.search.serialize import summary_json
 from prsearch.web.parameters import MAX_LIMIT, MAX_OFFSET
@@ -16,6 +17,7 @@ from prsearch.web.parameters import MAX_LIMIT, MAX_OFFSET
 Json = dict[str, Any]
 
 _TEXT = {"type": "string"}
+_TEXT_OR_NULL = {"type": ["string", "null"]}
 _FILLED = _TEXT | {"pattern": r"\S"}
 _QUERY = _TEXT | {"maxLength": MAX_LENGTH}
 _WHOLE = {"type": "integer", "minimum": 0}
@@ -61,6 +63,7 @@ def _operations() -> dict[str, Json]:
             limit,
             _parameter("offset", "How many matches to skip", place | {"default": 0}),
             _parameter("typing", "Take the last word as a prefix", {"type": "boolean"}),
+            _parameter("close", "List what the page does, with close matches", {"type": "boolean"}),
         ),
         "/api/similar": _operation(
             "similar",
@@ -117,10 +120,11 @@ def _operations() -> dict[str, Json]:
 
 def _schemas() -> Json:
     _, schemas = msgspec.json.schema_components(
-        (PullRequest, Snippet, Count, Completion), ref_template="#/components/schemas/{name}"
+        (PullRequest, Snippet, Count, Completion, Suggestion),
+        ref_template="#/components/schemas/{name}",
     )
     for name, schema in schemas.items():
-        if name != "Snippet":  # any other has every key, even where the value is the default
+        if name not in ("Snippet", "Suggestion"):  # others have even the keys with default values
             schema["required"] = list(schema["properties"])
     record = schemas["PullRequest"]["properties"]
     summary = {name: record[name] for name in summary_json(PullRequest(id="", number=0))}
@@ -131,9 +135,15 @@ def _schemas() -> Json:
         notices=_list(_TEXT),
     )
     results["properties"]["mode"] = {"enum": ["lexical", "hybrid"]}
+    advice = _list(_named("Suggestion"))
+    # These, and those of a hit and of an error below, come with close=true.
+    results["properties"] |= {"close": _WHOLE, "advice": advice}
+    results["properties"] |= {"read_as": _TEXT_OR_NULL, "other_reading": _TEXT_OR_NULL}
     error = _object(error=_TEXT)
+    error["properties"]["advice"] = advice
     error["properties"]["span"] = _list(_WHOLE) | {"description": "Where in q the fault is"}
     hit = _object(**summary, snippets=_list(_named("Snippet")))
+    hit["properties"] |= {"missing": _list(_TEXT), "is_close": {"type": "boolean"}}
     return schemas | {"Results": results, "Hit": hit, "Error": error}
 
 

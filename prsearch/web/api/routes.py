@@ -4,11 +4,12 @@ from typing import Any
 
 import msgspec
 from flask import Blueprint, abort, request
+from flask.typing import ResponseReturnValue
 
-from prsearch.errors import NoIndexError, UnavailableError
+from prsearch.errors import NoIndexError, QueryError, UnavailableError
+from prsearch.search.answer import Question, answer, refusal
 from prsearch.search.completion import complete
-from prsearch.search.results import Results
-from prsearch.search.serialize import pull_json, results_json
+from prsearch.search.serialize import answer_json, pull_json, results_json
 from prsearch.search.staleness import stale_notices_without_index
 from prsearch.web import parameters
 from prsearch.web.api import openapi
@@ -18,14 +19,21 @@ blueprint = Blueprint("api", __name__)
 
 
 @blueprint.get("/api/search")
-def search() -> dict[str, Any]:
-    results = current_index().search(
-        parameters.query(),
+def search() -> ResponseReturnValue:
+    question = Question(
+        query=parameters.query(),
         limit=parameters.number("limit", 10, 0, parameters.MAX_LIMIT),
         offset=parameters.number("offset", 0, 0, parameters.MAX_OFFSET),
         typing=parameters.flag("typing"),
+        close=parameters.flag("close"),
     )
-    return _answer(results)
+    try:
+        return _noting_the_sample(answer_json(answer(current_index(), question)))
+    except QueryError as error:
+        if not (question.close and error.span):
+            raise
+        advice = msgspec.to_builtins(refusal(current_index(), question.query, error).advice)
+        return {"error": str(error), "span": error.span, "advice": advice}, 400
 
 
 @blueprint.get("/api/similar")
@@ -35,7 +43,8 @@ def similar() -> dict[str, Any]:
         abort(400, "give either `text` or `id`, as in text=crash+on+exit or id=123")
     limit = parameters.number("limit", 10, 0, parameters.MAX_LIMIT)
     index = current_index()
-    return _answer(index.similar(text or index.get(ref), query=parameters.query(), limit=limit))
+    results = index.similar(text or index.get(ref), query=parameters.query(), limit=limit)
+    return _noting_the_sample(results_json(results))
 
 
 @blueprint.get("/api/pull")
@@ -69,10 +78,7 @@ def health() -> tuple[dict[str, str], int]:
     return {"status": "ok"}, 200
 
 
-def _answer(results: Results) -> dict[str, Any]:
-    if showing_sample():
-        stale = stale_notices_without_index(current_config().index)  # a first sync may have failed
-        results = msgspec.structs.replace(
-            results, notices=[*results.notices, SAMPLE_NOTICE, *stale]
-        )
-    return results_json(results)
+def _noting_the_sample(shape: dict[str, Any]) -> dict[str, Any]:
+    if showing_sample():  # perhaps because a first sync has failed
+        shape["notices"] += [SAMPLE_NOTICE, *stale_notices_without_index(current_config().index)]
+    return shape

@@ -1,0 +1,137 @@
+"""Tell a pasted error from a query. In `cannot find -lQtTest`, the dash excludes nothing."""
+
+import re
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from prsearch.engines.protocol import Request
+from prsearch.errors import QueryError
+from prsearch.fields import TEXT_FIELDS
+from prsearch.query import syntax
+from prsearch.query.syntax import Negation, Part, Qualifier, Text
+from prsearch.query.tree import Nothing
+from prsearch.text.tokenizer import query_terms
+
+if TYPE_CHECKING:
+    from prsearch.search.index import Index
+
+_LEAST_PARTS = 3  # `crash -wallet` is a query, even if someone once wrote just that
+_OUTPUT_PARTS, _OUTPUT_CODE = 10, 3  # so many parts, so many with code in them, are output
+_RECORDS_READ = 10
+
+_CODE = re.compile(r"[:/\\=_(){}<>\[\]]")
+_QUOTES_AND_STARS = re.compile('["“”„＂*]')
+_OPERATOR = re.compile(r"\b(AND|OR|NOT)\b")
+_LAYOUT = re.compile(r"[\s`*\\]+")  # what wrapping and Markdown add to a text
+
+
+class Paste(Struct, frozen=True):
+    """Text in which nothing is syntax."""
+
+    text: str
+    filters: str = ""  # what was typed before and after it
+
+    @property
+    def query(self) -> str:
+        """Finds the pull requests that hold the text."""
+        return f'"{" ".join(_QUOTES_AND_STARS.sub(" ", self.text).split())}" {self.filters}'.strip()
+
+
+def as_paste(index: "Index", typed: str) -> Paste | None:
+    """None if it is to be read as a query: it has no syntax, or seems to mean its syntax.
+
+    It is a paste if the index holds it as it was typed, or if it looks like a program's output
+    and finds nothing as a query.
+    """
+    try:
+        parts = syntax.parse(typed).alternatives
+    except QueryError as error:
+        if not error.span:  # too long for any reading
+            raise
+        return Paste(typed)  # brackets too deep for a query
+    pastes = list(dict.fromkeys([Paste(typed.strip()), _between_filters(typed, parts)]))
+    for paste in pastes:
+        if _may_be_pasted(paste.text) and _has_syntax(paste.text) and _occurs(index, paste.text):
+            return paste
+    return pastes[-1] if _is_output(pastes[-1].text) and _fails(index, typed, pastes[-1]) else None
+
+
+def as_query(index: "Index", typed: str) -> str | None:
+    """The other reading of a paste, if it has one. In brackets, its syntax counts."""
+    try:
+        query = f"({typed.strip()}{syntax.closers(typed.strip())})"
+        index.resolve(query)
+    except QueryError:
+        return None
+    return query
+
+
+def _occurs(index: "Index", text: str) -> bool:
+    """Whether a pull request holds the text with its punctuation, which the index ignores."""
+    node = index.resolve(Paste(text).query).node if query_terms(text) else Nothing()
+    wanted = _essence(text)
+    anchor = max(re.findall(r"\w+", text), key=len, default="").lower()
+    return any(
+        wanted in _essence(written)
+        for pull in index.snapshot().search(Request(node, limit=_RECORDS_READ)).pulls
+        for field in TEXT_FIELDS
+        for written in field.texts(pull)
+        if anchor in written.lower()
+    )
+
+
+def _essence(text: str) -> str:
+    """Letter case counts only in operators, so that `leak NOT fixed` is not "leak not fixed"."""
+    return _LAYOUT.sub("", _OPERATOR.sub(r"&\1", text)).lower()
+
+
+def _between_filters(typed: str, alternatives: tuple[tuple[Part, ...], ...]) -> Paste:
+    """People add filters at either end of what they have pasted."""
+    inner = [part for parts in alternatives for part in parts]
+    for end in (0, -1):
+        while inner and _is_filter(inner[end]):
+            inner.pop(end)
+    if not inner:
+        return Paste("", typed)
+    start, stop = inner[0].span[0], inner[-1].span[1]
+    return Paste(typed[start:stop], f"{typed[:start].strip()} {typed[stop:].strip()}".strip())
+
+
+def _is_filter(part: Part) -> bool:
+    if isinstance(part, Text):
+        return not part.quoted and part.text.startswith("+")
+    qualifier = part.part if isinstance(part, Negation) else part
+    return isinstance(qualifier, Qualifier) and bool(qualifier.values)
+
+
+def _leaves(text: str) -> list[Text | Qualifier]:
+    return [leaf for leaf, _ in syntax.leaves(syntax.parse(text))]
+
+
+def _may_be_pasted(text: str) -> bool:
+    """People also quote whole searches in comments, and those are mostly filters."""
+    leaves = _leaves(text)
+    return len(leaves) >= _LEAST_PARTS and 2 * sum(map(_is_filter, leaves)) < len(leaves)
+
+
+def _has_syntax(text: str) -> bool:
+    return bool(_OPERATOR.search(text)) or any(
+        negated or isinstance(leaf, Qualifier) or leaf.quoted or leaf.text.startswith("+")
+        for leaf, negated in syntax.leaves(syntax.parse(text))
+    )
+
+
+def _is_output(text: str) -> bool:
+    leaves = _leaves(text)
+    code = [leaf for leaf in leaves if isinstance(leaf, Text) and _CODE.search(leaf.text)]
+    is_bracketed = text.startswith("(") and text.endswith(")")
+    return len(leaves) >= _OUTPUT_PARTS and len(code) >= _OUTPUT_CODE and not is_bracketed
+
+
+def _fails(index: "Index", typed: str, paste: Paste) -> bool:
+    try:
+        index.resolve(typed)
+    except QueryError:  # too many words, or something like `status:500`
+        return True
+    return _has_syntax(paste.text) and not index.count(typed)

@@ -1,0 +1,77 @@
+"""How the search box reads what was typed: the plain words, which a hit may lack, and the rest."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from prsearch.query import syntax
+from prsearch.query.resolver import Query
+from prsearch.query.tree import Node
+from prsearch.query.words import meaning
+from prsearch.search.pasted import Paste, as_paste
+from prsearch.search.snippets import Words
+from prsearch.search.telling import telling_words, without_fillers
+
+if TYPE_CHECKING:
+    from prsearch.search.index import Index
+
+_MARKED = 5  # words of a pasted text, beside the whole of it
+_PUNCTUATION = ".,;:?!'\"`“”<>[](){}"
+
+
+class Reading(Struct, frozen=True):
+    full: Query  # all of it. Its matches are the ones that are counted
+    rest: Query  # filters, phrases, exclusions, alternatives and `+words`, which always hold
+    words: dict[str, Node]  # each plain word as it was typed, and what it finds
+    text: str  # the plain words in a row
+    paste: Paste | None = None
+
+
+def read(index: "Index", typed: str, *, typing: bool) -> Reading:
+    unfinished = None
+    if paste := as_paste(index, typed):
+        full, rest = index.resolve(paste.query), index.resolve(paste.filters)
+        pieces = paste.text.split()
+    else:
+        full, plain, blanked = index.resolve(typed, typing=typing), _plain_words(typed), typed
+        for start, end in (word.span for word in plain):
+            blanked = blanked[:start] + " " * (end - start) + blanked[end:]
+        rest, pieces = index.resolve(blanked, typing=typing), [word.text for word in plain]
+        if typing and plain and plain[-1].span[1] == len(typed):
+            unfinished = pieces[-1]
+    words = {
+        piece.strip(_PUNCTUATION): node
+        for piece in pieces
+        if (node := meaning(piece, full.fields, exact=False, unfinished=piece == unfinished))
+    }
+    return Reading(full, rest, words, " ".join(pieces), paste)
+
+
+def words_to_mark(index: "Index", typed: str) -> Words:
+    """What a pull request's page marks for a search."""
+    reading = read(index, typed, typing=False)
+    if not reading.paste:
+        return without_fillers(reading.full.words)
+    return (*reading.full.words, *telling_words(index.snapshot(), reading.text).words[:_MARKED])
+
+
+def requiring(typed: str, missing: Sequence[str], *, is_paste: bool) -> str:
+    """The query whose close matches must hold these words too."""
+    if is_paste:
+        return " ".join([typed.strip(), *(f"+{word}" for word in missing)])
+    for word in reversed(_plain_words(typed)):
+        if word.text.strip(_PUNCTUATION) in missing:
+            typed = f"{typed[: word.span[0]]}+{typed[word.span[0] :]}"
+    return typed
+
+
+def _plain_words(typed: str) -> list[syntax.Text]:
+    def within(part: syntax.Part) -> Iterator[syntax.Text]:
+        if isinstance(part, syntax.Group) and len(part.alternatives) == 1:
+            for child in part.alternatives[0]:
+                yield from within(child)
+        elif isinstance(part, syntax.Text) and not (part.quoted or part.text.startswith("+")):
+            yield part
+
+    return list(within(syntax.parse(typed)))

@@ -1,0 +1,189 @@
+"""The list of the search box: close matches, and text that is pasted."""
+
+import pytest
+
+from prsearch.deadline import Deadline, DeadlineError
+from prsearch.engines import open_engine
+from prsearch.model import IndexInfo
+from prsearch.search import Index, close
+from prsearch.search import answer as answering
+from prsearch.search.answer import Question, answer
+from prsearch.search.reading import requiring
+from tests.search.shelf import index_of, pull, ranked, said
+
+pytest_plugins = ["tests.engines.cluster"]
+
+SYMPTOM = "kiln cracks on startup after upgrade"
+CHATTER = "We went on and on about other things. " * 40
+TRACEBACK = """Traceback (most recent call last):
+  File "/home/{0}/glaze/fire.py", line {1}, in <module>
+    ramp_up(cone=6) -verbose
+  File "/home/{0}/glaze/ramp.py", line 9, in ramp_up
+ThermocoupleError: "no reading from probe {1}" is NOT valid"""
+PULLS = [
+    pull(1, "Stop the kiln cracking at startup", author="amy"),
+    pull(
+        2,
+        "Plan the year",
+        author="bo",
+        comments=tuple(said("cy", f"{CHATTER} {word}") for word in SYMPTOM.split()),
+    ),
+    pull(3, "Upgrade the wheel", author="bo", body="Not the kiln."),
+    pull(4, "Link the tests", body="It says:\n```\n/usr/bin/ld: cannot find\n  -lClayTest\n```"),
+    pull(5, "Tell why ld cannot find a library in /usr/bin"),
+    pull(6, "Look harder", body="-- Could NOT find Threads (missing: FOUND)"),
+    pull(
+        7, "Find what could be slow", body="Try `slow -wheel`, or search `slow is:open no:label`."
+    ),
+    pull(8, "A slow wheel, and a leak not fixed today", state="open"),
+    pull(9, "Retry the probe", body=TRACEBACK.format("amy", 71)),
+    pull(10, "Check dates", body="fatal: bad value created:never in header"),
+    *(pull(n, f"Sweep the studio floor, round {n}", author="dee") for n in range(100, 112)),
+    *(pull(n, f"Sweep the studio {n}", author="dee") for n in range(200, 206)),
+]
+
+
+@pytest.fixture(scope="module")
+def index(tmp_path_factory):
+    return index_of(tmp_path_factory.mktemp("close"), *PULLS)
+
+
+def listed(index, query, **options):
+    hits = index.search(query, close=True, **{"limit": 100} | options).hits
+    return [(hit.pull.number, *hit.missing) for hit in hits]
+
+
+def numbers(index, query, **options):
+    return ranked(index, query, close=True, **options)
+
+
+def test_the_best_comes_first_and_says_what_it_lacks(index):
+    assert ranked(index, SYMPTOM) == [2]
+    hits = listed(index, SYMPTOM)
+    assert hits[0] == (1, "on", "after", "upgrade")
+    assert sorted(hits[1:]) == [(2,), (3, "cracks", "on", "startup", "after")]
+
+
+def test_only_full_matches_are_counted(index):
+    wide, strict = index.search(SYMPTOM, close=True), index.search(SYMPTOM)
+    assert (wide.total, wide.facets, wide.close) == (strict.total, strict.facets, 2)
+
+
+@pytest.mark.parametrize(
+    ("condition", "kept"),
+    [
+        ("author:bo", [2, 3]),
+        ("-wheel", [1, 2]),
+        ('"the wheel"', [3]),
+        ("(plan OR stop)", [1, 2]),
+        ("+plans", [2]),
+        ("in:title", [1, 3]),
+        ("said-by:cy", []),
+        ("sort:number", [2]),
+    ],
+)
+def test_all_but_plain_words_hold(index, condition, kept):
+    assert sorted(numbers(index, f"{SYMPTOM} {condition}")) == kept
+
+
+def test_required_words_keep_their_inflections(index):
+    query = requiring("kiln, cracks on upgrade -x", ["cracks", "kiln"], is_paste=False)
+    assert query == "+kiln, +cracks on upgrade -x"
+    assert sorted(numbers(index, query)) == [1, 2]
+
+
+def test_two_words_put_full_matches_first(index):
+    assert listed(index, "cracks upgrade")[0] == (2,)
+    assert sorted(listed(index, "cracks upgrade")[1:]) == [(1, "upgrade"), (3, "cracks")]
+
+
+@pytest.mark.parametrize("query", ["kiln", "#3", "9.71", "kiln/glaze#77", "kiln OR wheel", ""])
+def test_a_word_a_name_or_alternatives_get_no_close_matches(index, query):
+    assert numbers(index, query) == ranked(index, query)
+
+
+def test_a_number_in_a_sentence_names_no_pull_request(index):
+    assert 100 not in numbers(index, "kiln cracks at startup 100 times")[:1]
+    assert numbers(index, "#100 kiln cracks at startup")[0] == 100
+
+
+def test_the_last_word_may_be_unfinished(index):
+    assert listed(index, "kiln cracks badly sta", typing=True)[0] == (1, "badly")
+
+
+@pytest.mark.parametrize("query", ["studio floor sweep", "studio floor", "sweep studio wheel"])
+@pytest.mark.parametrize("best", [5, 15, 50])
+def test_pages_neither_repeat_nor_skip(index, monkeypatch, query, best):
+    monkeypatch.setattr(close, "BEST", best)
+    whole, results = listed(index, query), index.search(query, close=True, limit=0)
+    assert len(set(whole)) == len(whole) == results.listed
+    assert {hit[0] for hit in whole if not hit[1:]} == set(ranked(index, query))
+    for size in (1, 4, 7):
+        pages = (listed(index, query, limit=size, offset=at) for at in range(0, 30, size))
+        assert [hit for page in pages for hit in page] == whole
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [
+        ("/usr/bin/ld: cannot find -lClayTest", 4),
+        ("Could NOT find Threads", 6),
+        ("bad value created:never in header", 10),
+        ("cannot find -lClayTest -is:open", 4),
+        (TRACEBACK.format("amy", 71), 9),
+    ],
+)
+def test_text_that_occurs_as_typed_is_read_as_text(index, text, number):
+    results = index.search(text, close=True)
+    assert (results.hits[0].pull.number, results.hits[0].is_close) == (number, False)
+    assert results.total == index.count(results.read_as) == 1
+
+
+@pytest.mark.parametrize(
+    "query", ["slow -wheel", "slow is:open no:label", "leak NOT fixed today", "find ld -library"]
+)
+def test_syntax_that_is_meant_stays_syntax(index, query):
+    results = index.search(query, close=True)
+    assert (results.read_as, results.total) == (None, index.count(query))
+
+
+def test_the_other_reading_of_a_paste_excludes(index):
+    other = answer(index, Question(query="ld: cannot find -lClayTest", close=True)).other_reading
+    assert numbers(index, other)[0] == 5 and 4 not in numbers(index, other)
+
+
+@pytest.mark.parametrize("frames", ["", " ".join(f"#{n} at f{n}()" for n in range(200))])
+def test_a_traceback_from_another_machine_finds_its_like(index, frames):
+    text = f"{frames} {TRACEBACK.format('bo', 72)}"
+    results = index.search(text, close=True)
+    assert (results.total, results.hits[0].pull.number, results.hits[0].is_close) == (0, 9, True)
+    assert numbers(index, requiring(text, ["slow"], is_paste=True))[:2] in ([7, 8], [8, 7])
+
+
+def test_a_view_keeps_one_commit_and_one_deadline(tmp_path):
+    index = index_of(tmp_path, "Glaze")
+    view = index.view()
+    assert view.count("") == 1
+    index_of(tmp_path, "Glaze", "Fire", revision="later")
+    assert (index.count(""), view.count(""), view.view(Deadline(5)).count("")) == (2, 1, 1)
+    with pytest.raises(DeadlineError):
+        index.view(Deadline(0)).search("glaze")
+
+
+def test_extras_give_way_and_say_so(index, monkeypatch):
+    monkeypatch.setattr(answering, "EXTRAS_SECONDS", 0)
+    found = answer(index, Question(query="kiln", close=True, browsing=True))
+    assert (len(found.results.hits), found.filters.groups) == (3, [])
+    assert "The search was slow, so it comes without filters." in found.results.notices
+
+
+def test_both_engines_agree(index, configure):
+    config = configure()
+    with open_engine(config).writer() as writer:
+        writer.add(writer.encode(PULLS))
+        writer.commit(IndexInfo())
+    pasted = ["/usr/bin/ld: cannot find -lClayTest", TRACEBACK.format("bo", 72)]
+    with Index(config) as cluster:
+        for query in [SYMPTOM, f"{SYMPTOM} +wheel", "cracks upgrade", "kiln cracks #3", *pasted]:
+            found, wanted = listed(cluster, query), listed(index, query)
+            assert (found[0], sorted(found)) == (wanted[0], sorted(wanted)), query

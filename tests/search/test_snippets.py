@@ -1,0 +1,121 @@
+import pytest
+
+from prsearch.deadline import Deadline
+from prsearch.model import Comment, Event, Issue
+from prsearch.search.snippets import excerpted
+from tests.search.shelf import index_of, pull, said
+
+FILLER = "Nothing to see in this part. " * 30
+LONG_ERROR = " ".join(f"frame{number}" for number in range(60))
+SMOKE = Issue(
+    id="github.com/kiln/glaze#640",
+    number=640,
+    url="https://example.org/640",
+    title="Smoke after a firing",
+    body="The chimney is black with soot.",
+    author="dee",
+)
+
+
+@pytest.fixture(scope="module")
+def index(tmp_path_factory):
+    return index_of(
+        tmp_path_factory.mktemp("snippets"),
+        pull(
+            1,
+            "Cache the ShaderPool",
+            body=f"A leak. {FILLER}",
+            comments=(said("bo", f"{FILLER}This pool\nleaked twice. {FILLER}"),),
+        ),
+        pull(
+            2,
+            "Open the damper",
+            author="ines",
+            body="The damper stuck, and so the flue choked.",
+            comments=(
+                Comment(author="cy", body="Which flue?", id="issuecomment-7"),
+                Comment(
+                    author="cy", body=f"The damper. {FILLER} Or the flue.", id="issuecomment-8"
+                ),
+            ),
+            closes=(SMOKE.id,),
+            issues=(SMOKE,),
+        ),
+        pull(3, "Lock less", body=f"It ends in a deadlock: {LONG_ERROR}"),
+        pull(4, "Fire faster", timeline=(Event(kind="reverted", reason="It cracked the pots."),)),
+    )
+
+
+def marked(snippet):
+    return [snippet.text[start:end] for start, end in snippet.spans]
+
+
+def passage(index, query, **options):
+    return index.search(query, **options).hits[0].snippets[-1]
+
+
+def test_snippets_show_the_title_and_the_passage_with_most_words(index):
+    title, passage = index.search("pool leaks").hits[0].snippets
+    assert (title.field, marked(title)) == ("title", ["Pool"])
+    assert (passage.field, passage.author, passage.position) == ("comment", "bo", 0)
+    assert marked(passage) == ["pool", "leaked"]
+    assert passage.text.startswith("…") and len(passage.text) < 230
+
+
+def test_snippets_keep_to_the_fields_and_words_that_match(index):
+    (title,) = index.search("pool -cooling in:title").hits[0].snippets
+    assert marked(title) == ["Pool"]
+
+
+def test_snippets_drop_markdown_unless_the_match_is_in_it(tmp_path):
+    body = "## Why\n* see the **big** [note](https://example.org/cones)\n```py\nfire()\n```"
+    index = index_of(tmp_path, pull(1, "Title", body=body))
+    assert passage(index, "fire").text == "Why see the big note fire()"
+    assert marked(passage(index, "cones")) == ["cones"]
+
+
+def test_a_phrase_that_outruns_the_passage_is_marked_to_its_end(index):
+    (mark,) = marked(passage(index, f'"{LONG_ERROR}"'))
+    assert mark.startswith("frame0 frame1 ") and mark.endswith("…")
+
+
+@pytest.mark.parametrize("query", ["chimney black is with soot", "chimney is with black tar soot"])
+def test_the_box_marks_no_fillers(index, query):
+    assert marked(passage(index, query, close=True)) == [
+        "chimney",
+        "black",
+        "soot",
+    ]
+
+
+def test_a_symptom_shows_its_issue(index):
+    found = passage(index, "soot")
+    assert (found.field, found.number, found.author) == ("issue", 640, "dee")
+    assert (found.url, marked(found)) == (SMOKE.url, ["soot"])
+
+
+@pytest.mark.parametrize(
+    "query", ["closes:640", "#640", "https://github.com/kiln/glaze/issues/640"]
+)
+def test_an_issue_that_is_named_shows_its_title(index, query):
+    found = passage(index, query, close=True)
+    assert (found.field, found.text, found.spans) == ("issue", SMOKE.title, ())
+
+
+def test_said_by_shows_the_comment_that_has_all_the_words(index):
+    assert passage(index, "damper flue").field == "body"
+    found = passage(index, "damper flue said-by:cy")
+    assert (found.field, found.author, found.id) == ("comment", "cy", "issuecomment-8")
+    assert passage(index, "said-by:cy").text == "Which flue?"
+    assert passage(index, "flue said-by:ines").author == "ines"
+
+
+def test_the_reason_for_a_revert_is_no_commit(index):
+    assert passage(index, "cracked").field == "revert"
+
+
+def test_past_the_deadline_hits_stay_and_snippets_go(index):
+    query, notices = index.resolve("damper"), []
+    (hit,) = excerpted([(index.get("2"), query.words)], query, Deadline(0), notices)
+    assert (hit.pull.number, hit.snippets) == (2, ())
+    assert "snippets are left out" in notices[0]
