@@ -1,14 +1,15 @@
-"""How a revert finds the pull request that it undoes.
+"""How records find each other: a revert what it undoes, and a rebase merge its commits.
 
-The store joins records by key: one record's `undoes` meets another's `names`. A key is coarse (a
-commit's first digits, a title's first letters), so `refers_to` has the last word.
+The store joins records by key: one record's `undoes` or `landed_as` meets another's `names`. A key
+is coarse (a commit's first digits, a title's first letters), so the records that meet are compared
+again in full.
 """
 
 import re
 from collections.abc import Iterator
 
-from prsearch.assemble.identity import squashed_number
-from prsearch.model import Record
+from prsearch.assemble.identity import squashed_number, subject_of
+from prsearch.model import Commit, Record
 from prsearch.text.reverts import MAX_TITLE, Claim, Target, claims
 
 _COMMIT_DIGITS = 7
@@ -17,6 +18,7 @@ _MIN_TITLE_WORDS = 3  # "Fix typo" names no change in particular
 _REVIEW_ID = re.compile(
     r"Differential Revision:\s*+\[?(?:https?://\S*/)?(D[0-9]++)|PiperOrigin-RevId: ([0-9]++)"
 )
+_BARE_NUMBER = re.compile(r" #[0-9]++$")
 _TAGS = re.compile(r"(?:\s*+\[[^\]]*+\])*+")
 _WORD = re.compile(r"[^\W_]+")
 
@@ -24,7 +26,10 @@ _WORD = re.compile(r"[^\W_]+")
 def names(record: Record) -> frozenset[str]:
     """The keys by which others can point at this record's pull request."""
     scope = _scope(record)
-    return frozenset(_key(scope, name) for name in _own_names(record))
+    own = [*_own_names(record), *(Target("commit", sha) for sha in parts(record))]
+    if record.number is None and record.series_end:
+        own.append(Target("series", record.series_end))
+    return frozenset(_key(scope, name) for name in own)
 
 
 def undoes(record: Record) -> frozenset[str]:
@@ -33,11 +38,35 @@ def undoes(record: Record) -> frozenset[str]:
     return frozenset(_key(scope, claim.target) for claim in claims_of(record))
 
 
+def landed_as(record: Record) -> frozenset[str]:
+    """The keys of the commits that may have landed a forge's pull request without naming it."""
+    if record.kind == "commit" or not record.merge_commit:
+        return frozenset()
+    targets = [Target("commit", record.merge_commit), Target("series", record.merge_commit)]
+    if len(record.commits or ()) > 1:
+        targets += (Target("title", subject_of(commit)) for commit in record.commits or ())
+    scope = _scope(record)
+    return frozenset(_key(scope, target) for target in targets)
+
+
+def parts(record: Record) -> list[str]:
+    """The commits of a branch of several, all of which must be reverted to revert it."""
+    if len(record.commits or ()) < 2:
+        return []
+    written = (commit for commit in record.commits or () if not commit.message.startswith("Merge "))
+    return [commit.sha.lower() for commit in written if commit.sha]
+
+
 def claims_of(record: Record) -> list[Claim]:
     """What the record says that it reverts or restores in its own repository."""
     found = claims(record.title or "", record.body or "", record.head or "")
     found += _branch_claims(record)
     return [claim for claim in found if _can_be_followed(claim.target, record)]
+
+
+def commit_claims(commit: Commit) -> list[Claim]:
+    subject, _, body = commit.message.partition("\n")
+    return claims(subject, body)
 
 
 def refers_to(target: Target, record: Record) -> bool:
@@ -57,7 +86,7 @@ def _scope(record: Record) -> str:
 
 def _key(scope: str, target: Target) -> str:
     value = target.value
-    if target.kind == "commit":
+    if target.kind in ("commit", "series"):
         value = value[:_COMMIT_DIGITS]
     elif target.kind == "title":
         value = "".join(_title_words(value))[:_TITLE_LETTERS]
@@ -77,7 +106,6 @@ def _own_names(record: Record) -> Iterator[Target]:
     commits = [record.merge_commit, record.landing and record.landing.sha]
     commits += [e.commit for e in record.events if e.kind != "reverted" and not e.through]
     if record.commits and len(record.commits) == 1:
-        # To revert one commit of several is not to revert the pull request.
         commits.append(record.commits[0].sha)
     yield from (Target("commit", commit.lower()) for commit in commits if commit)
 
@@ -92,11 +120,7 @@ def _branch_claims(record: Record) -> list[Claim]:
     """What the branch's commits revert, but for what the branch itself did or took back."""
     if not record.commits:
         return []
-    made: list[tuple[str, list[Claim]]] = []
-    for commit in record.commits:
-        if "evert" in commit.message:
-            subject, _, body = commit.message.partition("\n")
-            made.append((commit.sha or "", claims(subject, body)))
+    made = [(c.sha or "", commit_claims(c)) for c in record.commits if "evert" in c.message]
     if not made:
         return []
     own = {commit.sha[:_COMMIT_DIGITS] for commit in record.commits if commit.sha}
@@ -131,7 +155,8 @@ def _agree(target: Target, name: Target) -> bool:
 
 
 def _title_words(title: str) -> list[str]:
-    return _WORD.findall(_TAGS.sub("", title[:MAX_TITLE], count=1).casefold())
+    title = _BARE_NUMBER.sub("", title[:MAX_TITLE]) if "#" in title else title[:MAX_TITLE]
+    return _WORD.findall(_TAGS.sub("", title, count=1).casefold())
 
 
 def _tags(title: str) -> set[str]:

@@ -9,12 +9,14 @@ from prsearch.text.prose import own_words
 
 MAX_TITLE = 1_000  # characters of a title that are looked at
 MAX_TARGETS = 200  # that one text can revert
+MAX_REASON = 2_000  # characters that are kept with each pull request that a text reverts
+_MAX_BODY = 20_000
 
 
 class Target(NamedTuple):
     """A change, as somebody names it."""
 
-    kind: Literal["pull", "commit", "review", "title"]
+    kind: Literal["pull", "commit", "review", "title", "series"]
     value: str
     repo: str | None = None  # when a pull request is named with its repository
 
@@ -46,7 +48,7 @@ _AND = re.compile(r",?\s++(?:and|&)\s++|,\s*+|\s++")
 _LEAD = rf"(?:\[[^\]]*+\]\s*+|(?!{_REVERT}\b|{_RELAND}\b)[\w.()/, -]{{1,40}}+:\ |\w++\ \#\d++\ )"
 _TITLE = re.compile(
     rf"{_LEAD}{{0,8}}(?:(?P<revert>{_BY_MACHINE}{_REVERT})|(?P<restore>{_RESTORE})|{_RELAND})\b"
-    r"(?: of\b)?[:\s]*+",
+    r"(?: of\b|(?P<conventional>(?:\([^()]*+\))?!?:))?[:\s]*+",
     re.IGNORECASE,
 )
 _QUOTED = re.compile(r'["“](?:(.*)["”]|(.*))')
@@ -64,6 +66,16 @@ _STATEMENT = re.compile(
     ):?\s""",
     re.IGNORECASE | re.VERBOSE | re.MULTILINE,
 )
+_REFS = re.compile(r"^Refs?: ", re.IGNORECASE | re.MULTILINE)
+_BOILERPLATE = re.compile(
+    r"""^(?:Summary:\ )?(?: This\ reverts(?:\ commit)? | Reverts | Refs:
+                          | Original\ (?:commit\ changeset|Phabricator\ Diff): )
+        (?:,?\ (?:and\ )?(?:[0-9a-f]{7,64}|[\w./-]*+\#[0-9]++|D[0-9]++|https?://\S++)(?!\w))++
+        (?:,\ reversing\s++changes\ made\ to\ [0-9a-f]++)?[.,]?\ *+
+      | ^Summary:\ ?""",
+    re.VERBOSE | re.MULTILINE,
+)
+_BLANK_LINES = re.compile(r"\n\s*\n")
 _PARTIAL = re.compile(r"\bpartial(?:ly)?\b[ -](?:revert|back|roll)", re.IGNORECASE)
 _SQUASHED_SECOND_THOUGHTS = re.compile(r'^\* (?:Revert "Revert|Reapply) "', re.MULTILINE)
 _REVERT_BRANCH = re.compile(r"(?:.*[:/])?revert-([0-9]{1,9})-")
@@ -78,6 +90,8 @@ def claims(title: str, body: str = "", head: str = "") -> list[Claim]:
     found = list(_title_claims(title)) if _has_hint(title) else []
     if _has_hint(body) and (found or not _SQUASHED_SECOND_THOUGHTS.search(body)):
         found += islice(_body_claims(body), MAX_TARGETS)
+    if found and all(claim.target.kind == "title" for claim in found):
+        found += islice(_conventional_refs(title, body), MAX_TARGETS)
     if "revert-" in head and (branch := _REVERT_BRANCH.match(head)):
         found.append(Claim("reverts", Target("pull", branch[1])))
     if not found or _PARTIAL.search(title):
@@ -89,6 +103,11 @@ def claims(title: str, body: str = "", head: str = "") -> list[Claim]:
     found = [claim for claim in actions.values() if claim.action != "retries"]
     exact = {claim.action for claim in found if claim.target.kind != "title"}
     return [claim for claim in found if claim.target.kind != "title" or claim.action not in exact]
+
+
+def reason(body: str) -> str:
+    """A revert's description without the lines that only say what it reverts."""
+    return _BLANK_LINES.sub("\n\n", _BOILERPLATE.sub("", body[:_MAX_BODY])).strip()[:MAX_REASON]
 
 
 def _has_hint(text: str) -> bool:
@@ -121,7 +140,18 @@ def _object(title: str, start: int) -> tuple[list[Target], str]:
             return [Target("pull", number["first"] or number["last"], number["repo"])], inner
         return [*_references(inner, 0)][:1] or [Target("title", inner)], inner
     rest = title[start:]
-    return list(_references(title, start)), rest.partition(": ")[2]
+    if references := list(_references(title, start)):
+        return references, rest.partition(": ")[2]
+    if number := _NUMBER_IN_TITLE.search(rest):
+        return [Target("pull", number["first"] or number["last"], number["repo"])], ""
+    return [Target("title", rest)], ""
+
+
+def _conventional_refs(title: str, body: str) -> Iterator[Claim]:
+    """Conventional Commits name what a "revert:" undoes in the trailer "Refs:"."""
+    if (verb := _TITLE.match(title)) and verb["revert"] and verb["conventional"]:
+        for trailer in _REFS.finditer(body):
+            yield from (Claim("reverts", target) for target in _references(body, trailer.end()))
 
 
 def _body_claims(body: str) -> Iterator[Claim]:

@@ -25,6 +25,10 @@ def merged_pull(number, when, **fields):
         ('Back out "Fan"', "Original Phabricator Diff: D123456"),
         ('Back out "[kiln][PR] [air] Add a fan to the lid"', "Original commit changeset: 12ab34cd"),
         ('lid: Revert "Fan (#1)"', ""),
+        ("revert: feat: fan (#1)", ""),
+        ("revert(lid)!: add a fan to the lid", ""),
+        ("revert: never again", f"It smokes.\n\nRefs: 1234abc, {sha(1)[:7]}"),
+        ("revert: never again", "Refs: #1"),
         ('Revert "Merge pull request #1 from kim/fan"', ""),
         ('Revert "bug #1 Fan (kim)"', ""),
     ],
@@ -52,6 +56,8 @@ def test_ways_to_revert(title, body):
         commit(90, 2, 'Revert "[air] Add a fan to the lid"'),
         commit(2, 2, 'Revert "[air] Add a fan to the lid"', "This reverts commit 1234abc."),
         commit(2, 2, "Reland #1"),
+        commit(2, 2, "revert: the door", "This reverts commit 1234abc.\n\nRefs: #1"),
+        commit(2, 2, "Revert to the old door", "Refs: #1"),
         pull(number=2, state="open", body="Reverts acme/kiln#1"),
         pull(number=2, state="closed", body="Reverts acme/kiln#1"),
         merged_pull(2, 2, body="Reverts acme/kiln#1", base="release/1.0"),
@@ -90,7 +96,55 @@ def test_to_revert_one_commit_of_several_is_not_to_revert_the_pull_request():
 def test_a_bots_revert_says_who_asked_and_why():
     body = f"Reverted {URL}/1 on behalf of @raj due to smoke ([comment]({URL}/1#issuecomment-5))"
     revert = outcome(FAN, commit(2, None, "Undo", body)).timeline[-1]
-    assert (revert.actor, revert.evidence) == ("raj", "Reverted on behalf of @raj due to smoke")
+    assert (revert.actor, revert.reason) == ("raj", "smoke")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        '@kilnbot revert -m "It smokes on "big" lids" -c nosignal',
+        "Sorry!\n\n@kilnbot revert -c weird --message='It smokes on \"big\" lids'",
+        '@kilnbot revert this, It smokes on "big" lids.',
+    ],
+)
+def test_a_command_to_a_bot_says_who_asked_and_why(command):
+    comments = (2, "raj", command), (2, "bot", "@kim your PR has been successfully reverted.")
+    revert = outcome(FAN, pull(*comments)).timeline[-1]
+    assert (revert.actor, revert.reason.rstrip(".")) == ("raj", 'It smokes on "big" lids')
+    assert not outcome(FAN, pull(comments[0])).reverted
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"This reverts commit {sha(1)}.\n\nIt smokes.",
+        f"It smokes.\n\nThis reverts commit {sha(1)}, reversing\nchanges made to 1234abc.",
+        "Summary:\nOriginal commit changeset: 12ab34cd\n\nOriginal Phabricator Diff: D123456\n"
+        "It smokes.",
+        "Reverts acme/kiln#1\n\nIt smokes.",
+    ],
+)
+def test_the_reason_is_what_a_revert_says_besides_its_target(body):
+    revert = outcome(FAN, commit(2, 2, "Undo", body, author="raj", merged_by="mia")).timeline[-1]
+    assert (revert.actor, revert.reason) == ("raj", "It smokes.")
+
+
+def test_the_reason_in_a_pull_request_about_other_work_is_that_of_its_commit():
+    undo = Commit(sha="1234abc", message=f"Undo\n\nThis reverts commit {sha(1)}.\n\nIt smokes.")
+    other = merged_pull(2, 2, title="Paint the lid", body="In blue.", commits=(undo,))
+    assert outcome(FAN, other).timeline[-1].reason == "It smokes."
+
+
+def test_a_branch_is_reverted_once_all_of_its_commits_are():
+    fan = merged_pull(1, 1, commits=(Commit(sha="1234abc"), Commit(sha="5678abc")))
+    first, last = commit(2, None, "Revert 5678abc"), commit(3, None, "Revert 1234abc")
+    assert [event.commit for event in outcome(fan, last, first).timeline] == [None, sha(3)]
+    assert outcome(fan, commit(2, 2, "Revert 1234abc and 5678abc")).reverted
+
+
+def test_the_backport_of_a_revert_does_not_revert_it():
+    revert = commit(1, 1, "Revert the loud fan")
+    assert not outcome(revert, commit(2, 2, "Revert the loud fan (#1)")).reverted
 
 
 def test_a_revert_that_a_bot_landed_counts():

@@ -44,9 +44,7 @@ class OutcomeRules:
         if not step_lists:
             return Outcome(forge_state(merged))
         if reverting:
-            # A reland under the same number reverts its own revert, and is no other change.
-            others = [record for record in reverting if record.number != merged.number]
-            step_lists += Reverts(others, steps_of).steps(records, step_lists)
+            step_lists += Reverts(reverting, steps_of).steps(records, step_lists)
         only_one_step = len(step_lists) == len(step_lists[0]) == 1
         timeline = step_lists[0] if only_one_step else merge_steps(step_lists)
         if merged.labels and any(step.event.kind == "landed" for step in timeline):

@@ -129,15 +129,22 @@ def _conversation(matches: list[MarkerMatch], record: Record, has_landed: bool) 
     revert follows it, or if the pull request is closed and has that label.
     """
     steps = []
-    attempt = None
+    attempt = request = None
     for match in matches:
         kind = match.marker.event
+        if kind == "revert-requested":
+            request = _event(match)
+            continue
         if kind == "landed":
             steps.append(Step(_event(match), Source.COMMENT))
         elif kind == "reverted":
             if attempt:
                 steps.append(Step(_event(attempt), Source.HINT))
-            steps.append(Step(_event(match), Source.COMMENT))
+            revert = _event(match)
+            if request:
+                revert = replace(revert, actor=request.actor, reason=request.reason)
+            steps.append(Step(revert, Source.COMMENT))
+        request = None
         attempt = match if kind == "merge-started" else None
     if attempt and has_landed and record.state == "closed":
         event = _event(attempt)
@@ -154,6 +161,7 @@ def _event(match: MarkerMatch) -> Event:
         actor=match.actor or (comment.author if comment and speaks_for_self else None),
         commit=match.commit,
         evidence=match.evidence,
+        reason=match.reason,
         url=comment.url if comment else None,
     )
 

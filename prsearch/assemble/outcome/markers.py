@@ -14,6 +14,7 @@ from prsearch.config.outcome import Marker, OutcomeConfig
 from prsearch.config.rules import check_disabled, read_shipped
 from prsearch.model import Comment, Record
 from prsearch.text.prose import own_words
+from prsearch.text.reverts import MAX_REASON
 
 MAX_COMMENT = 20_000  # characters of a comment that are searched for a marker
 MAX_EVIDENCE = 200
@@ -30,6 +31,7 @@ class MarkerMatch(NamedTuple):
     commit: str | None = None
     actor: str | None = None
     comment: Comment | None = None
+    reason: str = ""
 
 
 class _Rule(NamedTuple):
@@ -46,7 +48,8 @@ class _Rule(NamedTuple):
         groups = found.groupdict()
         evidence = line.strip(" #|")[:MAX_EVIDENCE]
         commit = (groups.get("commit") or "").lower() or None
-        return MarkerMatch(self.marker, evidence, commit, groups.get("actor"), comment)
+        reason = (groups.get("reason") or "").strip()[:MAX_REASON]
+        return MarkerMatch(self.marker, evidence, commit, groups.get("actor"), comment, reason)
 
 
 @cache

@@ -2,22 +2,25 @@
 
 import re
 from collections.abc import Callable, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from prsearch.assemble import links
+from prsearch.assemble.conversation import LONG_AGO
+from prsearch.assemble.identity import title_key
 from prsearch.assemble.outcome.markers import MAX_EVIDENCE
 from prsearch.assemble.outcome.timeline import Source, Step, merge_steps
 from prsearch.model import Event, Record, pull_id
-from prsearch.text.reverts import Claim
+from prsearch.text.reverts import MAX_REASON, Claim, reason
 
 MAX_CHAIN = 50  # reverts of reverts that are followed
 MAX_TITLE_AGE = timedelta(days=30)  # titles repeat, so one names only a recent landing
 
 _RELEASE_BRANCH = re.compile(r"release|stable|maint|^v?[0-9]+\.[0-9x]")
-_ON_BEHALF = re.compile(r"on behalf of (?:@|https://github\.com/)([\w-]++).{0,1000}")
+_ON_BEHALF = re.compile(r"on behalf of (?:@|https://github\.com/)([\w-]++)(.{0,2000})")
 _TRAILING_LINK = re.compile(r" \(\[comment\]\(.*")
 
 StepLists = list[list[Step]]
@@ -46,18 +49,29 @@ class Reverts:
         """What the changes did to the pull request of `records`, whose own steps are `own`."""
         names = frozenset[str]().union(*map(links.names, records))
         landings = [step for steps in own for step in steps if step.event.kind == "landed"]
+        branches = [parts for parts in map(links.parts, records) if parts]
         step_lists = []
+        piecemeal: list[tuple[list[Claim], list[Step]]] = []
         for index, change in enumerate(self._changes):
             if change.records is records or change.undoes.isdisjoint(names):
                 continue
-            claims = [
+            if _on_release_branch_only(change.records, records) or _is_copy(change, records):
+                continue
+            claims = _in_force(change, records)
+            of_parts = [c for c in claims if any(_reverted([c], parts) for parts in branches)]
+            of_whole = [
                 claim
-                for claim in change.claims
-                if any(links.refers_to(claim.target, record) for record in records)
+                for claim in claims
+                if claim not in of_parts and any(links.refers_to(claim.target, r) for r in records)
             ]
-            if claims and not _on_release_branch_only(change.records, records):
+            if of_whole or of_parts:
                 events = self._timeline(index, depth + 1)
-                step_lists.append(_effect(change, claims, events, landings))
+                effect = _effect(change, of_whole or of_parts, events, landings)
+                if of_whole:
+                    step_lists.append(effect)
+                elif effect:
+                    piecemeal.append((of_parts, effect))
+        step_lists += (_completing(piecemeal, parts) for parts in branches)
         return [steps for steps in step_lists if steps]
 
     def _timeline(self, index: int, depth: int) -> list[Event]:
@@ -101,6 +115,48 @@ def _id(record: Record) -> str | None:
     return None
 
 
+def _reverted(claims: list[Claim], parts: list[str]) -> set[str]:
+    """Those of a branch's commits that the claims revert."""
+    shas = [c.target.value for c in claims if c.action == "reverts" and c.target.kind == "commit"]
+    return {part for part in parts for sha in shas if links.same_commit(part, sha)}
+
+
+def _completing(piecemeal: list[tuple[list[Claim], list[Step]]], parts: list[str]) -> list[Step]:
+    """The steps of the change that reverted the last remaining commit of a branch, if any did."""
+    remaining = set(parts)
+    for claims, steps in sorted(piecemeal, key=lambda pair: _revert_time(pair[1])):
+        remaining -= _reverted(claims, parts)
+        if not remaining:
+            return steps
+    return []
+
+
+def _revert_time(steps: list[Step]) -> datetime:
+    return next((s.event.time for s in steps if s.event.kind == "reverted"), None) or LONG_AGO
+
+
+def _is_copy(change: _Change, records: Sequence[Record]) -> bool:
+    """The backport of a revert, "Revert the fan (#11) (#20)", does not revert that revert."""
+    titles = {title_key(record.title) for record in records if record.title}
+    return any(title_key(record.title) in titles for record in change.records if record.title)
+
+
+def _in_force(change: _Change, undone: Sequence[Record]) -> list[Claim]:
+    """The change's claims, less those of commits whose branch was merged without their changes.
+
+    Such a commit still reverts a pull request that landed only on that same branch.
+    """
+    arrivals = {record.series_end for record in undone if record.landing}
+    discarded: list[Claim] = []
+    for record in change.records:
+        if record.landing and arrivals != {record.series_end or record.landing.sha}:
+            if record.landing.discarded:
+                return []
+            for commit in record.commits or ():
+                discarded += links.commit_claims(commit) if commit.discarded else ()
+    return [claim for claim in change.claims if claim not in discarded]
+
+
 def _on_release_branch_only(revert: Sequence[Record], undone: Sequence[Record]) -> bool:
     """A revert on a release branch leaves the change on the main branch."""
 
@@ -122,7 +178,7 @@ def _effect(
     ):
         return []
     restores = claims[0].action == "restores"  # the title, if it says anything
-    events = [_explained(events[0], change.records), *events[1:]]
+    events = [_explained(events[0], change.records, claims), *events[1:]]
     # A revert that names a commit comes after it, even in a log that has only authors' dates.
     commits = [claim.target.value for claim in claims if claim.target.kind == "commit"]
     steps = [
@@ -134,6 +190,7 @@ def _effect(
         effect = replace(
             event,
             kind="landed" if (event.kind == "landed") == restores else "reverted",
+            reason=event.reason if (event.kind == "landed") != restores else "",
             through=event.through or (change.id if event.kind == "landed" else None),
         )
         indirect = restores or effect.kind == "landed"
@@ -141,13 +198,49 @@ def _effect(
     return steps
 
 
-def _explained(landing: Event, records: list[Record]) -> Event:
-    """The landing of a revert, with its title or, from a bot, who asked for it and why."""
+def _explained(landing: Event, records: list[Record], claims: list[Claim]) -> Event:
+    """The landing of a revert, with its title, who made or asked for it, and why."""
     if asked := next(filter(None, (_ON_BEHALF.search(r.body or "") for r in records)), None):
-        evidence = _TRAILING_LINK.sub("", asked[0])[:MAX_EVIDENCE]
-        return replace(landing, actor=asked[1], evidence=f"Reverted {evidence}")
+        why = _TRAILING_LINK.sub("", asked[2]).strip().removeprefix("due to ")
+        evidence = f"Reverted on behalf of @{asked[1]}"
+        return replace(landing, actor=asked[1], evidence=evidence, reason=why[:MAX_REASON])
     title = next((record.title for record in records if record.title), landing.evidence)
-    return replace(landing, evidence=title[:MAX_EVIDENCE])
+    return replace(
+        landing,
+        actor=_author(records) or landing.actor,
+        evidence=title[:MAX_EVIDENCE],
+        reason=_reason(records, claims),
+    )
+
+
+def _author(records: list[Record]) -> str | None:
+    """A login that a source states, or else the name on the commit."""
+    stated = (record.author for record in records if "author" not in record.inferred)
+    on_commits = (
+        user.login if user.login and not user.guessed else user.name or user.login
+        for record in records
+        for user in record.git_authors[:1]
+    )
+    return next(filter(None, chain(stated, on_commits)), None)
+
+
+def _reason(records: list[Record], claims: list[Claim]) -> str:
+    """What the reverting commits say, after the description unless that is about other work."""
+    in_commits = [
+        reason(commit.message.partition("\n")[2])
+        for record in records
+        for commit in record.commits or ()
+        if "evert" in commit.message and not set(claims).isdisjoint(links.commit_claims(commit))
+    ]
+    texts = [reason(record.body or "") for record in records]
+    is_only_a_revert = any("revert" in (record.title or "").lower() for record in records)
+    if not any(in_commits) or is_only_a_revert:
+        in_commits.insert(0, max(texts, key=len))
+    distinct: list[str] = []
+    for text in in_commits:
+        if not any(text in earlier for earlier in distinct):
+            distinct.append(text)
+    return "\n\n".join(distinct).strip()[:MAX_REASON]
 
 
 def _is_recent(landing: Event, revert: Event) -> bool:

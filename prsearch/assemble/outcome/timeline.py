@@ -146,6 +146,7 @@ def _combined(earlier: Step, later: Step) -> Step:
         actor=(other.actor if named else None) or best.actor or other.actor,
         commit=commit,
         evidence=best.evidence or other.evidence,
+        reason=best.reason or other.reason,
         url=best.url or other.url,
         through=best.through or other.through,
     )

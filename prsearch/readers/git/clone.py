@@ -1,6 +1,6 @@
 """A clone, read through the git command."""
 
-from collections import defaultdict
+import hashlib
 from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 from pathlib import Path
@@ -8,32 +8,41 @@ from typing import NamedTuple
 
 import msgspec
 
-from prsearch.model import Problem, Record, Skipped
+from prsearch.errors import InputError
+from prsearch.model import Problem, Record
 from prsearch.readers.dates import parse_date
-from prsearch.readers.git import records
+from prsearch.readers.git.branches import MainLine
 from prsearch.readers.git.command import Git
-from prsearch.readers.git.commits import GitCommit, author_of, message_text, person
+from prsearch.readers.git.commits import GitCommit, git_user, message_text, with_co_authors
 from prsearch.readers.git.graph import Graph, Refs, Tag
-from prsearch.readers.git.project import SAMPLED_COMMITS, Project, project_named_in
-from prsearch.readers.limits import MAX_BRANCH_COMMITS, MAX_MESSAGE_CHARACTERS
+from prsearch.readers.git.project import (
+    SAMPLED_COMMITS,
+    Project,
+    has_bare_numbers,
+    project_named_in,
+)
+from prsearch.readers.git.records import SERIES_SECONDS
+from prsearch.readers.limits import MAX_MESSAGE_CHARACTERS
 
-# An empty field opens each commit, and its paths follow the last field.
-_FORMAT = "%x00%H%x00%an%x00%ae%x00%cn%x00%ce%x00%ct%x00%B"
+# An empty field opens each commit, and its paths follow the last field. Capitals apply .mailmap.
+_FORMAT = "%x00%H%x00%aN%x00%aE%x00%an%x00%ae%x00%cN%x00%cE%x00%cn%x00%ce%x00%ct%x00%B"
 _WITH_PATHS = ("diff-tree", "--always", "-r", "-z", "--name-only", f"--format={_FORMAT}")
 _WITHOUT_PATHS = ("rev-list", "--no-walk=unsorted", f"--format={_FORMAT}%x00%x00")
 _NEWEST_MESSAGES = ("rev-list", "--stdin", f"--max-count={SAMPLED_COMMITS}", "--format=%x00%B%x00")
+_GRAPH = ("rev-list", "--timestamp", "--parents", "--date-order", "--stdin")
 
 
 class CloneRead(NamedTuple):
     cursor: str
     complete: bool  # if not, a record replaces the stored ones that have its `landing.sha`
-    records: Iterator[Record | Problem | Skipped]
+    records: Iterator[Record | Problem]
 
 
 class _Cursor(msgspec.Struct, frozen=True):
     """The state of the clone at a read, from which the next read tells what is new."""
 
     project: Project
+    mailmap: str  # a digest of it, or empty
     tip: str
     commits: int  # a shallow clone may be deepened under the same tip
     tags: list[Tag]
@@ -64,34 +73,40 @@ class Clone:
         if tip is None:
             return CloneRead("", True, iter(()))
         tags = refs.tags()
-        starts = [tip, *(commit for _, commit in tags)]
-        graph = Graph(
-            self._git.lines("rev-list", "--parents", "--date-order", "--stdin", stdin=starts)
-        )
+        graph = Graph(self._git.lines(*_GRAPH, stdin=[tip, *(commit for _, commit in tags)]))
         merges = graph.merges(tip)
-        now = _Cursor(self._project(refs, tip), tip, len(merges), graph.oldest_first(tags))
-        releases = graph.releases(now.tags)
+        messages = list(islice(self._git.fields(*_NEWEST_MESSAGES, stdin=[tip]), 1, None, 2))
+        project = self._project(refs, messages)._replace(bare_numbers=has_bare_numbers(messages))
+        now = _Cursor(project, self._mailmap(tip), tip, len(merges), graph.oldest_first(tags))
+        releases, series = graph.releases(now.tags), graph.series(tip, SERIES_SECONDS)
         changed = _changed_since(_decoded(cursor), now, graph, merges, releases)
-        wanted = merges if changed is None else _with_branches(changed, merges)
-        commits = self._commits(wanted, graph, with_files=refs.has_trees())
+        wanted = merges if changed is None else _with_branches(changed, merges, series)
+        commits = self._commits(wanted, graph, now, with_files=refs.has_trees())
+        main_line = MainLine(self._git, project, merges, releases, series, graph.imported(merges))
         return CloneRead(
             cursor=msgspec.json.encode(now).decode(),
             complete=changed is None,
-            records=_records(commits, now.project, merges, releases, graph.imported(merges)),
+            records=main_line.records(commits),
         )
+
+    def _mailmap(self, tip: str) -> str:
+        try:
+            lines = list(self._git.lines("cat-file", "blob", f"{tip}:.mailmap"))
+        except InputError:  # there is none, or a partial clone has not fetched it
+            return ""
+        return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
     def _detached_head(self) -> str | None:
         """A CI system's checkout may have no branch at all."""
         return "".join(self._git.lines("rev-list", "-1", "--ignore-missing", "HEAD", "--")) or None
 
-    def _project(self, refs: Refs, tip: str) -> Project:
+    def _project(self, refs: Refs, messages: list[str]) -> Project:
         name, remote = refs.remote() or ("", None)
         if remote and self._repo and _short_name(self._repo) == _short_name(remote.repo):
             return remote._replace(repo=self._repo)
         if remote and name == "upstream":
             return remote
-        newest = self._git.fields(*_NEWEST_MESSAGES, stdin=[tip])
-        named = project_named_in(islice(newest, 1, None, 2), None if remote else self._repo)
+        named = project_named_in(messages, None if remote else self._repo)
         if not remote:
             return named
         # The remote may be the user's fork, which has the name but not the owner.
@@ -100,7 +115,9 @@ class Clone:
         is_fork = (named.repo or "").lower() != (remote.repo or "").lower()
         return named if is_fork else remote._replace(forge=remote.forge or named.forge)
 
-    def _commits(self, shas: Iterable[str], graph: Graph, with_files: bool) -> Iterator[GitCommit]:
+    def _commits(
+        self, shas: Iterable[str], graph: Graph, state: _Cursor, with_files: bool
+    ) -> Iterator[GitCommit]:
         if with_files:
             # Naming the first parent makes a merge list all that its branch changed.
             asked = [" ".join((sha, *graph.parents[sha][:1])) for sha in shas]
@@ -109,16 +126,19 @@ class Clone:
         if not asked:
             return
         command = _WITH_PATHS if with_files else _WITHOUT_PATHS
-        fields = self._git.fields(*command, "--stdin", "--encoding=UTF-8", stdin=asked)
+        mailmap = f"mailmap.blob={state.tip}:.mailmap" if state.mailmap else "mailmap.blob="
+        options = ("-c", mailmap, *command, "--stdin", "--encoding=UTF-8")
+        fields = self._git.fields(*options, stdin=asked)
         for sha in filter(graph.parents.__contains__, fields):
-            author, author_address, committer, committer_address, time, message = islice(fields, 6)
+            author, committer = git_user(*islice(fields, 4)), git_user(*islice(fields, 4))
+            time, message = islice(fields, 2)
             paths = [path.removeprefix("\n") for path in takewhile(bool, fields)]
             parents = graph.parents[sha]
             yield GitCommit(
                 sha=sha,
                 parents=parents,
-                author=author_of(person(author, author_address), message),
-                committer=person(committer, committer_address),
+                authors=with_co_authors(author, message),
+                committer=committer,
                 time=parse_date(time),
                 message=message_text(message),
                 files=tuple(paths) if with_files and parents else None,
@@ -145,7 +165,9 @@ def _changed_since(
     releases: dict[str, str],
 ) -> set[str] | None:
     """The commits that are new or in another release. None when all must be read afresh."""
-    if not old or old.project != now.project or old.tip not in merges or merges[old.tip]:
+    if not old or (old.project, old.mailmap) != (now.project, now.mailmap):
+        return None
+    if old.tip not in merges or merges[old.tip]:
         return None
     # The order of `merges` puts all that the old tip holds first.
     order = list(merges)
@@ -160,48 +182,12 @@ def _changed_since(
     return changed
 
 
-def _with_branches(changed: set[str], merges: dict[str, str | None]) -> list[str]:
-    """A merge's record is made from its branch's commits too."""
-    wanted = set(changed)
+def _with_branches(
+    changed: set[str], merges: dict[str, str | None], series: dict[str, tuple[str, int]]
+) -> list[str]:
+    """The changed commits, and all that reached the main line together with one of them."""
+    arrival: dict[str, str] = {}
     for commit, merge in reversed(merges.items()):
-        if merge in wanted:
-            wanted.add(commit)
-    return [commit for commit in merges if commit in wanted]
-
-
-def _records(
-    commits: Iterable[GitCommit],
-    project: Project,
-    merges: dict[str, str | None],
-    releases: dict[str, str],
-    imported: set[str],
-) -> Iterator[Record | Problem | Skipped]:
-    branches: defaultdict[str, list[GitCommit]] = defaultdict(list)
-    for commit in commits:
-        branch = branches.pop(commit.sha, [])
-        landings = records.landings(commit, project)
-        written = [one for one in branch if not one.is_merge]
-        own = written if len(landings) == 1 else []  # a batch does not say whose each commit is
-        yield from records.past_limits(commit, landings, own)
-        for landing in landings:
-            yield records.landing_record(
-                commit,
-                landing.doubted() if commit.sha in imported else landing,
-                project,
-                tip=written[-1] if written else None,
-                branch=own,
-                release=releases.get(commit.sha),
-            )
-        # What a pull request's own commits revert is in its record.
-        told = set(own[:MAX_BRANCH_COMMITS])
-        for one in branch:
-            if one in told:
-                yield records.NO_PULL_REQUEST
-            else:
-                yield records.revert_or_skipped(one, project)
-        if landings:
-            continue
-        if merge := merges[commit.sha]:
-            branches[merge].append(commit._replace(files=None))
-        else:
-            yield records.revert_or_skipped(commit, project)
+        arrival[commit] = arrival[merge] if merge else series.get(commit, (commit,))[0]
+    wanted = {arrival[commit] for commit in changed}
+    return [commit for commit in merges if arrival[commit] in wanted]

@@ -21,6 +21,7 @@ _URL = rf"<?https?://(?:www\.)?(?P<host>[\w.:-]++)/{_REPO}/(?:-/)?(?:pulls?|merg
 _REFERENCE = rf"(?:{_REPO})?#{_NUMBER}"
 # The brackets list logins, or names where there is none.
 _SYMFONY = rf"#{_NUMBER} (?P<title>.*) \((?:(?P<login>[\w.-]++(?:\[bot\])?)(?=[,)]))?[^()]*+\)$"
+_MERGE_WORDS = r"(?::\w++: )?[Mm]erge (?:pull request |PR )?"  # an emoji's code may come first
 _END = r"/?>?\.?[ \t]*+$"
 
 _COMMIT_LINE = re.compile(r" *+([0-9a-f]{7,64}) (.*)")
@@ -63,13 +64,14 @@ def _rule(pattern: str, forge: Forge | None = None, needs: str = "") -> Conventi
 # The subject of a merge commit.
 _MERGES = (
     _rule(rf"Merge pull request #{_NUMBER} in \S++ from (?P<head>\S++) to (?P<base>\S++)", "other"),
-    _rule(rf"Merge pull request {_REFERENCE} from (?P<owner>[\w.-]++)[/:](?P<head>\S++)"),
+    _rule(rf"{_MERGE_WORDS}{_REFERENCE} from (?P<owner>[\w.-]++)[/:](?P<head>\S++)"),
     _rule(
         rf"Merge pull request '(?P<title>.*)' \([#!]{_NUMBER}\) from "
         r"(?:(?P<owner>[\w.-]++)/[\w.-]++:)?(?P<head>\S++) into (?P<base>\S++)",
         "gitea",
     ),
-    _rule(rf"Merge (?:pull request |PR )?{_REFERENCE}(?:(?::| -) (?P<title>.+)|$)"),
+    _rule(rf"{_MERGE_WORDS}{_REFERENCE}(?:(?::| -) (?P<title>.+)|$)"),
+    _rule(rf"{_MERGE_WORDS}{_REFERENCE} ['\"](?P<title>.+)['\"]$"),
     _rule(rf"Merge (?:pull request|PR) {_REFERENCE}"),
     # homu, for Rust and Servo
     _rule(
@@ -85,8 +87,12 @@ _MERGES = (
     _rule(rf"Merged in (?P<head>\S++) \(pull request #{_NUMBER}\)", "other"),
     _rule(rf"(?:Pull request #|Merged PR ){_NUMBER}: (?P<title>.+)", "other"),
 )
-# A merge whose message has been cut down to Symfony's subject.
-_BARE_MERGE = _rule(rf"(?:bug|feature|minor|security) {_SYMFONY}")
+# These subjects name a pull request only on a commit with two parents.
+_TRUE_MERGES = (
+    _rule(rf"(?:bug|feature|minor|security) {_SYMFONY}"),
+    _rule(rf"Merge {_REFERENCE} (?!(?:from|in|into|to|and|with) |#)(?P<title>.+)"),
+    _rule(rf"{_MERGE_WORDS}{_REFERENCE}"),
+)
 # Most subjects are no merge, and one pattern says so faster than many.
 _ANY_MERGE = re.compile("|".join(re.sub(r"\?P<\w+>", "?:", m.pattern.pattern) for m in _MERGES))
 
@@ -113,7 +119,20 @@ _LIKELY_TRAILER = re.compile(
     r"\n(?:Summary: )?((?:[Pp]ull[ -][Rr]|PR[- ]|GitHub-P|Merg|Part-of|Reviewed-on|Imported from G"
     r"|COPYBARA_I|[Cc]loses|See merge)[^\n]{0,500})"
 )
-_SUFFIX = re.compile(rf"\((?:{_REPO})?(?:#|(?i:GH-)|!){_NUMBER}\)\.?$")
+# Notes may follow the number, as in "(#12) [skip ci]" and "(#12) (@amy)".
+_SUFFIX = re.compile(
+    rf"\((?:(?i:PR|pull request):? ?)?(?:{_REPO})?(?:#|(?i:GH-)|!){_NUMBER}\)"
+    r"(?: ?\[[^\[\]#]*+\]| (?:\(|by )@(?P<login>[\w-]++)\)?| \*{3}NO_CI\*{3})*+\.?$"
+)
+_BARE_NUMBER = re.compile(rf" #{_NUMBER}(?: \[[^\[\]#]*+\])*+$")
+# The words before a bare number that make it a reference, as in "Oil it, fixes #12".
+_REFERRING = re.compile(
+    r"""(?: \b(?:see|refs?|re|cf|issues?|tickets?|pr|request|closes|fixes|resolves|addresses
+               |for|of|in|to|from|by|with|and|on|at|after|since|reverts?)[.:]?
+          | (?:^|[^\w\s]\ ?)(?:fix(?:ed)?|closed?|resolved?|bug):?
+          | \#[0-9]++,? )$""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _BORS_BATCH = re.compile(r"Merge(?: #[0-9]++)++$")
 _BORS_PULL = re.compile(
     rf"^{_NUMBER}: (?P<title>.*) r=\S++ a=(?P<login>[\w-]++(?:\[bot\])?)$", re.MULTILINE
@@ -121,9 +140,8 @@ _BORS_PULL = re.compile(
 
 
 def merge_mention(subject: str, message: str, is_merge: bool) -> Mention | None:
-    if not _ANY_MERGE.match(subject):
-        return None
-    return _first((*_MERGES, _BARE_MERGE) if is_merge else _MERGES, subject, message)
+    mention = _first(_MERGES, subject, message) if _ANY_MERGE.match(subject) else None
+    return mention or (_first(_TRUE_MERGES, subject, message) if is_merge else None)
 
 
 def trailer_mentions(message: str) -> tuple[list[Mention], list[Mention]]:
@@ -140,8 +158,16 @@ def trailer_mentions(message: str) -> tuple[list[Mention], list[Mention]]:
 def suffix_mention(subject: str) -> Mention | None:
     """The "(#12)" that ends a subject. Its title is the subject without it."""
     found = _SUFFIX.search(subject)
-    title = subject[: found.start()].rstrip() if found else None
-    return found and Mention(int(found["number"]), repo=found["repo"], title=title)
+    return found and _mention(found, None)._replace(title=subject[: found.start()].rstrip())
+
+
+def bare_mention(subject: str) -> Mention | None:
+    """The " #12" that ends a subject, unless the words before it refer to an issue."""
+    found = _BARE_NUMBER.search(subject)
+    title = subject[: found.start()].rstrip() if found else ""
+    if not found or not title or _REFERRING.search(title[-20:]):
+        return None
+    return Mention(int(found["number"]), title=title)
 
 
 def bors_batch(subject: str, body: str) -> list[tuple[Mention, str]]:

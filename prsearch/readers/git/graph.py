@@ -78,9 +78,14 @@ class Refs:
 
 class Graph:
     def __init__(self, rev_list: Iterable[str]) -> None:
-        """`rev_list` has a commit and its parents on each line, children first."""
-        rows = (tuple(map(sys.intern, line.split())) for line in rev_list)
-        self.parents = {row[0]: row[1:] for row in rows}
+        """`rev_list` has a time, a commit and its parents on each line, children first."""
+        self.parents: dict[str, tuple[str, ...]] = {}
+        self._times: dict[str, int] = {}
+        for line in rev_list:
+            time, commit, *parents = line.split()
+            commit = sys.intern(commit)
+            self.parents[commit] = tuple(map(sys.intern, parents))
+            self._times[commit] = int(time)
 
     def merges(self, tip: str) -> dict[str, str | None]:
         """Each commit that `tip` holds, with the merge whose branch it is on, if any.
@@ -99,6 +104,22 @@ class Graph:
                 stack += [(parent, commit, False) for parent in reversed(parents[1:])]
                 stack += [(parent, merge, False) for parent in parents[:1]]
         return done
+
+    def series(self, tip: str, seconds: int) -> dict[str, tuple[str, int]]:
+        """Find the runs of plain commits on the main line that are at most `seconds` apart.
+
+        Each commit of a run but its last gets that last one, and how far before it it is.
+        """
+        series: dict[str, tuple[str, int]] = {}
+        child = tip
+        while parents := self.parents[child]:
+            parent = parents[0]
+            is_plain = len(parents) == len(self.parents[parent]) == 1
+            if is_plain and 0 <= self._times[child] - self._times[parent] <= seconds:
+                end, place = series.get(child, (child, 0))
+                series[parent] = end, place + 1
+            child = parent
+        return series
 
     def imported(self, merges: dict[str, str | None]) -> set[str]:
         """The commits of histories that were merged in whole, as by `git subtree`."""

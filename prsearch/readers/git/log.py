@@ -5,20 +5,25 @@ import io
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from itertools import chain, islice
 from statistics import median_low
 
-from prsearch.model import Problem, Record, Skipped
+from prsearch.model import GitUser, Problem, Record
 from prsearch.readers.dates import parse_date
 from prsearch.readers.git import records
-from prsearch.readers.git.commits import GitCommit, Person, author_of, message_text, person
-from prsearch.readers.git.project import SAMPLED_COMMITS, Project, project_named_in
+from prsearch.readers.git.commits import GitCommit, git_user, message_text, with_co_authors
+from prsearch.readers.git.project import (
+    SAMPLED_COMMITS,
+    Project,
+    has_bare_numbers,
+    project_named_in,
+)
 from prsearch.readers.git.records import Landing
 from prsearch.readers.limits import MAX_MESSAGE_CHARACTERS, MAX_PRINTED_CHARACTERS
 
 MAX_WAITING = 1_000  # merges held back until the last commit of their branch comes by
-_NEIGHBOURS = 25
-_OUT_OF_SEQUENCE = 10  # how many times smaller than its neighbours' a stray number is
+_NEIGHBOURS = 25  # pull requests whose numbers show what is usual at a place in the log
 
 _MAX_PREAMBLE = 5  # lines above the first commit, such as the command that printed it
 _OPENING = 8_000  # characters in which the first commit has to begin
@@ -51,8 +56,8 @@ _NOTES = re.compile(r"^Notes(?: \(.*\))?:(?:\n(?: {4}.*+)?(?!.))++", re.MULTILIN
 _MAX_PATH_LINE = 4_096
 
 
-def read_log(texts: Iterable[str], repo: str | None) -> Iterator[Record | Problem | Skipped]:
-    """A record for each commit that lands or reverts a pull request.
+def read_log(texts: Iterable[str], repo: str | None) -> Iterator[Record | Problem]:
+    """A record for each pull request that landed, and for each commit that names none.
 
     Each of `texts` ends where a line does. If they fail, what came before is given out first.
     """
@@ -64,53 +69,106 @@ def read_log(texts: Iterable[str], repo: str | None) -> Iterator[Record | Proble
         except Exception as failure:
             failures.append(failure)
 
-    yield from _read_commits(commits(), repo)
+    stream = commits()
+    newest = list(islice(stream, SAMPLED_COMMITS))
+    messages = [commit.message for commit in newest if isinstance(commit, GitCommit)]
+    project = project_named_in(messages, repo)._replace(bare_numbers=has_bare_numbers(messages))
+    log = _Log(project)
+    for commit in chain(newest, stream):
+        yield from [commit] if isinstance(commit, Problem) else log.read(commit)
+    yield from log.finish()
     if failures:
         raise failures[0]
 
 
-def _read_commits(
-    commits: Iterator[GitCommit | Problem], repo: str | None
-) -> Iterator[Record | Problem | Skipped]:
-    newest = list(islice(commits, SAMPLED_COMMITS))
-    project = project_named_in(
-        (commit.message for commit in newest if isinstance(commit, GitCommit)), repo
-    )
-    waiting: dict[str, tuple[GitCommit, list[Landing]]] = {}
-    numbers: deque[int] = deque(maxlen=_NEIGHBOURS)
-    for commit in chain(newest, commits):
-        if isinstance(commit, Problem):
-            yield commit
-            continue
-        if commit.sha[:7] in waiting:
-            yield from _records(*waiting.pop(commit.sha[:7]), project, tip=commit)
-        landings = records.landings(commit, project)
+class _Log:
+    """Makes records of a log's commits. Without their parents, neighbours are the only context."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._numbers = _Numbers()
+        self._waiting: dict[str, tuple[GitCommit, list[Landing]]] = {}  # by their second parents
+        self._series: list[GitCommit] = []
+
+    def read(self, commit: GitCommit) -> Iterator[Record | Problem]:
+        merge = self._waiting.pop(commit.sha[:7], None)
+        if merge:
+            yield from self._records(*merge, tip=commit)
+        landings = records.landings(commit, self._project, on_branch=bool(merge))
+        if landings and merge and merge[1][0].by_merge and _names_an_issue(commit, landings[0]):
+            landings = []
+        landings = self._numbers.checked(commit, landings)
         yield from records.past_limits(commit, landings)
         if not landings:
-            yield records.revert_or_skipped(commit, project)
-            continue
-        numbers.append(landings[0].mention.number)
-        if commit.is_merge and numbers[-1] * _OUT_OF_SEQUENCE < median_low(numbers):
-            # A contributor's branch can hold the merge of a pull request to their own fork.
-            landings = [landing.doubted() for landing in landings]
-        if _can_wait(commit, landings, project) and commit.parents[1][:7] not in waiting:
-            waiting[commit.parents[1][:7]] = commit, landings
-            if len(waiting) > MAX_WAITING:
-                yield from _records(*waiting.pop(next(iter(waiting))), project)
+            if not merge or records.is_revert(commit):
+                yield self._unnumbered(commit)
+        elif commit.is_merge and commit.parents[1][:7] not in self._waiting:
+            self._waiting[commit.parents[1][:7]] = commit, landings
+            if len(self._waiting) > MAX_WAITING:
+                yield from self._records(*self._waiting.pop(next(iter(self._waiting))))
         else:
-            yield from _records(commit, landings, project)
-    for merge, landings in waiting.values():
-        yield from _records(merge, landings, project)
+            yield from self._records(commit, landings)
+
+    def finish(self) -> Iterator[Record]:
+        for merge in self._waiting.values():
+            yield from self._records(*merge)
+
+    def _records(
+        self, commit: GitCommit, landings: list[Landing], tip: GitCommit | None = None
+    ) -> list[Record]:
+        tip = None if tip and tip.is_merge else tip
+        return [records.landing_record(commit, one, self._project, tip=tip) for one in landings]
+
+    def _unnumbered(self, commit: GitCommit) -> Record:
+        if not self._series or not _made_together(self._series[-1], commit):
+            self._series.clear()
+        self._series.append(commit)
+        place = len(self._series) - 1
+        end = self._series[0].sha if place else None
+        return records.unnumbered_record(commit, self._project, series_end=end, series_place=place)
 
 
-def _can_wait(commit: GitCommit, landings: list[Landing], project: Project) -> bool:
-    return commit.is_merge and records.needs_branch(landings[0], project)
+def _names_an_issue(tip: GitCommit, landing: Landing) -> bool:
+    """Whether the "(#12)" on a merged branch's last commit was typed by its author."""
+    return landing.weak and not tip.by_forge and not tip.is_merge
 
 
-def _records(
-    commit: GitCommit, landings: list[Landing], project: Project, tip: GitCommit | None = None
-) -> list[Record]:
-    return [records.landing_record(commit, landing, project, tip=tip) for landing in landings]
+def _made_together(later: GitCommit, earlier: GitCommit) -> bool:
+    if not (later.committer and later.time and earlier.time) or later.is_merge or earlier.is_merge:
+        return False
+    seconds = (later.time - earlier.time).total_seconds()
+    return later.committer == earlier.committer and 0 <= seconds <= records.SERIES_SECONDS
+
+
+class _Numbers:
+    """Follows a project's numbers through its log, to spot those of other repositories."""
+
+    def __init__(self) -> None:
+        self._recent: deque[int] = deque(maxlen=_NEIGHBOURS)
+        self._time: datetime | None = None
+        self._strays: list[int] = []
+
+    def checked(self, commit: GitCommit, landings: list[Landing]) -> list[Landing]:
+        if not landings:
+            return landings
+        first = landings[0]
+        number = first.mention.number
+        usual = median_low(self._recent or [number])
+        if first.mention.repo or records.in_sequence(number, usual):
+            self._follow([number], commit)
+            return landings
+        # Numbers grow with time, so a run of strays in that direction follows a gap in the log.
+        if not (commit.time and self._time) or (number < usual) == (commit.time <= self._time):
+            self._strays.append(number)
+        if len(self._strays) == _NEIGHBOURS:
+            self._follow(self._strays, commit)
+        if commit.is_merge and first.is_of_a_fork(usual) and len(self._recent) > 1:
+            return []
+        return [landing.doubted() for landing in landings]
+
+    def _follow(self, numbers: list[int], commit: GitCommit) -> None:
+        self._recent += numbers
+        self._time, self._strays = commit.time, []
 
 
 def looks_like_log(head: str) -> bool:
@@ -185,8 +243,8 @@ def _parse_commit(found: re.Match[str], line_number: int, is_cut: bool) -> GitCo
     return GitCommit(
         sha=found["sha"],
         parents=tuple((headers.get("Merge") or found["parents"]).split()),
-        author=author_of(_person(headers["Author"]), message),
-        committer=_person(headers.get("Commit", "")),
+        authors=with_co_authors(_user(headers["Author"]), message),
+        committer=_user(headers["Commit"]) if "Commit" in headers else None,
         time=parse_date(date) if date else None,
         message=message_text(message),
         files=_changed_paths(found.string[found.end() :]) or None,
@@ -196,9 +254,9 @@ def _parse_commit(found: re.Match[str], line_number: int, is_cut: bool) -> GitCo
     )
 
 
-def _person(header: str) -> Person:
+def _user(header: str) -> GitUser:
     name, _, address = header.rpartition("<")
-    return person(name.strip(), address.rstrip("> "))
+    return git_user(name.strip(), address.rstrip("> "))
 
 
 def _changed_paths(text: str) -> tuple[str, ...]:

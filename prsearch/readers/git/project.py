@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from prsearch.model import DEFAULT_HOST
@@ -11,6 +11,9 @@ from prsearch.readers.git.conventions import Forge, Mention
 
 SAMPLED_COMMITS = 2_000  # the newest ones, whose messages are searched for the repository
 _MIN_SHARE = 0.05  # of the commits that name a pull request; fewer are strays from elsewhere
+_MIN_HABIT = 8  # subjects that end in a bare number
+_MIN_HABIT_SHARE = 0.2  # of all subjects
+_MIN_DISTINCT_SHARE = 0.9  # a pull request lands once, while an issue's number repeats
 
 _GITLAB = "gitlab.com"
 _PULL_PATHS = {"github": "pull", "gitea": "pulls", "gitlab": "-/merge_requests"}
@@ -28,6 +31,7 @@ class Project(NamedTuple):
     repo: str | None = None
     host: str = DEFAULT_HOST
     forge: Forge | None = "github"
+    bare_numbers: bool = False  # its habit is to end a subject with " #12", without brackets
 
     def owns(self, mention: Mention) -> bool:
         return not mention.repo or mention.repo.lower() == (self.repo or "").lower()
@@ -75,6 +79,14 @@ def project_named_in(messages: Iterable[str], repo: str | None = None) -> Projec
         return Project(repo, _GITLAB, "gitlab") if on_gitlab * 2 > naming else Project(repo)
     host = (best.host or (_GITLAB if best.forge == "gitlab" else DEFAULT_HOST)).lower()
     return Project(repo or best.repo, host, best.forge or _forge_at(host))
+
+
+def has_bare_numbers(messages: Sequence[str]) -> bool:
+    """Whether the project names its pull requests as "Title #12"."""
+    subjects = (message.partition("\n")[0][: conventions.MAX_LINE] for message in messages)
+    numbers = [found.number for found in map(conventions.bare_mention, subjects) if found]
+    is_common = len(numbers) >= max(_MIN_HABIT, _MIN_HABIT_SHARE * len(messages))
+    return is_common and len(set(numbers)) >= _MIN_DISTINCT_SHARE * len(numbers)
 
 
 def _mentions(message: str) -> list[Mention]:

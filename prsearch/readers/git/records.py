@@ -1,19 +1,23 @@
-"""A commit, as the record of the pull request that it landed."""
+"""Turn a commit into the record of the pull request that it landed, or one without a number."""
 
 import re
 from collections.abc import Iterator, Sequence
+from statistics import mode
 from typing import NamedTuple
 
-from prsearch.model import Commit, Problem, Record, Skipped
+from prsearch.model import Commit, GitUser, Problem, Record
 from prsearch.readers import limits
 from prsearch.readers.git import conventions
-from prsearch.readers.git.commits import GitCommit, Person
+from prsearch.readers.git.commits import GitCommit
 from prsearch.readers.git.conventions import MAX_LINE, Layout, Mention, approvers, split_message
 from prsearch.readers.git.project import Project
 from prsearch.text.reverts import claims
 
-NO_PULL_REQUEST = Skipped(source="", reason="a commit that names no pull request")
+SERIES_SECONDS = 2  # a rebase merge makes its commits at most this far apart
+_SLACK = 50  # in a young project, numbers far apart land side by side
+_FORK_NUMBERS = 100  # a contributor's fork rarely has more pull requests of its own
 
+_WRAPPED_SUBJECT = re.compile(r"(?:\n(?![-*] |[\w-]++: |\d++\. ).{1,200}+){1,3}+(?=\n\n|\Z)")
 _CUT_SUBJECT = re.compile(r"(.*)…( \(#[0-9]++\))?")
 _ENDING = re.compile(r" \(#[0-9]{1,9}\)$")
 _META_REVERT = re.compile(r"(?:Revert|Back out) D[0-9]++: ")
@@ -28,15 +32,21 @@ class Landing(NamedTuple):
     mention: Mention
     layout: Layout
     by_merge: bool = False  # so the commit's author is who merged
-    weak: bool = False
+    weak: bool = False  # only the end of the subject gives the number
+    in_doubt: bool = False  # the commit may be of another repository's history
     approved_by: tuple[str, ...] | None = None
 
     def doubted(self) -> "Landing":
-        """The same for a commit that may be of another history, unless it names the repository."""
-        return self._replace(weak=not self.mention.repo)
+        """The same landing in doubt, unless the commit names the repository."""
+        return self if self.mention.repo else self._replace(weak=True, in_doubt=True)
+
+    def is_of_a_fork(self, usual: int) -> bool:
+        """Whether its number is a fork's own, among the project's numbers of about `usual`."""
+        number = self.mention.number
+        return not self.mention.repo and number < _FORK_NUMBERS < usual - 4 * number
 
 
-def landings(commit: GitCommit, project: Project) -> list[Landing]:
+def landings(commit: GitCommit, project: Project, on_branch: bool) -> list[Landing]:
     """The pull requests that the commit lands: one or none, except for a batch by bors."""
     subject, body = _subject_and_body(commit.message)
     if batch := conventions.bors_batch(subject, body):
@@ -60,6 +70,8 @@ def landings(commit: GitCommit, project: Project) -> list[Landing]:
         return [Landing(merge, split_message(body, merge.title), by_merge, approved_by=reviewers)]
 
     suffix = conventions.suffix_mention(subject)
+    if not suffix and (project.bare_numbers or (commit.by_forge and not on_branch)):
+        suffix = conventions.bare_mention(subject)
     if suffix and not _can_be_own(suffix, commit, project, foreign):
         suffix = None
     agreeing = [m for m in own + own_closes if suffix and m.number == suffix.number]
@@ -77,13 +89,6 @@ def landings(commit: GitCommit, project: Project) -> list[Landing]:
     return [Landing(mention, Layout(title or None, body), commit.is_merge, weak=not named)]
 
 
-def needs_branch(landing: Landing, project: Project) -> bool:
-    """Whether only the branch's own commits can tell the author or the title."""
-    return landing.by_merge and not (
-        _stated_author(landing.mention, project) and landing.layout.title
-    )
-
-
 def landing_record(
     commit: GitCommit,
     landing: Landing,
@@ -92,15 +97,20 @@ def landing_record(
     tip: GitCommit | None = None,
     branch: Sequence[GitCommit] = (),
     release: str | None = None,
+    series_end: str | None = None,
 ) -> Record:
     """`tip` is the last commit of the merged branch, and `branch` all of them, where known."""
     mention, layout = landing.mention, landing.layout
-    merger = commit.author if commit.is_merge and landing.by_merge else commit.committer
-    author = _author(commit, landing, project, tip)
+    merger = _merger(commit, commit.is_merge and landing.by_merge)
+    authors = (
+        _branch_authors(branch or [tip] if tip else []) if landing.by_merge else commit.authors
+    )
+    author, author_is_inferred = _author(commit, landing, project, authors)
     title = layout.title or _stand_in_title(landing, tip)
     inferred = {
-        "author": author.inferred,
-        "merged_by": merger.inferred,
+        "number": landing.in_doubt,
+        "author": author_is_inferred,
+        "merged_by": merger and merger.guessed,
         "title": title and not layout.title,
         "merged": commit.authored_time and not commit.is_merge,
     }
@@ -112,9 +122,9 @@ def landing_record(
         url=project.url(mention),
         title=title,
         body=layout.body,
-        author=author.login,
+        author=author,
         merged=commit.time,
-        merged_by=merger.login,
+        merged_by=merger.login if merger else None,
         merge_commit=commit.sha,
         base=mention.base or layout.base,
         head=mention.head,
@@ -126,30 +136,62 @@ def landing_record(
         landing=_commit(commit),
         inferred=tuple(filter(inferred.get, inferred)),
         weak_number=landing.weak,
+        git_authors=authors,
+        git_merger=merger,
+        fork_owner=None if mention.login else fork_owner(mention, project),
+        series_end=series_end,
     )
 
 
-def revert_or_skipped(commit: GitCommit, project: Project) -> Record | Skipped:
-    """A commit without a pull request matters only for what it reverts."""
+def unnumbered_record(
+    commit: GitCommit,
+    project: Project,
+    *,
+    release: str | None = None,
+    series_end: str | None = None,
+    series_place: int = 0,
+) -> Record:
+    """A commit that names no pull request. It may revert one, or be part of a rebase merge."""
     subject, body = _subject_and_body(commit.message)
-    if not claims(subject, body):
-        return NO_PULL_REQUEST
     return Record(
         kind="commit",
         host=project.host,
         repo=project.repo,
         title=subject,
         body=body,
+        author=commit.author.login,
         merged=commit.time,
         merged_by=commit.author.login,
+        release=release,
+        files=commit.files and commit.files[: limits.MAX_PATHS],
         landing=_commit(commit),
+        inferred=("author", "merged_by") if commit.author.guessed else (),
+        git_authors=commit.authors,
+        series_end=series_end,
+        series_place=series_place,
     )
+
+
+def in_sequence(number: int, usual: int) -> bool:
+    """Whether a number is near enough to those that landed around it to be of the same project."""
+    low, high = sorted((number, usual))
+    return high <= 2 * low + _SLACK
+
+
+def is_revert(commit: GitCommit) -> bool:
+    return bool(claims(*_subject_and_body(commit.message)))
+
+
+def fork_owner(mention: Mention, project: Project) -> str | None:
+    """The owner of the merged branch's repository, unless that is the project itself."""
+    own = (project.repo or "").partition("/")[0].lower()
+    return mention.owner if mention.owner and mention.owner.lower() != own else None
 
 
 def past_limits(
     commit: GitCommit, landings: list[Landing], branch: Sequence[GitCommit] = ()
 ) -> Iterator[Problem]:
-    """What is left out of a commit. Only its message matters if it lands nothing."""
+    """What is left out of a commit. Its paths are missed only if it lands a pull request."""
 
     def problem(limit: int, what: str) -> Problem:
         cause = f"commit {commit.sha[:12]} has more than {limit:,} {what}; the rest is left out"
@@ -172,11 +214,18 @@ def _stand_in_title(landing: Landing, tip: GitCommit | None) -> str | None:
 
 
 def _commit(commit: GitCommit) -> Commit:
-    return Commit(sha=commit.sha, message=commit.message, time=commit.time)
+    return Commit(
+        sha=commit.sha, message=commit.message, time=commit.time, discarded=commit.discarded
+    )
 
 
 def _subject_and_body(message: str) -> tuple[str, str]:
     subject, _, body = message.partition("\n")
+    if body[:1].strip() and (wrapped := _WRAPPED_SUBJECT.match(message, len(subject))):
+        # Git takes the whole first paragraph for the subject, and the number may end that.
+        whole = " ".join(message[: wrapped.end()].split())
+        if _ENDING.search(whole) and not _ENDING.search(subject) and not body.startswith("…"):
+            subject, body = whole, message[wrapped.end() :]
     subject, body = subject.strip(), body.strip()
     # GitHub cuts a long title in two, with an ellipsis on either side.
     if body.startswith("…") and (cut := _CUT_SUBJECT.fullmatch(subject)):
@@ -199,26 +248,40 @@ def _can_be_own(suffix: Mention, commit: GitCommit, project: Project, foreign: s
     return not repeats or f"/pull/{suffix.number}" in commit.message
 
 
-def _author(commit: GitCommit, landing: Landing, project: Project, tip: GitCommit | None) -> Person:
+def _merger(commit: GitCommit, made_the_merge: bool) -> GitUser | None:
+    if made_the_merge:
+        return commit.author
+    return None if commit.by_forge else commit.committer
+
+
+def _branch_authors(branch: Sequence[GitCommit]) -> tuple[GitUser, ...]:
+    """Who wrote most of a branch, then who committed most of it, if that is someone else."""
+    if not branch:
+        return ()
+    author = mode(commit.author for commit in branch)
+    committer = mode(_merger(commit, False) or commit.author for commit in branch)
+    return (author,) if committer.name == author.name else (author, committer)
+
+
+def _author(
+    commit: GitCommit, landing: Landing, project: Project, authors: Sequence[GitUser]
+) -> tuple[str | None, bool]:
+    """The author as far as this one commit tells, and whether that is inferred.
+
+    `assemble.people` improves on it with what the whole repository shows.
+    """
     mention = landing.mention
-    if login := _stated_author(mention, project):
-        return Person(login)
+    if login := mention.login or fork_owner(mention, project):
+        return login, False
     if not landing.by_merge:
         if relayed := _RELAYED.search(commit.message):
-            return Person(relayed[2], inferred=relayed[1] != str(mention.number))
-        return commit.author
+            return relayed[2], relayed[1] != str(mention.number)
+        return commit.author.login, commit.author.guessed
     if (mention.head or "").startswith("dependabot/"):
-        return Person("dependabot[bot]", inferred=True)
-    if tip and tip.author.login:
-        return Person(tip.author.login, inferred=True)
+        return "dependabot[bot]", True
+    if authors and authors[0].login:
+        return authors[0].login, True
     # An organisation has no commits, so an owner who merged is a person.
     if mention.owner and mention.owner.lower() == (commit.author.login or "").lower():
-        return Person(mention.owner, inferred=True)
-    return Person()
-
-
-def _stated_author(mention: Mention, project: Project) -> str | None:
-    """A branch of the project itself says nothing about who pushed it."""
-    project = (project.repo or "").partition("/")[0].lower()
-    is_fork = mention.owner and mention.owner.lower() != project
-    return mention.login or (mention.owner if is_fork else None)
+        return mention.owner, True
+    return None, False

@@ -3,12 +3,15 @@
 import os
 import subprocess
 
+from prsearch.assemble.links import undoes
 from prsearch.model import Record
 from prsearch.readers.git import Clone, read_log
 from tests.tools import program
 
 START = 1_700_000_000
 HOUR = 3600
+MIA = "Mia <7+mia@users.noreply.github.com>"
+GITHUB = "GitHub <noreply@github.com>"
 
 
 class Repository:
@@ -24,10 +27,10 @@ class Repository:
         repository.git("init", "-q", "-b", "main", *options)
         return repository
 
-    def git(self, *arguments, by="Mia <7+mia@users.noreply.github.com>"):
-        name, address = by.rstrip(">").split(" <")
+    def git(self, *arguments, by=MIA, committer=None):
         settings = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "TZ": "UTC"}
-        for role in ("AUTHOR", "COMMITTER"):
+        for role, user in (("AUTHOR", by), ("COMMITTER", committer or by)):
+            name, address = user.rstrip(">").split(" <")
             settings |= {f"GIT_{role}_NAME": name, f"GIT_{role}_EMAIL": address}
             settings[f"GIT_{role}_DATE"] = f"{self.clock} +0530"
         inherited = {key: value for key, value in os.environ.items() if "GIT_" not in key}
@@ -55,11 +58,11 @@ class Repository:
             self.git("add", ".")
         return self.record("commit", "--allow-empty", "-m", message, **options)
 
-    def merge(self, message, *commits, by="Kim <kim@example.com>"):
+    def merge(self, message, *commits, by="Kim <kim@example.com>", **options):
         """Merge a branch of `commits`, each a message and its paths."""
         self.git("switch", "-q", "-C", "topic")
         for commit in commits:
-            self.commit(*commit, by=by)
+            self.commit(*commit, by=by, **options)
         self.git("switch", "-q", "main")
         return self.record("merge", "--no-ff", "topic", "-m", message)
 
@@ -79,7 +82,9 @@ class Repository:
 
 
 def records_of(results):
-    return [result for result in results if isinstance(result, Record)]
+    """The records of pull requests and of reverts."""
+    records = (result for result in results if isinstance(result, Record))
+    return [record for record in records if record.number or undoes(record)]
 
 
 def by_number(records):

@@ -71,7 +71,7 @@ def test_merges_reverts_relands_and_releases(tmp_path, step):
         }
     assert outcomes(kiln.read())[4].timeline[-1].through == "github.com/acme/kiln#5"
     releases = {number: record.release for number, record in by_number(kiln.read()).items()}
-    assert releases == {1: "v1.0", 2: "v1.0", 3: "v1.1", 4: "v1.1", 5: None, None: None}
+    assert releases == {1: "v1.0", 2: "v1.0", 3: "v1.1", 4: "v1.1", 5: None, None: "v1.1"}
 
 
 def test_the_release_is_the_first_version_that_holds_the_commit(kiln):

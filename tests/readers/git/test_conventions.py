@@ -1,6 +1,5 @@
 import pytest
 
-from prsearch.model import Skipped
 from prsearch.readers.git.project import project_at
 from tests.readers.git.repository import printed, read_text
 
@@ -47,6 +46,11 @@ def test_a_trailer_names_the_pull_request(message):
         ("[3.1] Add a fan (GH-9) (#12)", "[3.1] Add a fan (GH-9)"),
         (f"Add a fan (#12)\n\nCloses {URL}/9", "Add a fan"),
         (f"Add a fan (#12)\n\n> Pull Request resolved: {URL}/9", "Add a fan"),
+        ("Add a fan (#12) [skip ci]", "Add a fan"),
+        ("Add a fan (#12) (@kim) [ci skip]", "Add a fan"),
+        ("Add a fan (PR #12)", "Add a fan"),
+        ("Add a fan to\nthe lid (#12)\n\nWhy.", "Add a fan to the lid"),
+        ("Add a fan (#12)\nas the lid has (#9)", "Add a fan"),
         ("Add a f… (#12)\n\n…an to the lid\n\nWhy.", "Add a fan to the lid"),
     ],
 )
@@ -71,6 +75,10 @@ def test_a_number_in_the_subject_alone_is_weak(message, title):
         ("Merge #12\n\n12: Add a fan r=raj a=kim\n\nWhy.", "kim"),
         ("Merge acme/kiln#12: Add a fan", None),
         ("Merge #12: Add a fan", None),
+        ("Merge #12 'Add a fan'", None),
+        ("Merge #12 Add a fan", None),
+        ("Merge #12 from kim/fan\n\nAdd a fan", "kim"),
+        (":tada: merge pull request #12 from kim/fan\n\nAdd a fan", "kim"),
         ("Merge pull request #12\n\nbbbbbbb Test it (Kim)\naaaaaaa Add a fan (Kim)", None),
         ("feature #12 Add a fan (kim, raj)", "kim"),
         ("bug #12 Add a fan (Kim Park)", None),
@@ -94,6 +102,9 @@ def test_the_author_of_a_merge_commit_only_merged(message, author):
         "fix #12 where the fan (or lid) sticks (again)",
         "Add a fan\n\nCloses #12",
         "Update clay (acme/clay#12)",
+        "Add a fan #12",
+        "Merge #12 into the fan's code",
+        "Add fans\n- a small one (#12)",
         f"Add a fan (#12)\n\nPull Request resolved: {OTHER}/12",
         f"PR #12: Add a fan\n\nImported from GitHub PR {OTHER}/12{EXPORTED}",
         f"Add a fan\n\nFUTURE_COPYBARA_INTEGRATE_REVIEW={URL}/12 from kim:fan",
@@ -102,8 +113,8 @@ def test_the_author_of_a_merge_commit_only_merged(message, author):
         "",
     ],
 )
-def test_a_commit_without_a_pull_request_here_is_skipped(message):
-    assert isinstance(one(message), Skipped)
+def test_a_commit_without_a_pull_request_here_has_no_number(message):
+    assert one(message).number is None
 
 
 @pytest.mark.parametrize(
@@ -121,7 +132,7 @@ def test_a_revert_is_kept_without_taking_the_number_that_it_reverts(message):
 def test_a_branch_tells_what_its_merge_does_not():
     merge = printed(f"Merge pull request #12 from acme:fan{EXPORTED}", merge=True)
     tip = printed("Add a fan", author="Kim <kim@example.com>", sha="2" * 40)
-    record, _ = read_text(merge + tip)
+    [record] = read_text(merge + tip)
     assert (record.title, record.author) == ("Add a fan", "kim")
     assert {"title", "author"} <= set(record.inferred)
 
@@ -169,22 +180,28 @@ def test_a_bot_that_relays_a_pull_request_is_not_its_author():
     assert (one(message).number, one(message).author) == (12, "kim")
 
 
-@pytest.mark.parametrize(
-    "evidence",
-    [
-        f"ghstack PR number: {URL}/12 by\n@kim",
-        "ghstack-source-id: 1\nCo-authored-by: Kim Ode <kim@example.com>",
-        "ghstack-source-id: 1\nCo-authored-by: Kim Ode <ko@example.com>\n"
-        "Co-authored-by: Kim Ode <5+kim@users.noreply.github.com>",
-    ],
-)
-def test_the_author_of_a_pull_request_relayed_under_a_new_number_is_inferred(evidence):
-    record = one(f"Fan (#13)\n\n{evidence}", author="Relay <relaybot@example.com>")
+def test_the_author_of_a_pull_request_relayed_under_a_new_number_is_inferred():
+    record = one(f"Fan (#13)\n\nghstack PR number: {URL}/12 by\n@kim")
     assert (record.number, record.author, "author" in record.inferred) == (13, "kim", True)
 
 
-def test_a_persons_co_author_is_not_the_author():
-    assert one("Fan (#13)\n\nghstack\nCo-authored-by: Kim <kim@example.com>").author == "amy"
+def test_a_subject_may_credit_the_author():
+    assert one("Add a fan (#12) (@kim)").author == "kim"
+
+
+def numbers_in(subjects, **options):
+    log = (printed(text, sha=f"{n:07}{0:033}", **options) for n, text in enumerate(subjects))
+    return [record.number for record in read_text("".join(log))]
+
+
+def test_a_bare_number_counts_where_that_is_the_habit():
+    habit = [f"fan: step {n} #{n}" for n in range(30, 20, -1)]
+    others = ["Oil it, see #7", "Oil it. Fixes #8", "fan: fix #9", "Tests for #10", "Oil #5 #6"]
+    assert numbers_in([*habit, "A minor fix #20", *others]) == [*range(30, 19, -1), *[None] * 5]
+
+
+def test_bare_numbers_that_repeat_are_issues():
+    assert set(numbers_in(f"Step {n} #{n // 2 + 1}" for n in range(20))) == {None}
 
 
 def test_a_subject_of_only_a_number_takes_the_first_line_of_the_description():
@@ -192,12 +209,26 @@ def test_a_subject_of_only_a_number_takes_the_first_line_of_the_description():
     assert (record.title, "title" in record.inferred) == ("Add a fan", True)
 
 
-def test_a_number_far_out_of_sequence_is_weak():
-    merges = [
+def merges(*numbers):
+    log = (
         printed(f"Merge pull request #{n} from kim/x\n\nT", merge=True, sha=f"{n:040}")
-        for n in (902, 901, 2, 870)
-    ]
-    assert [r.number for r in read_text("".join(merges)) if r.weak_number] == [2]
+        for n in numbers
+    )
+    return [record for record in read_text("".join(log)) if record.number]
+
+
+def test_in_a_log_a_forks_number_is_none_and_a_stray_one_is_in_doubt():
+    in_doubt = {r.number: "number" in r.inferred for r in merges(902, 901, 2, 300, 5000, 870)}
+    assert in_doubt == {902: False, 901: False, 300: True, 5000: True, 870: False}
+
+
+def test_the_numbers_after_a_gap_in_a_log_are_trusted_again():
+    assert not merges(*range(9000, 8970, -1), *range(900, 860, -1))[-2].weak_number
+
+
+def test_in_a_log_the_number_on_a_branchs_last_commit_is_an_issue():
+    merge = printed("Merge pull request #12 from kim/fan\n\nAdd a fan", merge=True)
+    assert [r.number for r in read_text(merge + printed("Fan (#7)", sha="2" * 40))] == [12]
 
 
 @pytest.mark.parametrize(

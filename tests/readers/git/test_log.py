@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from prsearch.model import Problem, Skipped
+from prsearch.model import Problem
 from prsearch.readers import limits
 from prsearch.readers.dates import parse_date
 from prsearch.readers.git import log, looks_like_log, read_log
@@ -134,7 +134,7 @@ def test_a_broken_commit_is_reported_with_its_line():
     )
     assert first.number == 2
     assert isinstance(problem, Problem) and problem.line == 7 and "1234567" in problem.cause
-    assert isinstance(last, Skipped)
+    assert (last.number, last.title) == (None, "B")
 
 
 def test_a_failing_log_gives_the_commits_before_the_failure():
@@ -172,7 +172,7 @@ def test_paths_past_the_limit_are_reported_only_for_a_pull_request(monkeypatch):
     problem, record = read_text(printed("Cool (#7)") + "a\nb\nc\n")
     assert "commit aaaaaaaaaaaa has more than 2 changed paths" in problem.cause
     assert record.files == ("a", "b")
-    assert [type(item) for item in read_text(printed("Start") + "a\nb\nc\n")] == [Skipped]
+    assert [item.files for item in read_text(printed("Start") + "a\nb\nc\n")] == [("a", "b")]
 
 
 def test_a_patch_past_the_limit_is_reported(monkeypatch):

@@ -1,0 +1,173 @@
+"""Read each commit of a clone's main line together with the branches that it merged.
+
+A number on a merged branch may be a pull request that went into a release branch, but just as well
+an issue, or a pull request of the contributor's fork. Only its place in the graph tells which.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from posixpath import basename
+
+from prsearch.errors import InputError
+from prsearch.model import Problem, Record
+from prsearch.readers.git import conventions, records
+from prsearch.readers.git.command import Git
+from prsearch.readers.git.commits import GitCommit
+from prsearch.readers.git.project import Project
+from prsearch.readers.git.records import Landing
+from prsearch.readers.limits import MAX_BRANCH_COMMITS
+
+_EARLIER_SUBJECTS = ("rev-list", "--first-parent", "--max-count=50", "--format=%s")
+_SMALL_NUMBER = 100  # a larger one on a branch that no pull request merged is not looked into
+_MAX_COMPARED_PATHS = 20
+
+
+@dataclass
+class MainLine:
+    git: Git
+    project: Project
+    merges: dict[str, str | None]  # each commit, and the merge whose branch it is on
+    releases: dict[str, str]
+    series: dict[str, tuple[str, int]]
+    imported: set[str]
+
+    def records(self, commits: Iterable[GitCommit]) -> Iterator[Record | Problem]:
+        """`commits` are in the order of `merges`: a branch comes just before its merge."""
+        arrived: dict[str, GitCommit] = {}
+        for commit in commits:
+            arrived[commit.sha] = commit
+            if not self.merges[commit.sha]:
+                yield from self._records(commit, arrived)
+                arrived = {}
+
+    def _records(
+        self, head: GitCommit, arrived: dict[str, GitCommit]
+    ) -> Iterator[Record | Problem]:
+        """The records of `head`, which is on the main line, and of all that `arrived` with it."""
+        landings, owners = self._landings(head, arrived)
+        is_topic = [sha for sha in landings if landings[sha]] == [head.sha]
+        branches: defaultdict[str, list[GitCommit]] = defaultdict(list)
+        for place, commit in enumerate(arrived.values(), 1 - len(arrived)):
+            own, owner = landings[commit.sha], owners[commit.sha]
+            is_revert = commit is not head and records.is_revert(commit)
+            if is_revert and not self._is_carried(commit, head, is_topic):
+                commit = commit._replace(discarded=True)
+            written = branches.pop(commit.sha, [])
+            branch = written if len(own) == 1 else []  # a batch does not say whose each commit is
+            yield from records.past_limits(commit, own, branch)
+            release = self.releases.get(commit.sha)
+            for landing in own:
+                yield records.landing_record(
+                    commit,
+                    landing,
+                    self.project,
+                    tip=written[-1] if written else None,
+                    branch=branch,
+                    release=release,
+                    series_end=head.sha if place else None,
+                )
+            if own or (owner and commit.is_merge):
+                continue
+            if owner:
+                branches[owner].append(commit)
+                is_listed = len(landings[owner]) == 1 and len(branches[owner]) <= MAX_BRANCH_COMMITS
+                if is_listed or not is_revert:
+                    continue
+            end, before = (head.sha, -place) if place else self.series.get(commit.sha, (None, 0))
+            yield records.unnumbered_record(
+                commit, self.project, release=release, series_end=end, series_place=before
+            )
+
+    def _landings(
+        self, head: GitCommit, arrived: dict[str, GitCommit]
+    ) -> tuple[dict[str, list[Landing]], dict[str, str | None]]:
+        """What each commit lands, and the nearest merge around it that lands a pull request."""
+        landings = {
+            sha: records.landings(commit, self.project, on_branch=commit is not head)
+            for sha, commit in arrived.items()
+        }
+        owners: dict[str, str | None] = {head.sha: None}
+        has_branch = {self.merges[sha] for sha in arrived}
+        # A release branch shows itself by the pull requests that the forge merged into it.
+        collecting: set[str | None] = set()
+        usual = None
+        for commit in reversed(arrived.values()):
+            if not (merge := self.merges[commit.sha]):
+                continue
+            owner = owners[commit.sha] = merge if landings[merge] else owners[merge]
+            own = landings[commit.sha]
+            if not own or own[0].mention.repo:
+                continue
+            number, is_imported = own[0].mention.number, commit.sha in self.imported
+            if owner:
+                is_empty = commit.is_merge and commit.sha not in has_branch
+                is_phantom = self._is_phantom(own[0], landings[owner][0], is_empty)
+            elif is_imported or number < _SMALL_NUMBER:
+                usual = self._latest_number(head) if usual is None else usual
+                is_stray = is_imported and usual > 0 and not records.in_sequence(number, usual)
+                is_phantom = is_stray or own[0].is_of_a_fork(usual)
+            else:
+                is_phantom = False
+            if is_phantom:
+                landings[commit.sha] = []
+            elif is_imported:
+                landings[commit.sha] = [landing.doubted() for landing in own]
+            elif commit.by_forge or own[0].by_merge:
+                collecting.add(owner)
+        for sha, owner in owners.items():
+            if not owner or owner in collecting or arrived[sha].is_merge:
+                continue
+            is_topic = arrived[owner].by_forge or not landings[owner][0].weak
+            if is_topic and any(landing.weak for landing in landings[sha]):
+                landings[sha] = []  # its author typed the number: an issue, or a cherry-pick's
+        return landings, owners
+
+    def _is_phantom(self, inner: Landing, outer: Landing, is_empty: bool) -> bool:
+        """Whether a number on the branch of the pull request `outer` is none of the project's.
+
+        A merge `is_empty` if it brings nothing new, as when a fork catches up with the project.
+        """
+        number, usual = inner.mention.number, outer.mention.number
+        catches_up = is_empty and not records.fork_owner(inner.mention, self.project)
+        if records.fork_owner(outer.mention, self.project) and (catches_up or 2 * number < usual):
+            return True
+        return number == usual or inner.is_of_a_fork(usual)
+
+    def _latest_number(self, head: GitCommit) -> int:
+        """A usual number on the main line before `head`, or 0 if it names none."""
+        subjects = self.git.lines(*_EARLIER_SUBJECTS, head.parents[0], "--")
+        mentions = (
+            conventions.merge_mention(line, "", True) or conventions.suffix_mention(line)
+            for line in (subject[: conventions.MAX_LINE] for subject in subjects)
+        )
+        numbers = sorted(mention.number for mention in mentions if mention)
+        return numbers[len(numbers) // 2] if numbers else 0
+
+    def _is_carried(self, revert: GitCommit, head: GitCommit, is_topic: bool) -> bool:
+        """Whether the merge `head` brought the changes of a revert on its branch to the main line.
+
+        A release branch is often merged back without some of its changes, or with `-s ours`.
+        For a topic branch, which holds one pull request, it is enough to compare paths.
+        """
+        if not revert.files or head.files is None:
+            return True
+        names = set(map(basename, revert.files))  # the main line may have moved a file
+        shared = [path for path in head.files if basename(path) in names]
+        if not shared or is_topic:
+            return bool(shared)
+        try:
+            undone = self._changed_lines(revert, revert.files)
+            carried = undone & self._changed_lines(head, shared)
+        except InputError:  # a blobless clone has no lines to compare
+            return True
+        return len(shared) > _MAX_COMPARED_PATHS or 4 * len(carried) >= len(undone)
+
+    def _changed_lines(self, commit: GitCommit, paths: Iterable[str]) -> set[str]:
+        compared = sorted(paths, key=basename)[:_MAX_COMPARED_PATHS]
+        command = ("--literal-pathspecs", "diff-tree", "-p", "-U0", commit.parents[0], commit.sha)
+        return {
+            line[0] + line[1:].strip()
+            for line in self.git.lines(*command, "--", *compared)
+            if line.startswith(("+", "-")) and not line.startswith(("+++ ", "--- "))
+        }
