@@ -1,4 +1,4 @@
-"""The [areas] table. The shipped rules in assemble/areas.toml have the same form."""
+"""The [areas] table. The shipped rules in assemble/areas/areas.toml have the same form."""
 
 from prsearch.config.section import Section
 

@@ -65,6 +65,7 @@ def test_an_abbreviation_does_not_hide_a_pull_request_from_its_area():
         ("src/a.cc", []),
         ("db/compaction/picker.cc", ["compaction"]),
         ("db/open.cc", ["db"]),
+        ("db/compaction_job.cc", ["compaction"]),
         ("java/src/main/java/org/tiles/Open.java", ["java"]),
         ("plugins/search/a.cc", ["search"]),
         ("tiles/sessions.py", ["sessions"]),

@@ -150,8 +150,9 @@ class Folders:
         if role == "build" or not extension or (role == "code" and stem in _ENTRY_POINTS):
             return ()
         words = [] if stem in _ENTRY_POINTS else [stem]
-        if role != "code":
-            words += _STEM_WORDS.findall(stem)
+        parts = _STEM_WORDS.findall(stem)
+        # Of code, only a long first word is trusted: "compaction_job", but not "db_bench".
+        words += [word for word in parts[:1] if len(word) > 4] if role == "code" else parts
         if role == "docs":
             words += map(_name_of, reversed(_way_to(folder)))
         broad = [self._area_of(place) for place in self._home(folder).folders]
