@@ -11,7 +11,7 @@ from dataclasses import KW_ONLY, dataclass
 from datetime import datetime
 from typing import Any, Literal, get_args
 
-from prsearch.model import PullRequest, ReviewStatus, State
+from prsearch.model import PullRequest, ReviewStatus, State, pull_id
 from prsearch.text.folding import fold
 
 MAX_VALUE_LENGTH = 1000  # a longer keyword is cut, in queries too
@@ -38,6 +38,8 @@ Takes = Literal[
     "trait",
     "repository",
     "path",
+    "ref",
+    "release",
     "number",
     "date",
     "filled field",
@@ -157,7 +159,10 @@ _TRAITS_OF_STATE: dict[State, tuple[str, ...]] = {
     "closed": ("closed", "unmerged"),
     "unknown": ("unknown",),
 }
-_TRAITS = ("open", "closed", "merged", "unmerged", "draft", "reverted", "relanded", "unknown", "pr")
+_TRAITS = (
+    *("open", "closed", "merged", "unmerged", "draft", "reverted", "relanded"),
+    *("backport", "backported", "unknown", "pr"),
+)
 _KINDS = ("feature", "fix", "performance", "docs", "tests", "build", "dependency", "breaking")
 _SAME_KIND = {
     "feat": "feature",
@@ -174,6 +179,10 @@ def _traits(pull: PullRequest) -> Iterator[str]:
     yield "pr"
     yield from _TRAITS_OF_STATE[pull.state]
     yield from (flag for flag in ("draft", "reverted", "relanded") if getattr(pull, flag))
+    if pull.backport_of:
+        yield "backport"
+    if pull.backports:
+        yield "backported"
 
 
 def _commit_messages(pull: PullRequest) -> list[str]:
@@ -198,6 +207,11 @@ def _folders(pull: PullRequest) -> Iterator[str]:
 
 def _ids_and_numbers(ids: tuple[str, ...]) -> list[str]:
     return [*ids, *(id_.rpartition("#")[2] for id_ in ids)]
+
+
+def _originals(pull: PullRequest) -> list[str]:
+    ids = (pull_id(pull.host, pull.repo or "", number) for number in pull.backport_of)
+    return _ids_and_numbers(tuple(ids))
 
 
 def _named(pull: PullRequest, logins: Iterable[str]) -> list[str]:
@@ -289,8 +303,6 @@ FIELDS: tuple[Field, ...] = (
                  guesses=("branch", "source")),
     KeywordField("milestone", "Its milestone", "milestone:2.1", "Place",
                  values=lambda p: [p.milestone], either=True, guesses=("version",)),
-    KeywordField("release", "The first tag that holds it", "release:v2.1", "Place",
-                 values=lambda p: [p.release], either=True, guesses=("tag", "version")),
     KeywordField("stack", "In one stack with this number", "stack:812", "Place", takes="link",
                  values=lambda p: map(str, p.stack)),
     KeywordField("references", "Refers to this number, owner/name#number or URL", "references:812",
@@ -303,6 +315,15 @@ FIELDS: tuple[Field, ...] = (
           takes="filled field", synonyms=_SAME_FIELD),
     Field("no", "A field that is empty or unknown", "no:label", "Place",
           takes="empty field", synonyms=_SAME_FIELD),
+
+    KeywordField("release", "New in this tag, or in the range A..B", "release:v2.1", "Releases",
+                 takes="release", values=lambda p: [p.release], either=True,
+                 guesses=("tag", "version")),
+    KeywordField("shipped", "In force at this tag or branch, by itself or a backport",
+                 "shipped:v2.1", "Releases", takes="ref", values=lambda p: p.ships_in),
+    KeywordField("backport-of", "A backport of this number, owner/name#number or URL",
+                 "backport-of:812", "Releases", takes="link", values=_originals,
+                 guesses=("backport", "backports")),
 
     _date("created", "When it was opened", "2021-03-01..2021-03-31", lambda p: p.created,
           guesses=("opened",)),
@@ -332,7 +353,10 @@ FIELDS: tuple[Field, ...] = (
     KeywordField("month", values=lambda p: [p.date.isoformat()[:7]] if p.date else []),
     KeywordField("folder", values=_folders),
     KeywordField("path-name", values=lambda p: {n for path in p.files for n in path.split("/")}),
-    KeywordField("person", values=lambda p: _named(p, p.names)),
+    KeywordField("first-in", values=lambda p: p.first_in),
+    KeywordField("reverted-in", values=lambda p: p.reverted_in),
+    KeywordField("person", values=lambda p: [*_named(p, p.names),
+                                             *map(NAME_END.join, p.aliases.items())]),
     KeywordField("guessed-person", values=lambda p: _named(p, p.guessed_logins)),
 )
 # fmt: on

@@ -1,17 +1,14 @@
-"""What a qualifier's values mean, and which of them can be offered.
-
-A row in `prsearch.fields` says what type of value it `takes`. Each type is a class here.
-"""
+"""The types of value that qualifiers take. A row in `prsearch.fields` names one in `takes`."""
 
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 from prsearch import fields
 from prsearch.fields import Field, KeywordField, NumberField, plain_key
-from prsearch.model import IndexInfo
-from prsearch.query import ranges, references
+from prsearch.query import references
+from prsearch.query.ranges import Dates, Numbers
+from prsearch.query.refs import Releases, Shipments
 from prsearch.query.tree import (
     Everything,
     Glob,
@@ -25,108 +22,21 @@ from prsearch.query.tree import (
     Sort,
     any_of,
 )
+from prsearch.query.values import (
+    MOST_KNOWN,
+    MOST_OFFERS,
+    SEARCHED_WITHIN,
+    BadValueError,
+    Keywords,
+    Lookup,
+    NoDataError,
+    Offers,
+    Values,
+)
+from prsearch.query.values import Context as Context
 from prsearch.text.globs import is_glob
 
 MAX_WILDCARDS = 16
-MOST_OFFERS = 10
-_SEARCHED_WITHIN = 1000  # the commonest values, for what is typed from their middle
-_MOST_KNOWN = 20_000
-
-# Given a keyword field, a folded prefix and a limit: the commonest such values, with their counts.
-Lookup = Callable[[str, str, int], dict[str, int]]
-Offers = dict[str, int | None]  # values, best first, with their counts where those are at hand
-
-
-@dataclass(frozen=True)
-class Context:
-    """What a query's meaning depends on, besides its text."""
-
-    me: str = ""
-    info: IndexInfo = IndexInfo()  # noqa: RUF009 (it is frozen)
-    lookup: Lookup = lambda field, prefix, limit: {}  # in the whole index
-
-
-class BadValueError(ValueError):
-    """Its message says what the qualifier takes."""
-
-
-class NoDataError(Exception):
-    """GitHub could answer this, and we cannot."""
-
-
-class Values:
-    """The values of one qualifier. By default they are the row's choices."""
-
-    def __init__(self, field: Field, context: Context) -> None:
-        self.field = field
-        self.context = context
-
-    def meaning(self, value: str) -> Node:
-        """Raises `BadValueError` or `NoDataError`."""
-        raise NotImplementedError
-
-    def known(self) -> Sequence[str]:
-        """The values among which to look for the one that a wrong value meant."""
-        return self.field.choices
-
-    def variants(self, value: str) -> list[str]:
-        """Other ways to write a value that finds nothing, for advice to try."""
-        return []
-
-    def offers(self, typed: str, among: Lookup) -> Offers:
-        """Completions of a value. `among` counts within the matches of the rest of the query."""
-        return {value: None for value in self.known() if value.startswith(typed.lower())}
-
-    def is_literal(self, value: str) -> bool:
-        """Whether the value finds just those that hold it, so that a facet's count is its own."""
-        return False
-
-    def rivalry(self, name: str, meaning: Node) -> Hashable:
-        """Repeats with equal answers are joined by OR, unless they `overlap`. None means AND."""
-        return self.field.name if self.field.either else None
-
-    def overlap(self, left: Node, right: Node) -> bool:
-        return False
-
-    def _choice(self, key: str) -> str:
-        key = self.field.synonyms.get(key, key)
-        if key not in self.field.choices:
-            raise BadValueError(f"one of {', '.join(self.field.choices)}")
-        return key
-
-
-class Keywords(Values):
-    """A whole value, or before a star the beginning of one."""
-
-    field: KeywordField
-
-    def meaning(self, value: str) -> Node:
-        key = self.field.key(value.removesuffix("*"))
-        return self._beginning(key) if value.endswith("*") else self._whole(key)
-
-    def _whole(self, key: str) -> Node:
-        return Keyword(self.field.name, self._choice(key) if self.field.choices else key)
-
-    def _beginning(self, key: str) -> Node:
-        choices = self.field.choices
-        if choices and not any(choice.startswith(key) for choice in choices):
-            key = self._choice(key)
-        return Keyword(self.field.name, key, prefix=True)
-
-    def known(self) -> Sequence[str]:
-        return self.field.choices or list(self.context.lookup(self.field.name, "", _MOST_KNOWN))
-
-    def offers(self, typed: str, among: Lookup) -> Offers:
-        name, key = self.field.name, self.field.key(typed)
-        found: Offers = {**among(name, key, MOST_OFFERS)}
-        if self.field.facet and key and len(found) < MOST_OFFERS:
-            # People type the telling part: vulkan for "module: vulkan", or a repository's own name.
-            common = among(name, "", _SEARCHED_WITHIN)
-            found |= {value: n for value, n in common.items() if key in self.field.key(value)}
-        return found
-
-    def is_literal(self, value: str) -> bool:
-        return self.meaning(value) == Keyword(self.field.name, self.field.key(value))
 
 
 class Beginnings(Keywords):
@@ -160,33 +70,34 @@ class People(Keywords):
                 raise BadValueError('a login; @me needs a line such as me = "amy" in config.toml')
             value = self.context.me
         key, lookup = fields.login_key(value), self.context.lookup
-        named = [fields.login_key(login) for login in self._named(key + fields.NAME_END)]
+        named = [fields.login_key(login) for _, login in self._named(key + fields.NAME_END)]
         # One word that is somebody's login is that person, and not a namesake.
         if named and " " not in key:
-            logins = lookup(self.field.name, key, _SEARCHED_WITHIN)
+            logins = lookup(self.field.name, key, SEARCHED_WITHIN)
             named = [] if key in map(fields.login_key, logins) else named
         return [key, *named]
 
     def known(self) -> Sequence[str]:
-        return [*super().known(), *self._named("").values()]
+        return [*super().known(), *(name for name, _ in self._named(""))]
 
     def offers(self, typed: str, among: Lookup) -> Offers:
         found = super().offers(typed, among)
         if (key := plain_key(typed)) and len(found) < MOST_OFFERS:
             offered = set(map(fields.login_key, found))
-            for login, name in self._named("").items():
+            for name, login in self._named(""):
                 if f" {key}" in f" {plain_key(name)}" and fields.login_key(login) not in offered:
                     found[name] = None
+                    offered.add(fields.login_key(login))
         return found
 
     def is_literal(self, value: str) -> bool:
         """An indexed login stands for itself. A name may also be that of somebody with a login."""
         return super().is_literal(value) if " " in value else not value.endswith("*")
 
-    def _named(self, prefix: str) -> dict[str, str]:
-        """The logins of those whose name begins so, each with the name."""
-        people = self.context.lookup("person", prefix, _MOST_KNOWN)
-        return {login: name for name, _, login in (p.rpartition(fields.NAME_END) for p in people)}
+    def _named(self, prefix: str) -> list[tuple[str, str]]:
+        """The names that begin so, each with its login. A person may have several."""
+        people = self.context.lookup("person", prefix, MOST_KNOWN)
+        return [(name, login) for name, _, login in (p.rpartition(fields.NAME_END) for p in people)]
 
 
 class Speakers(People):
@@ -195,7 +106,7 @@ class Speakers(People):
     def meaning(self, value: str) -> Node:
         if not value.endswith("*"):
             return Said(tuple(self.logins(value)), Everything())
-        logins = self.context.lookup(self.field.name, self.field.key(value[:-1]), _MOST_KNOWN)
+        logins = self.context.lookup(self.field.name, self.field.key(value[:-1]), MOST_KNOWN)
         return Said(tuple(map(self.field.key, logins)), Everything())
 
     def is_literal(self, value: str) -> bool:
@@ -213,6 +124,10 @@ class Traits(Keywords):
         if key in self._NO_DATA:
             raise NoDataError
         return Nothing() if key == "issue" else super()._whole(key)
+
+    def notices(self, value: str) -> list[str]:
+        is_issue = plain_key(value) == "issue"
+        return ["Only pull requests are found. An issue leads to its fix."] if is_issue else []
 
     def rivalry(self, name: str, meaning: Node) -> Hashable:
         """Opposites are rivals, as on GitHub. Under the name `state:`, so are all four states."""
@@ -256,14 +171,15 @@ class Paths(Keywords):
         return any_of([Glob("path", path), Glob("path", path + "/**")])
 
     def known(self) -> Sequence[str]:
-        folders = self.context.lookup("folder", "", _MOST_KNOWN)
+        folders = self.context.lookup("folder", "", MOST_KNOWN)
         return [*map(fields.folder_path, folders), *super().known()]
 
-    def variants(self, value: str) -> list[str]:
+    def nearest(self, value: str) -> list[str]:
         """The path may start below the root or, pasted from a terminal, above it."""
         names = value.replace("\\", "/").strip("/").split("/")[-MAX_WILDCARDS:]
         tails = ["/".join(names[start:]) for start in range(1, len(names) - 1)]
-        return [*tails, f"**/{'/'.join(names)}"] if "/" in value or names[1:] else []
+        anywhere = [f"**/{'/'.join(names)}"] if "/" in value or names[1:] else []
+        return [*tails, *anywhere, *super().nearest(value)]
 
     def offers(self, typed: str, among: Lookup) -> Offers:
         """The changed folders that begin so, and lie no deeper."""
@@ -272,53 +188,6 @@ class Paths(Keywords):
 
     def is_literal(self, value: str) -> bool:
         return value.endswith("/") and not is_glob(value) and "\\" not in value
-
-
-class Numbers(Values):
-    """A number, a comparison or a range."""
-
-    _FORM = "a whole number"
-
-    def meaning(self, value: str) -> Node:
-        try:
-            return Range(self.field.name, *self._bounds(value))
-        except ranges.ReversedError as turned:
-            raise BadValueError(f"the lower end of a range first, as in {turned}") from None
-        except ValueError:
-            raise BadValueError(f"{self._FORM}, alone, after > or <, or as first..last") from None
-
-    def _bounds(self, value: str) -> ranges.Bounds:
-        return ranges.number_bounds(value)
-
-    def variants(self, value: str) -> list[str]:
-        """A range that is turned round, or that has a dash in place of the dots."""
-        ends = re.fullmatch(r"(.+)\.\.(.+)|([0-9]+)-([0-9]+)", value)
-        first, last = filter(None, ends.groups()) if ends else ("", "")
-        return [f"{first}..{last}", f"{last}..{first}"] if ends else []
-
-    def overlap(self, left: Node, right: Node) -> bool:
-        """`created:2021 created:2021-04` is April."""
-        assert isinstance(left, Range) and isinstance(right, Range)
-        return max(left.low or 0, right.low or 0) <= min(left.high or 0, right.high or 0)
-
-
-class Dates(Numbers):
-    _FORM = "a year, month, day or instant"
-
-    def _bounds(self, value: str) -> ranges.Bounds:
-        return ranges.date_bounds(value, datetime.now(UTC).date())
-
-    def variants(self, value: str) -> list[str]:
-        """Also `7d` for a week ago, and the month or the year of a day that does not exist."""
-        ago = re.fullmatch(r"([<>=]*)-?([0-9]+) ?([dwmy])[a-z]*", value.lower())
-        if ago:
-            return [f"{ago[1] or '>='}@today-{ago[2]}{ago[3]}"]
-        period = re.fullmatch(r"([<>=]*)[0-9/.]*?([0-9]{4})(-[0-9]{1,2})?(?:-[0-9]+)?", value)
-        wider = [period[1] + period[2] + month for month in (period[3] or "", "")] if period else []
-        return [*super().variants(value), *wider]
-
-    def known(self) -> Sequence[str]:
-        return (">=@today-7d", ">=@today-1m", ">=@today-1y")
 
 
 class Filled(Values):
@@ -416,6 +285,8 @@ _TYPES: dict[fields.Takes, type[Values]] = {
     "trait": Traits,
     "repository": Repositories,
     "path": Paths,
+    "ref": Shipments,
+    "release": Releases,
     "number": Numbers,
     "date": Dates,
     "filled field": Filled,

@@ -2,8 +2,11 @@
 
 import calendar
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime, timedelta
+
+from prsearch.query.tree import Node, Range
+from prsearch.query.values import BadValueError, Values
 
 _COMPARISON = re.compile(r"([<>]=?|=)?(.*)", re.S)
 _NUMBER = re.compile(r"#?([0-9]{1,18})")
@@ -17,6 +20,53 @@ Bounds = tuple[int | None, int | None]
 
 class ReversedError(ValueError):
     """A range ends before it begins. The message is the range turned round."""
+
+
+class Numbers(Values):
+    """A number, a comparison or a range."""
+
+    _FORM = "a whole number"
+
+    def meaning(self, value: str) -> Node:
+        try:
+            return Range(self.field.name, *self._bounds(value))
+        except ReversedError as turned:
+            raise BadValueError(f"the lower end of a range first, as in {turned}") from None
+        except ValueError:
+            raise BadValueError(f"{self._FORM}, alone, after > or <, or as first..last") from None
+
+    def _bounds(self, value: str) -> Bounds:
+        return number_bounds(value)
+
+    def nearest(self, value: str) -> list[str]:
+        """A range that is turned round, or that has a dash in place of the dots."""
+        ends = re.fullmatch(r"(.+)\.\.(.+)|([0-9]+)-([0-9]+)", value)
+        first, last = filter(None, ends.groups()) if ends else ("", "")
+        return [f"{first}..{last}", f"{last}..{first}"] if ends else []
+
+    def overlap(self, left: Node, right: Node) -> bool:
+        """`created:2021 created:2021-04` is April."""
+        assert isinstance(left, Range) and isinstance(right, Range)
+        return max(left.low or 0, right.low or 0) <= min(left.high or 0, right.high or 0)
+
+
+class Dates(Numbers):
+    _FORM = "a year, month, day or instant"
+
+    def _bounds(self, value: str) -> Bounds:
+        return date_bounds(value, datetime.now(UTC).date())
+
+    def nearest(self, value: str) -> list[str]:
+        """Also `7d` for a week ago, and the month or the year of a day that does not exist."""
+        ago = re.fullmatch(r"([<>=]*)-?([0-9]+) ?([dwmy])[a-z]*", value.lower())
+        if ago:
+            return [f"{ago[1] or '>='}@today-{ago[2]}{ago[3]}"]
+        period = re.fullmatch(r"([<>=]*)[0-9/.]*?([0-9]{4})(-[0-9]{1,2})?(?:-[0-9]+)?", value)
+        wider = [period[1] + period[2] + month for month in (period[3] or "", "")] if period else []
+        return [*super().nearest(value), *wider]
+
+    def known(self) -> Sequence[str]:
+        return (">=@today-7d", ">=@today-1m", ">=@today-1y")
 
 
 def number_bounds(text: str) -> Bounds:

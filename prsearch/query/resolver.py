@@ -9,17 +9,10 @@ from prsearch import fields
 from prsearch.errors import QueryError
 from prsearch.model import Span
 from prsearch.query import references, syntax, tree, words
-from prsearch.query.qualifiers import (
-    BadValueError,
-    Context,
-    NoDataError,
-    Setting,
-    Settings,
-    Values,
-    values_of,
-)
+from prsearch.query.qualifiers import Setting, Settings, values_of
 from prsearch.query.syntax import Group, Negation, Part, Qualifier, Text, Value
 from prsearch.query.tree import Node, Sort, all_of, any_of
+from prsearch.query.values import BadValueError, Context, NoDataError, Values
 from prsearch.text.globs import is_glob
 from prsearch.text.tokenizer import query_terms
 
@@ -34,7 +27,7 @@ class Query(Struct, frozen=True):
     node: Node
     sort: Sort
     notices: tuple[str, ...]
-    words: tuple[tree.Word | tree.Phrase, ...]  # those that a match may hold, for marking
+    words: tuple[tree.Word | tree.Phrase | tree.Suffix, ...]  # those that a match may hold
     fields: tuple[str, ...]  # the text fields that `in:` leaves
     speakers: tuple[str, ...]  # the logins of those who must have said the words
     left_out: tuple[str, ...]  # filters of GitHub's that the index has no data for
@@ -179,8 +172,7 @@ class _Resolver:
             node = values.meaning(value.text)
         except (BadValueError, NoDataError) as error:
             return self._leave_out_or_refuse(qualifier, value, error)
-        if isinstance(node, tree.Nothing):
-            self._notices.append("Only pull requests are found. An issue leads to its fix.")
+        self._notices += values.notices(value.text)
         return node
 
     def _leave_out_or_refuse(self, typed: Qualifier, value: Value, error: Exception) -> Node | None:

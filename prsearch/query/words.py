@@ -98,10 +98,12 @@ def preferring_neighbours(
     return tree.Prefer(node, Boost(phrases, NEIGHBOURS))
 
 
-def wanted_words(node: Node) -> Iterator[Word | Phrase]:
+def wanted_words(node: Node) -> Iterator[Word | Phrase | tree.Suffix]:
     """The words and phrases that can make a pull request match."""
     for leaf in _wanted(node):
-        if isinstance(leaf, Word) or (isinstance(leaf, Phrase) and leaf.terms != ("",)):
+        if isinstance(leaf, Word | tree.Suffix) or (
+            isinstance(leaf, Phrase) and leaf.terms != ("",)
+        ):
             yield leaf
 
 

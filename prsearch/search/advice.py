@@ -4,7 +4,7 @@ Each is tried before it is offered, so every suggestion finds something.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -18,11 +18,11 @@ from prsearch.query import syntax
 from prsearch.query.editing import cut, required_parts
 from prsearch.query.qualifiers import values_of
 from prsearch.query.syntax import Part, Qualifier, Text, quote
+from prsearch.query.tree import Nothing
 from prsearch.search.facets import total_of
 from prsearch.search.index import Index
-from prsearch.search.results import Advice, Alternative, Hit
 from prsearch.text.folding import stem
-from prsearch.text.tokenizer import is_unspaced, query_terms, tokens
+from prsearch.text.tokenizer import is_unspaced, tokens
 
 MOST_PARTS = 12  # each costs a few searches
 _REPAIRS_PER_PART = 3
@@ -43,7 +43,6 @@ _REWORDED = {
 _ELSEWHERE = ("is", "review", "area", "label", "kind", "author", "involves", "path", "repo", "base")
 _SIGNS = {"true": "", "yes": "", "false": "-", "no": "-"}
 _WORDY = re.compile(r"[^\W\d]{2}")
-_SEGMENT = re.compile(r"[^\s/:]+")
 
 
 class Suggestion(Struct, frozen=True, omit_defaults=True):
@@ -84,10 +83,10 @@ def _spliced(query: str, changes: Iterable[tuple[Span, str]]) -> str:
 
 def _without_one(index: Index, query: str) -> Iterator[Suggestion]:
     for part in required_parts(query)[:MOST_PARTS]:
-        rest = cut(query, part)
-        note = _unknown(index, rest, part)
+        rest, written = cut(query, part), query[slice(*part.span)]
+        note = _unknown(index, rest, part) if _is_usable(index, written) else ""
         if rest or note:
-            yield Suggestion(rest, total_of(index, rest), query[slice(*part.span)], note)
+            yield Suggestion(rest, total_of(index, rest), written, note)
 
 
 def _without_several(index: Index, query: str) -> Iterator[Suggestion]:
@@ -207,13 +206,15 @@ def _mend_qualifier(
 
 
 def _is_usable(index: Index, written: str) -> bool:
-    """Whether the qualifier is neither refused, left out nor searched as text."""
+    """Whether a qualifier is understood: it is not refused, left out or searched as text."""
     try:
-        return not index.resolve(written).notices
+        resolved = index.resolve(written)
     except DeadlineError:
         raise
     except QueryError:
         return False
+    is_filter = isinstance(fields.qualifier(written.partition(":")[0]), fields.KeywordField)
+    return not (resolved.left_out or resolved.node == Nothing() or (is_filter and resolved.words))
 
 
 def _under_other_names(index: Index, query: str, typed: Qualifier) -> list[str]:
@@ -245,46 +246,4 @@ def _with_near_values(index: Index, name: str, typed: str) -> list[str]:
         return []
     if isinstance(field, fields.TextField):
         return [f"{name}:{quote(text)}" for text in _respellings(index, typed, 0)]
-    values = values_of(field, index.context)
-    near = [*values.variants(typed), *_nearest(typed, [*values.known(), *field.synonyms])]
-    return [f"{name}:{quote(value)}" for value in near]
-
-
-def _nearest(typed: str, known: Sequence[str]) -> list[str]:
-    """Values that end or begin as typed, then those a slip away, then those that hold it."""
-    from prsearch.text.spelling import is_slip  # slow to import, and seldom needed
-
-    key = fields.plain_key(typed).strip("*/")
-    if not key or key.isdigit():
-        return []
-    ranked: list[tuple[int, int, str]] = []
-    for value in known:
-        other = fields.plain_key(value).strip("/")
-        last = _SEGMENT.findall(other)[-1:]
-        signs = [
-            other.endswith((f"/{key}", f" {key}", f":{key}")),
-            other.startswith(key),
-            any(is_slip(key, part) for part in [other, *last]),
-            len(key) > 2 and key in other,
-        ]
-        if any(signs) and other != key:
-            ranked.append((signs.index(True), len(ranked), value))
-    return [value for _, _, value in sorted(ranked)[: 2 * _REPAIRS_PER_PART]]
-
-
-def advise(index: Index, query: str) -> Advice:
-    found = suggest(index, query, 0)
-    spellings = [Alternative(s.query, s.query, s.total) for s in found if not s.without]
-    without = [Alternative(s.without, s.query, s.total) for s in found if s.without and s.query]
-    return Advice(spellings, without, _closest(index, query))
-
-
-def _closest(index: Index, query: str) -> list[Hit]:
-    """Those with most of the words, among the matches of the other parts."""
-    texts = [part for part in required_parts(query) if isinstance(part, syntax.Text)]
-    text = " ".join(part.text for part in texts)
-    if len(query_terms(text)) < 2:
-        return []
-    for part in reversed(texts):
-        query = cut(query, part)
-    return index.similar(text, query=query, limit=5).hits
+    return [f"{name}:{quote(value)}" for value in values_of(field, index.context).nearest(typed)]

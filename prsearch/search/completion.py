@@ -2,19 +2,23 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from prsearch import fields
 from prsearch.deadline import DeadlineError
 from prsearch.errors import QueryError
 from prsearch.query import syntax
 from prsearch.query.editing import required_parts
-from prsearch.query.qualifiers import MOST_OFFERS, values_of
+from prsearch.query.qualifiers import values_of
 from prsearch.query.syntax import Group, Negation, Part, Qualifier, Text, Value
 from prsearch.query.tree import Everything, Node
+from prsearch.query.values import MOST_OFFERS
 from prsearch.search.facets import total_of
 from prsearch.search.index import Index
 from prsearch.search.results import Completion
 from prsearch.text.tokenizer import query_terms
+
+_MOST_TRIED = 40  # values, since some find nothing beside the rest of the query
 
 
 def complete(index: Index, query: str, cursor: int | None = None) -> list[Completion]:
@@ -23,7 +27,7 @@ def complete(index: Index, query: str, cursor: int | None = None) -> list[Comple
     for leaf, _ in syntax.leaves(syntax.parse(query)):
         if leaf.span[0] < cursor <= leaf.span[1]:
             if isinstance(leaf, Qualifier):
-                return list(_values(index.view(), query, leaf, cursor))
+                return list(islice(_values(index.view(), query, leaf, cursor), MOST_OFFERS))
             return [] if leaf.quoted else list(_names(query, leaf))
     return []
 
@@ -84,7 +88,7 @@ def _values(index: Index, query: str, typed: Qualifier, cursor: int) -> Iterator
     values = values_of(field, index.context)
     among = _matches(index, query, others if field.either else beside)
     offers = values.offers(value.text, partial(index.values, among=among))
-    for text, count in list(offers.items())[:MOST_OFFERS]:
+    for text, count in islice(offers.items(), _MOST_TRIED):
         # After a folder, the next level is offered.
         ending = "" if text.endswith("/") or after.startswith((",", ")")) else " "
         done = before + syntax.quote(text) + ending
