@@ -14,7 +14,7 @@ from statistics import median
 
 import prsearch
 from tests.benchmarks import commands, corpus, engines
-from tests.benchmarks.engines import SLOW_PER_KIND, percentile
+from tests.benchmarks.engines import SLOW_PER_KIND, everyday, heavy, percentile
 from tests.benchmarks.processes import PRSEARCH, measure, megabytes_in, quickest
 from tests.benchmarks.tables import print_table
 
@@ -38,22 +38,40 @@ def options():
     return chosen
 
 
-def engine_ratios(results):
-    """The other's time over ours, so that above 1 prsearch is the quicker."""
+def everyday_ratios(results):
+    """Each is the first one's time over the second one's."""
+    pairs = [
+        ("fts5", "whole", "prsearch", "whole"),
+        ("fts5", "count", "prsearch", "count"),
+        ("prsearch", "count", "tantivy", "count"),
+        ("whoosh", "count", "prsearch", "count"),
+        ("opensearch", "whole", "prsearch", "whole"),
+        ("prsearch", "close", "prsearch", "whole"),
+        ("prsearch", "page", "prsearch", "whole"),
+    ]
+    for (first, task, second, other_task), rank in product(pairs, (50, 95)):
+        if first in results and second in results:
+            slow = everyday(results[first][task, "warm"])
+            quick = everyday(results[second][other_task, "warm"])[: len(slow)]
+            name = f"everyday p{rank}, {first} {task} / {second} {other_task}"
+            yield name, percentile(slow, rank) / percentile(quick, rank)
+
+
+def other_ratios(results):
+    """The other's time or size over ours, so that above 1 prsearch is the better."""
     ours = results["prsearch"]
     for name, theirs in results.items():
         if theirs is ours:
             continue
-        yield f"build, {name} / prsearch", theirs["build"][0] / ours["build"][0]
         per_kind = SLOW_PER_KIND if name == engines.SLOW else None
-        for task, rank in (("count", 50), ("whole", 50), ("whole", 95)):
+        for task, rank in product(engines.TASKS, (50, 95)):
             if (task, "warm") in theirs:
-                their, our = (percentile(r[task, "warm"], rank, per_kind) for r in (theirs, ours))
-                yield f"{task} p{rank}, {name} / prsearch", their / our
-        for task, kind in product(engines.TASKS, ("common phrase", "short prefix")):
-            if (task, "warm") in theirs:
-                their, our = (median(r[task, "warm"][kind][:per_kind]) for r in (theirs, ours))
-                yield f"{task} of a {kind}, {name} / prsearch", their / our
+                their, our = (
+                    percentile(heavy(r[task, "warm"], per_kind), rank) for r in (theirs, ours)
+                )
+                yield f"heavy {task} p{rank}, {name} / prsearch", their / our
+        yield f"build, {name} / prsearch", theirs["build"][0] / ours["build"][0]
+        yield f"size, {name} / prsearch", theirs["build"][2] / ours["build"][2]
 
 
 def command_figures(work, data, first_run):
@@ -102,9 +120,10 @@ def run(chosen, work, sources):
         figures |= {"the FTS5 script, s": theirs, "`prsearch index` / that script": ours / theirs}
     names = chosen.engines.split(",") + (["opensearch"] if chosen.cluster else [])
     results = engines.compare(work, data, names, chosen.cluster, chosen.check)
-    for task in engines.TASKS:
-        figures[f"{task} p95, ms"] = percentile(results["prsearch"][task, "warm"], 95)
-    figures.update(engine_ratios(results))
+    for kinds in (everyday, heavy):
+        times = kinds(results["prsearch"]["whole", "warm"])
+        figures[f"{kinds.__name__} whole p95, ms"] = percentile(times, 95)
+    figures = dict(everyday_ratios(results)) | dict(other_ratios(results)) | figures
     if chosen.commands:
         figures.update(command_figures(work, data, seconds))
     print_table(["figure", "value"], [(name, f"{value:,.2f}") for name, value in figures.items()])

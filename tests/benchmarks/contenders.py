@@ -1,9 +1,11 @@
 """Each engine builds an index of the same cleaned pull requests, and answers the same questions.
 
-`count` gives the total, the top ten and three facets. `whole` adds what a results page needs.
+`count` gives the total, the top ten and three facets, and `whole` adds snippets. prsearch also has
+`close`, which adds close matches, and `page`, which renders the results page.
 """
 
 import warnings
+from functools import cached_property
 from itertools import islice
 
 import tantivy
@@ -12,9 +14,10 @@ from prsearch.config import Config
 from prsearch.config.loading import load_config
 from prsearch.engines import open_engine
 from prsearch.engines.protocol import Facet, Request
-from prsearch.fields import login_key, plain_key
+from prsearch.fields import TEXT_FIELDS, login_key, plain_key
 from prsearch.model import IndexInfo
 from prsearch.search import Index
+from prsearch.web.app import create_app
 from tests.benchmarks.fts5 import WEIGHTS, Fts5Index
 
 with warnings.catch_warnings(action="ignore"):
@@ -24,11 +27,12 @@ FACETS = ("author", "label", "outcome")
 
 
 def flat(pull):
+    others = (field for field in TEXT_FIELDS if field.name not in ("title", "body"))
     return {
         "id": pull.id,
         "title": pull.title,
         "body": pull.body,
-        "comments": "\n".join([c.body for c in pull.comments] + [c.message for c in pull.commits]),
+        "comments": "\n".join(text for field in others for text in field.texts(pull)),
         "author": login_key(pull.author or ""),
         "label": [plain_key(label) for label in pull.labels],
         "outcome": pull.state,
@@ -54,6 +58,16 @@ class Prsearch:
 
     def whole(self, question):
         return self.index.search(str(question)).total
+
+    def close(self, question):
+        return self.index.search(str(question), close=True).total
+
+    def page(self, question):
+        assert self.browser.get("/", query_string={"q": str(question)}).status_code == 200
+
+    @cached_property
+    def browser(self):
+        return create_app(self.config).test_client()
 
 
 class LabelFacet(sorting.FieldFacet):

@@ -1,4 +1,7 @@
-"""Build and question each contender, each step in a process of its own."""
+"""Build each contender in a process of its own, then give them all each question in turn.
+
+Taking turns lets a machine whose speed wanders slow them all alike.
+"""
 
 import pickle
 import sys
@@ -11,11 +14,14 @@ import numpy as np
 import prsearch
 from tests.benchmarks import questions
 from tests.benchmarks.processes import keep_to_one_core, measure, megabytes_in
+from tests.benchmarks.questions import EVERYDAY
 from tests.benchmarks.tables import print_table
 
 # Stock Whoosh takes seconds over some questions, so it gets only the first few of each kind.
 SLOW, SLOW_PER_KIND = "whoosh", 5
 TASKS = ("count", "whole")
+EVERYDAY_TASKS = ("close", "page")  # timed on the everyday questions alone
+USES = ("first use", "warm")
 
 
 def compare(work, data, names, cluster_config, check):
@@ -24,43 +30,42 @@ def compare(work, data, names, cluster_config, check):
         step = max(1, index.count("") // 3000)
         asked = questions.draw([p for n, p in enumerate(index.scan("")) if n % step == 0])
     (work / "questions").write_bytes(pickle.dumps(asked))
-    results = {}
-    for name in names:
-        # With nothing to compare a build with, the product's own index will do.
-        folder = work / name if names != ["prsearch"] else data
-        child = [sys.executable, "-m", __name__, name, folder, work, data, cluster_config or ""]
-        results[name] = {}
-        if folder != data:
-            build = measure(*child, "build")
-            results[name]["build"] = float(build.output), build.megabytes, megabytes_in(folder)
-        for task in TASKS:
-            measure(*child, task)
-            results[name] |= pickle.loads((work / "answers").read_bytes())
+    child = [sys.executable, "-m", __name__, work, data, cluster_config or ""]
+    # With nothing to compare a build with, the product's own index will do.
+    builds = {name: measure(*child, "build", name) for name in names if names != ["prsearch"]}
+    measure(*child, "ask", *names)
+    results = pickle.loads((work / "answers").read_bytes())
+    for name, build in builds.items():
+        results[name]["build"] = float(build.output), build.megabytes, megabytes_in(work / name)
     _print(asked, results)
     if check:
         _check_totals(data, asked, results)
     return results
 
 
-def percentile(times, rank=50, per_kind=None):
-    return float(np.percentile([t for each in times.values() for t in each[:per_kind]], rank))
+def everyday(times):
+    return times[EVERYDAY]
+
+
+def heavy(times, per_kind=None):
+    return [t for kind, each in times.items() if kind != EVERYDAY for t in each[:per_kind]]
+
+
+def percentile(times, rank=50):
+    return float(np.percentile(times, rank))
 
 
 def _print(asked, results):
+    for task in TASKS:
+        names = [name for name in results if (task, "warm") in results[name]]
+        warm, first = ([results[name][task, use] for name in names] for use in reversed(USES))
+        rows = [[kind, *(_spread(times[kind]) for times in warm)] for kind in asked]
+        rows.insert(1, [f"{EVERYDAY}, first use", *(_spread(everyday(times)) for times in first)])
+        rows.append(["all the heavy kinds", *(_spread(heavy(times)) for times in warm)])
+        print_table([f"{task}: median / p95 / slowest, ms", *names], rows)
     builds = [[name, *map(round, r["build"])] for name, r in results.items() if "build" in r]
     if builds:
         print_table(["engine", "build on one core, s", "peak MB", "size MB"], builds)
-    for task in TASKS:
-        names = [name for name in results if (task, "warm") in results[name]]
-        rows = [
-            [kind, *(_spread({kind: results[n][task, "warm"][kind]}) for n in names)]
-            for kind in asked
-        ]
-        rows += [
-            [f"all, {use}", *(_spread(results[n][task, use]) for n in names)]
-            for use in ("warm", "first use")
-        ]
-        print_table([f"{task}: median / p95 / slowest, ms", *names], rows)
 
 
 def _spread(times):
@@ -118,30 +123,36 @@ def _build(contender, data):
         return time.perf_counter() - started - fetching
 
 
-def _ask(contender, task, asked, per_kind):
-    if not hasattr(contender, task):
-        return {}
-    answers = {(task, "totals"): {}}
-    for use in ("first use", "warm"):
-        times = answers[task, use] = {kind: [] for kind in asked}
-        for kind, some in asked.items():
-            for question in some[:per_kind]:
-                started = time.perf_counter()
-                answers[task, "totals"][question] = getattr(contender, task)(question)
-                times[kind].append(1000 * (time.perf_counter() - started))
-    return answers
+def _ask(contenders, asked):
+    results = {name: {} for name in contenders}
+    for use, (kind, some) in product(USES, asked.items()):
+        tasks = TASKS + (EVERYDAY_TASKS if kind == EVERYDAY else ())
+        # One task at a time, or the next would find the question's data in the processor's cache.
+        for task, (number, question), name in product(tasks, enumerate(some), contenders):
+            ask = getattr(contenders[name], task, None)
+            if ask and (name != SLOW or number < SLOW_PER_KIND):
+                # Processor time leaves out other programs, but would leave out a cluster too.
+                clock = time.perf_counter if name == "opensearch" else time.process_time
+                started = clock()
+                total = ask(question)
+                spent = 1000 * (clock() - started)
+                results[name].setdefault((task, use), {}).setdefault(kind, []).append(spent)
+                results[name].setdefault((task, "totals"), {})[question] = total
+    return results
 
 
-def _child(name, folder, work, data, cluster_config, step):
+def _child(work, data, cluster_config, step, *names):
     keep_to_one_core()
-    work = Path(work)
-    contender = _contender(name, Path(folder), cluster_config)
+    work, is_alone = Path(work), step == "ask" and names == ("prsearch",)
+    contenders = {
+        name: _contender(name, Path(data) if is_alone else work / name, cluster_config)
+        for name in names
+    }
     if step == "build":
-        print(_build(contender, data))
+        print(_build(*contenders.values(), data))
     else:
         asked = pickle.loads((work / "questions").read_bytes())
-        answers = _ask(contender, step, asked, SLOW_PER_KIND if name == SLOW else None)
-        (work / "answers").write_bytes(pickle.dumps(answers))
+        (work / "answers").write_bytes(pickle.dumps(_ask(contenders, asked)))
 
 
 if __name__ == "__main__":

@@ -22,7 +22,6 @@ class Fts5Index:
         CREATE VIRTUAL TABLE texts USING fts5(
             title, body, comments, tokenize='porter unicode61' {options}
         );
-        INSERT INTO texts (texts, rank) VALUES ('rank', 'bm25({weights})');
     """
     INDEXES = """
         CREATE INDEX by_author ON pulls (author);
@@ -30,10 +29,11 @@ class Fts5Index:
         INSERT INTO texts (texts) VALUES ('optimize');
         ANALYZE;
     """
-    # The text is matched once, and counted from a table of the matches.
-    FACETS = """
-        WITH found AS MATERIALIZED (SELECT key, author, outcome {source})
+    # The text is matched once, into a table that gives the total, the top ten and the facets.
+    SEARCH = """
+        WITH found AS MATERIALIZED (SELECT key, author, outcome, {order} AS place {source})
         SELECT 'total', NULL, count(*) FROM found
+        UNION ALL SELECT * FROM (SELECT 'hit', key, place FROM found ORDER BY place LIMIT 10)
         UNION ALL SELECT * FROM (SELECT 'author', author, count(*) FROM found
                                  GROUP BY 2 ORDER BY 3 DESC LIMIT 10)
         UNION ALL SELECT 'outcome', outcome, count(*) FROM found GROUP BY 2
@@ -47,7 +47,7 @@ class Fts5Index:
 
     def load(self, rows, options=""):
         run = self.database.execute
-        self.database.executescript(self.SCHEMA.format(options=options, weights=_WEIGHTS))
+        self.database.executescript(self.SCHEMA.format(options=options))
         for key, row in enumerate(rows):
             row["key"] = key
             run("INSERT INTO pulls VALUES (:key, :id, :author, :outcome, :date)", row)
@@ -73,17 +73,17 @@ class Fts5Index:
         source = f"FROM {tables} WHERE " + " AND ".join(sql for sql, on in conditions.items() if on)
         match = " ".join(text) + (f' NOT "{q.without}"' if q.without else "")
         values = {"text": match, "author": q.author, "label": q.label}
-        shown = f"title, {SNIPPET}" if snippets and q.has_text else "title, body, comments"
+        order = "-date" if q.by_date else f"bm25(texts, {_WEIGHTS})"
         run = self.database.execute
-        # `rank` scores every match before any filter, and another order makes a snippet of each.
-        if q.by_date or q.year:
-            order = "date DESC" if q.by_date else f"bm25(texts, {_WEIGHTS})"
-            which = "texts MATCH :text AND rowid = :key" if SNIPPET in shown else "rowid = :key"
-            for (key,) in run(f"SELECT key {source} ORDER BY {order} LIMIT 10", values):
-                run(f"SELECT {shown} FROM texts WHERE {which}", values | {"key": key}).fetchall()
+        rows = run(self.SEARCH.format(order=order, source=source), values).fetchall()
+        if snippets and q.has_text:
+            shown = f"SELECT title, {SNIPPET} FROM texts WHERE texts MATCH :text AND rowid = :key"
         else:
-            run(f"SELECT {shown} {source} ORDER BY rank LIMIT 10", values).fetchall()
-        return run(self.FACETS.format(source=source), values).fetchall()[0][2]
+            shown = "SELECT title, body, comments FROM texts WHERE rowid = :key"
+        for kind, key, _ in rows:
+            if kind == "hit":
+                run(shown, values | {"key": key}).fetchall()
+        return rows[0][2]
 
     def whole(self, question):
         return self.count(question, snippets=True)

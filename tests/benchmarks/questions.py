@@ -5,14 +5,19 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
 
 from prsearch.fields import TEXT_FIELDS, login_key, plain_key
+from prsearch.query.resolver import resolve
 from prsearch.query.syntax import quote
+from prsearch.query.tree import Word
 from prsearch.text.folding import stem
 from prsearch.text.tokenizer import tokens
 
 _PLAIN_WORD = re.compile(r"(?<!\S)[a-z]{2,}(?!\S)")
 _PLAIN_PAIR = re.compile(r"(?<!\S)([a-z]{2,}) ([a-z]{2,})(?!\S)")
+EVERYDAY = "everyday"  # the other kinds are each heavy in their own way
+EVERYDAY_QUESTIONS = 200
 _SAMPLE = 3000  # pull requests that words are drawn from
 
 
@@ -61,18 +66,25 @@ def draw(pulls, per_kind=30, seed=0):
     rng = random.Random(seed)
     pulls = rng.sample(pulls, min(len(pulls), _SAMPLE))
     texts = [f"{pull.title}\n{pull.body}" for pull in pulls]
-    words = [w for w, _ in Counter(w for t in texts for w in _PLAIN_WORD.findall(t)).most_common()]
+    words = [w for w, _ in Counter(w for t in texts for w in _plain_words(t)).most_common()]
     pairs = [p for p, _ in Counter(p for t in texts for p in _PLAIN_PAIR.findall(t)).most_common()]
-    titles = [found for p in pulls if len(found := _PLAIN_WORD.findall(p.title)) > 2]
+    titles = [(p, found) for p in pulls if len(found := _plain_words(p.title.lower())) > 2]
     common, middling, rare = words[:100], words[100:1000] or words, words[1000:] or words
     authors = [login_key(p.author) for p in pulls if p.author]
     labels = [plain_key(label) for p in pulls for label in p.labels]
     years = [p.date.year for p in pulls if p.date]
     pick = rng.choice
+
+    def everyday():
+        """One to three words of a title, and for a quarter of them its author."""
+        pull, title = pick(titles)
+        author = login_key(pull.author or "") if rng.random() < 0.25 else ""
+        return Question(tuple(rng.sample(title, rng.randint(1, 3))), author=author)
+
     makers = {
+        EVERYDAY: everyday,
         "rare word": lambda: Question((pick(rare),)),
         "common word": lambda: Question((pick(common),)),
-        "several words": lambda: Question(tuple(rng.sample(pick(titles), pick([2, 3])))),
         "phrase": lambda: Question(phrase=pick(pairs)),
         "common phrase": lambda: Question(phrase=pick(pairs[:50])),
         "prefix": lambda: Question(prefix=pick(middling)[:4]),
@@ -86,10 +98,21 @@ def draw(pulls, per_kind=30, seed=0):
         "date range": lambda: Question((pick(middling),), year=pick(years)),
         "sort": lambda: Question((pick(middling),), newest_first=True),
     }
+    counts = dict.fromkeys(makers, per_kind) | {EVERYDAY: EVERYDAY_QUESTIONS}
     return {
-        kind: list(dict.fromkeys(make() for _ in range(20 * per_kind)))[:per_kind]
+        kind: list(dict.fromkeys(make() for _ in range(20 * counts[kind])))[: counts[kind]]
         for kind, make in makers.items()
     }
+
+
+def _plain_words(text):
+    return list(filter(_is_one_word, _PLAIN_WORD.findall(text)))
+
+
+@cache
+def _is_one_word(word):
+    """Not one such as "dont", for which prsearch also seeks another spelling."""
+    return isinstance(resolve(word).node, Word)
 
 
 def count_by_brute_force(pulls, questions):
