@@ -16,6 +16,7 @@ import prsearch
 from tests.benchmarks import commands, corpus, engines
 from tests.benchmarks.engines import SLOW_PER_KIND, everyday, heavy, percentile
 from tests.benchmarks.processes import PRSEARCH, measure, megabytes_in, quickest
+from tests.benchmarks.questions import EVERYDAY, SENTENCE
 from tests.benchmarks.tables import print_table
 
 
@@ -40,21 +41,22 @@ def options():
 
 def everyday_ratios(results):
     """Each is the first one's time over the second one's."""
-    pairs = [
-        ("fts5", "whole", "prsearch", "whole"),
-        ("fts5", "count", "prsearch", "count"),
-        ("prsearch", "count", "tantivy", "count"),
-        ("whoosh", "count", "prsearch", "count"),
-        ("opensearch", "whole", "prsearch", "whole"),
-        ("prsearch", "close", "prsearch", "whole"),
-        ("prsearch", "page", "prsearch", "whole"),
+    rows = [
+        (EVERYDAY, "fts5", "whole", "prsearch", "whole"),
+        (EVERYDAY, "fts5", "count", "prsearch", "count"),
+        (EVERYDAY, "prsearch", "count", "tantivy", "count"),
+        (EVERYDAY, "whoosh", "count", "prsearch", "count"),
+        (EVERYDAY, "opensearch", "whole", "prsearch", "whole"),
+        (EVERYDAY, "prsearch", "page", "prsearch", "whole"),
+        (EVERYDAY, "prsearch", "close", "prsearch", "whole"),
+        (SENTENCE, "prsearch", "close", "prsearch", "whole"),
     ]
-    for (first, task, second, other_task), rank in product(pairs, (50, 95)):
+    for (kind, first, task, second, other_task), rank in product(rows, (50, 95)):
         if first in results and second in results:
-            slow = everyday(results[first][task, "warm"])
-            quick = everyday(results[second][other_task, "warm"])[: len(slow)]
-            name = f"everyday p{rank}, {first} {task} / {second} {other_task}"
-            yield name, percentile(slow, rank) / percentile(quick, rank)
+            over = results[first][task, "warm"][kind]
+            under = results[second][other_task, "warm"][kind][: len(over)]
+            name = f"{kind} p{rank}, {first} {task} / {second} {other_task}"
+            yield name, percentile(over, rank) / percentile(under, rank)
 
 
 def other_ratios(results):

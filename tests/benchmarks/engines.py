@@ -14,13 +14,13 @@ import numpy as np
 import prsearch
 from tests.benchmarks import questions
 from tests.benchmarks.processes import keep_to_one_core, measure, megabytes_in
-from tests.benchmarks.questions import EVERYDAY
+from tests.benchmarks.questions import EVERYDAY, SENTENCE
 from tests.benchmarks.tables import print_table
 
 # Stock Whoosh takes seconds over some questions, so it gets only the first few of each kind.
 SLOW, SLOW_PER_KIND = "whoosh", 5
 TASKS = ("count", "whole")
-EVERYDAY_TASKS = ("close", "page")  # timed on the everyday questions alone
+FURTHER_TASKS = {EVERYDAY: ("close", "page"), SENTENCE: ("close",)}
 USES = ("first use", "warm")
 
 
@@ -126,7 +126,7 @@ def _build(contender, data):
 def _ask(contenders, asked):
     results = {name: {} for name in contenders}
     for use, (kind, some) in product(USES, asked.items()):
-        tasks = TASKS + (EVERYDAY_TASKS if kind == EVERYDAY else ())
+        tasks = TASKS + FURTHER_TASKS.get(kind, ())
         # One task at a time, or the next would find the question's data in the processor's cache.
         for task, (number, question), name in product(tasks, enumerate(some), contenders):
             ask = getattr(contenders[name], task, None)

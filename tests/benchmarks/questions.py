@@ -18,6 +18,7 @@ _PLAIN_WORD = re.compile(r"(?<!\S)[a-z]{2,}(?!\S)")
 _PLAIN_PAIR = re.compile(r"(?<!\S)([a-z]{2,}) ([a-z]{2,})(?!\S)")
 EVERYDAY = "everyday"  # the other kinds are each heavy in their own way
 EVERYDAY_QUESTIONS = 200
+SENTENCE = "sentence"
 _SAMPLE = 3000  # pull requests that words are drawn from
 
 
@@ -69,6 +70,7 @@ def draw(pulls, per_kind=30, seed=0):
     words = [w for w, _ in Counter(w for t in texts for w in _plain_words(t)).most_common()]
     pairs = [p for p, _ in Counter(p for t in texts for p in _PLAIN_PAIR.findall(t)).most_common()]
     titles = [(p, found) for p in pulls if len(found := _plain_words(p.title.lower())) > 2]
+    long_titles = [title for _, title in titles if len(title) >= 5]
     common, middling, rare = words[:100], words[100:1000] or words, words[1000:] or words
     authors = [login_key(p.author) for p in pulls if p.author]
     labels = [plain_key(label) for p in pulls for label in p.labels]
@@ -83,6 +85,7 @@ def draw(pulls, per_kind=30, seed=0):
 
     makers = {
         EVERYDAY: everyday,
+        SENTENCE: lambda: Question(tuple(pick(long_titles)[:8])),
         "rare word": lambda: Question((pick(rare),)),
         "common word": lambda: Question((pick(common),)),
         "phrase": lambda: Question(phrase=pick(pairs)),

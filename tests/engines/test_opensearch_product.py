@@ -8,8 +8,8 @@ from click.testing import CliRunner
 from prsearch.cli import main
 from prsearch.config import Config
 from prsearch.sample import SAMPLE_FILE
-from prsearch.search import Index, explore
-from prsearch.search.advice import advise
+from prsearch.search import Index, facets
+from prsearch.search.advice import suggest
 from prsearch.web import create_app
 from tests.engines.cluster import SHARDS
 from tests.tools import free_port
@@ -47,11 +47,11 @@ def test_a_rebuild_moves_every_view_to_the_cluster(run, configure, cluster_url, 
             found, wanted = cluster.search(query, limit=100), whoosh.search(query, limit=100)
             assert (found.total, found.facets) == (wanted.total, wanted.facets), query
             assert {hit.pull.id: hit for hit in found.hits} == {h.pull.id: h for h in wanted.hits}
-            assert explore.breakdown(cluster, query) == explore.breakdown(whoosh, query)
+            assert facets.filters(cluster, query, found) == facets.filters(whoosh, query, wanted)
         pull = whoosh.search("").hits[0].pull
         word = max(pull.title.lower().split(), key=len)
         slip = word[1] + word[0] + word[2:]
-        assert advise(cluster, slip).spellings[0] == advise(whoosh, slip).spellings[0]
+        assert suggest(cluster, slip, 0)[0] == suggest(whoosh, slip, 0)[0]
         assert cluster.similar(pull.title).hits[0].pull == pull
 
     on_cluster, on_whoosh = (create_app(config).test_client() for config in (stateless, local))
