@@ -29,7 +29,3 @@ def open_text(binary: IO[bytes], encoding: str, head: bytes) -> io.TextIOWrapper
 
 def to_text(data: bytes) -> str:
     return data.decode(encoding_of(data[:HEAD_BYTES]) or "utf-8", "replace")
-
-
-def decode(head: bytes, chunks: list[bytes]) -> list[str]:
-    return [to_text(b"".join(chunks))]

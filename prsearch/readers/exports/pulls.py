@@ -143,7 +143,8 @@ def _read(
     if "forge_state" in facts:  # our own export, where an empty list may be an unknown one
         host = host or values.name(get("host"))
         for fact in [fact for fact, value in facts.items() if value == []]:
-            del facts[fact]
+            if fact not in ("areas", "kinds"):  # these are worked out, so never unknown
+                del facts[fact]
     if "state" not in facts and "closed_at" in payload and "type" in payload:  # a migration archive
         facts["state"] = "closed" if "closed" in facts else "open"
     stated_repo = values.repository(get("repo")) or values.repository(get("own_repo"))

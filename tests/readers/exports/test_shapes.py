@@ -306,3 +306,8 @@ def test_our_own_record_is_read_without_its_default_keys():
     record = read_payload(own | {"timeline": [{"kind": "reverted", "reason": "It cracked."}]})
     assert (record.state, record.merged, record.kinds) == (None, day(2), ("fix",))
     assert (record.area_origins, record.events[0].reason) == ({"glaze": "its paths"}, "It cracked.")
+
+
+def test_an_empty_list_of_our_own_is_unknown_unless_it_is_worked_out():
+    record = read_payload(gh_pull(forge_state="open", labels=[], areas=[], kinds=[]))
+    assert (record.labels, record.areas, record.kinds) == (None, (), ())
