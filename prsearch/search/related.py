@@ -17,6 +17,7 @@ from prsearch.query.syntax import quote
 from prsearch.query.tree import Keyword, Node, all_of, any_of
 from prsearch.search.discussion import comment_anchor
 from prsearch.search.index import Index
+from prsearch.search.reading import words_to_mark
 from prsearch.search.snippets import marker_for
 from prsearch.text.marking import Marker
 
@@ -102,7 +103,7 @@ def query_for(index: Index, name: str) -> str | None:
 def marker(index: Index, query: str) -> Marker:
     """Finds the query's words in any text. A wrong query marks nothing, and is no failure."""
     try:
-        return marker_for(index.resolve(query).words)
+        return marker_for(words_to_mark(index, query))
     except QueryError:
         return marker_for(())
 

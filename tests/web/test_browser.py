@@ -9,7 +9,10 @@ from tests.tools import node_package, program
 from tests.web.site import MARKUP, TOKEN, app_for, at, long_discussion, pull, served, write_index
 
 PHONE = {"viewport": {"width": 320, "height": 640}, "is_mobile": True, "has_touch": True}
-VIEWS = ["/", "/?q=shader+-author:cy+path:src/", "/?q=alocator+leak", "/pull/1?q=shader", "/syntax"]
+VIEWS = [
+    *("/", "/?q=shader+-author:cy+path:src/", "/?q=allocator+leak+parser", "/?q=alocator"),
+    *("/pull/1?q=shader", "/syntax"),
+]
 
 expect.set_options(timeout=20_000)
 

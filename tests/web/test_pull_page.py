@@ -59,7 +59,8 @@ def test_a_result_of_any_id_leads_to_its_page(tmp_path, name):
 
 
 def test_the_querys_words_are_marked_inside_the_markdown(kiln_client):
-    page = view(kiln_client, "/pull/1", q="shader eviction flamegraph pipeline")
+    page = view(kiln_client, "/pull/1", q="the shader eviction flamegraph pipeline")
+    assert texts(page, "#comment-1 mark") == ["flamegraph"]
     assert texts(page, ".prose strong mark") == ["shader"]
     jumps = page.select(".conversation h2 a, #comment-0 .onward")
     assert [link["href"] for link in jumps] == ["#comment-0", "#comment-1"]

@@ -167,7 +167,7 @@ def _merged(pull: PullRequest) -> datetime | None:
 def _text_match(snippet: Snippet, issue: str) -> Json:
     in_comment = snippet.field == "comment"
     return {
-        "object_url": (snippet.url if in_comment else None) or issue,
+        "object_url": (snippet.url if snippet.field in ("comment", "issue") else None) or issue,
         "object_type": "IssueComment" if in_comment else "Issue",
         "property": "title" if snippet.field == "title" else "body",
         "fragment": snippet.text,
