@@ -83,7 +83,7 @@ def _summary(results: Results, offset: int) -> str:
         return "No pull request matches."
     shown, counts = len(results.hits), counted(results.total)
     if results.close:
-        whole = "this text" if results.read_as else "every word"
+        whole = "this text" if results.is_paste else "every word"
         counts = f"{results.listed:,}: {results.total:,} with {whole}, and {results.close:,} close"
     return (
         f"{offset + 1:,} to {offset + shown:,} of {counts}"

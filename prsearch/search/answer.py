@@ -88,9 +88,9 @@ def answer(index: Index, question: Question) -> Answer:
     found = Answer(results=results, searched=searched, query=results.read_as or searched)
     if results.read_as:
         found.other_reading = as_query(index, searched)
-    elif typing and question.browsing:
+    if typing and question.browsing and not results.is_paste:
         # Links add to the end of the query, where a half-typed word would stop being a prefix.
-        found.query = settled(index, searched, results.total).strip()
+        found.query = settled(index, found.query, results.total).strip()
     _add_extras(index.view(index.deadline.sooner(EXTRAS_SECONDS)), question, found)
     return found
 
@@ -113,7 +113,7 @@ def _add_extras(index: Index, question: Question, found: Answer) -> None:
         if is_first_page and not question.query.strip():
             found.examples = in_time("examples", lambda: home_examples(index)) or []
     # Pasted text has no slips to mend, but a filter beside it may leave nothing.
-    if question.close and is_first_page and not (results.read_as and results.hits):
+    if question.close and is_first_page and not (results.is_paste and results.hits):
         query = results.read_as or found.searched
         found.advice = in_time("advice", lambda: suggest(index, query, results.total)) or []
 

@@ -16,7 +16,7 @@ from prsearch.query import references
 from prsearch.query.tree import Boost, Node, Not, Nothing, Phrase, Pin, Prefer, Word, all_of, any_of
 from prsearch.query.words import wanted_words
 from prsearch.search.reading import Reading
-from prsearch.search.results import Hit
+from prsearch.search.results import Results, named_facets
 from prsearch.search.similar import closest, pulls_with_ids, with_ids
 from prsearch.search.snippets import Words, excerpted
 from prsearch.search.telling import TellingWords, telling_words, without_fillers
@@ -30,14 +30,8 @@ _PRECISE_WORDS = 2
 _VERBATIM_TERMS = 4  # fewer stand side by side by chance
 _MOST_REPORTED = 24  # words. Of a longer text, a hit is said to lack only the telling ones
 _MOST_MARKED = 8  # words, outside the title
-_WHOLE_WORD = 0.5  # what a word such as `wallet_basic.py` adds to the scores of its parts
+_WHOLE_WORD = 0.25  # what a word such as `wallet_basic.py` adds to the scores of its parts
 _LEAST_COSINE = 0.3  # for a hit that only embeddings find
-
-
-class Listing(NamedTuple):
-    matches: Matches  # for the total and the facets, which count full matches alone
-    hits: list[Hit]
-    close: int  # how many close matches all pages have together
 
 
 class _Row(NamedTuple):
@@ -48,12 +42,12 @@ class _Row(NamedTuple):
 
 
 class Lister:
-    def __init__(self, index: "Index", reading: Reading, notices: list[str]) -> None:
+    def __init__(self, index: "Index", reading: Reading) -> None:
         self._index, self._snapshot = index, index.snapshot()
         self._reading, self._full = reading, reading.full
-        self._notices = notices
+        self._notices = index.notices(reading.full)
 
-    def page(self, offset: int, limit: int, facets: tuple[Facet, ...]) -> Listing:
+    def page(self, offset: int, limit: int, facets: tuple[Facet, ...]) -> Results:
         listed = self._full_first if self._is_precise() else self._best_first
         matches, rows, close = listed(offset, limit, facets)
         marked = [(row.pull, self._marked(row)) for row in rows]
@@ -62,14 +56,22 @@ class Lister:
             replace(hit, missing=row.missing, is_close=row.is_close)
             for hit, row in zip(hits, rows, strict=True)
         ]
-        return Listing(matches, hits, close)
+        return Results(
+            matches.total,
+            hits,
+            named_facets(matches),
+            self._notices,
+            close=close,
+            read_as=self._reading.read_as,
+            is_paste=self._reading.is_paste,
+        )
 
     # The two orders.
 
     def _is_precise(self) -> bool:
         words, rest = self._reading.words, self._reading.rest
         is_short = len(words) + bool(rest.words) <= _PRECISE_WORDS
-        is_exact = self._reading.paste or self._full.speakers or any(map(_is_name, words))
+        is_exact = self._reading.is_paste or self._full.speakers or any(map(_is_name, words))
         return bool(is_short or is_exact or self._full.sort.field)
 
     def _full_first(
@@ -78,7 +80,7 @@ class Lister:
         """The full matches in their usual order. If they are few, close ones follow."""
         request = Request(self._full.node, self._full.sort, offset, limit, facets)
         matches = self._snapshot.search(request)
-        rows = [_Row(pull, is_verbatim=bool(self._reading.paste)) for pull in matches.pulls]
+        rows = [_Row(pull, is_verbatim=self._reading.is_paste) for pull in matches.pulls]
         if matches.total >= self._enough():
             return matches, rows, 0
         best = self._best(BEST - matches.total, Not(self._full.node))

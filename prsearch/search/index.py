@@ -13,12 +13,12 @@ from prsearch.engines.protocol import Facet, Request, Snapshot
 from prsearch.errors import NotFoundError, QueryError
 from prsearch.model import IndexInfo, PullRequest
 from prsearch.query import references
-from prsearch.query.qualifiers import Context
 from prsearch.query.resolver import NEWEST_FIRST, Query, resolve
 from prsearch.query.tree import Everything, Keyword, Node, Nothing, any_of
+from prsearch.query.values import Context
 from prsearch.search.close import Lister
 from prsearch.search.reading import read
-from prsearch.search.results import Results
+from prsearch.search.results import Results, named_facets
 from prsearch.search.similar import Embeddings, find_similar
 from prsearch.search.snippets import excerpted
 from prsearch.search.staleness import stale_notices
@@ -76,18 +76,13 @@ class Index:
             raise QueryError("The limit and the offset must be 0 or more.")
         view, wanted = self.view(), _ALL_FACETS if facets else ()
         if close:
-            reading = read(view, query, typing=typing)
-            notices = view.notices(reading.full)
-            matches, hits, others = Lister(view, reading, notices).page(offset, limit, wanted)
-            read_as = reading.paste.query if reading.paste else None
-        else:
-            resolved, others, read_as = view.resolve(query, typing=typing), None, None
-            request = Request(resolved.node, resolved.sort, offset, limit, wanted)
-            matches, notices = view.snapshot().search(request), view.notices(resolved)
-            marked = [(pull, resolved.words) for pull in matches.pulls]
-            hits = excerpted(marked, resolved, view.deadline, notices)
-        counts = {name: matches.facets[f.name] for name, f in fields.FACETS.items() if facets}
-        return Results(matches.total, hits, counts, notices, close=others, read_as=read_as)
+            return Lister(view, read(view, query, typing=typing)).page(offset, limit, wanted)
+        resolved = view.resolve(query, typing=typing)
+        request = Request(resolved.node, resolved.sort, offset, limit, wanted)
+        matches, notices = view.snapshot().search(request), view.notices(resolved)
+        marked = [(pull, resolved.words) for pull in matches.pulls]
+        hits = excerpted(marked, resolved, view.deadline, notices)
+        return Results(matches.total, hits, named_facets(matches), notices)
 
     def count(self, query: str, *, typing: bool = False) -> int:
         node = self.resolve(query, typing=typing).node

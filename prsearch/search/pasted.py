@@ -1,6 +1,8 @@
 """Tell a pasted error from a query. In `cannot find -lQtTest`, the dash excludes nothing."""
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -9,8 +11,8 @@ from prsearch.engines.protocol import Request
 from prsearch.errors import QueryError
 from prsearch.fields import TEXT_FIELDS
 from prsearch.query import syntax
-from prsearch.query.syntax import Negation, Part, Qualifier, Text
-from prsearch.query.tree import Nothing
+from prsearch.query.syntax import Group, Negation, Part, Qualifier, Text
+from prsearch.search.telling import FILLERS
 from prsearch.text.tokenizer import query_terms
 
 if TYPE_CHECKING:
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
 
 _LEAST_PARTS = 3  # `crash -wallet` is a query, even if someone once wrote just that
 _OUTPUT_PARTS, _OUTPUT_CODE = 10, 3  # so many parts, so many with code in them, are output
+_SENTENCE_WORDS, _MOST_PARTS = 2, 40
+_OPTION_SHARE = 0.5  # of the best matches of a word, so many write it with a dash
 _RECORDS_READ = 10
 
 _CODE = re.compile(r"[:/\\=_(){}<>\[\]]")
@@ -67,18 +71,58 @@ def as_query(index: "Index", typed: str) -> str | None:
     return query
 
 
+def without_option_dashes(index: "Index", typed: str) -> str:
+    """In "Setting -maxcache to zero crashes", the dash is part of an option's name.
+
+    That takes a sentence around the word, and a project that often writes it with its dash.
+    People put exclusions last, so there only "with -maxcache" or the like is a sentence.
+    """
+    if _is_bracketed(typed):
+        return typed
+    parts = list(plain_parts(syntax.parse(typed)))
+    words = [part for part in parts if isinstance(part, Text)]
+    for before, part in reversed(list(pairwise([None, *parts[:_MOST_PARTS]]))):
+        word = part.part if isinstance(part, Negation) and typed[part.span[0]] == "-" else None
+        if isinstance(word, Text) and not word.quoted and len(words) >= _SENTENCE_WORDS:
+            follows_filler = isinstance(before, Text) and before.text.lower() in FILLERS
+            if (follows_filler or word.span < words[-1].span) and _is_option(index, word.text):
+                typed = typed[: part.span[0]] + typed[word.span[0] :]
+    return typed
+
+
+def plain_parts(part: Part) -> Iterator[Part]:
+    """The parts that every match satisfies, also those in brackets."""
+    if isinstance(part, Group) and len(part.alternatives) == 1:
+        for child in part.alternatives[0]:
+            yield from plain_parts(child)
+    else:
+        yield part
+
+
+def _is_option(index: "Index", word: str) -> bool:
+    name = re.split(r"[^\w-]", word)[0].lower()
+    dashed = re.compile(rf"(?<![\w-])--?{re.escape(name)}\b", re.IGNORECASE)
+    uses = [any(map(dashed.search, texts)) for texts in _texts_holding(index, name)]
+    return bool(uses) and sum(uses) >= _OPTION_SHARE * len(uses)
+
+
 def _occurs(index: "Index", text: str) -> bool:
     """Whether a pull request holds the text with its punctuation, which the index ignores."""
-    node = index.resolve(Paste(text).query).node if query_terms(text) else Nothing()
     wanted = _essence(text)
-    anchor = max(re.findall(r"\w+", text), key=len, default="").lower()
     return any(
-        wanted in _essence(written)
-        for pull in index.snapshot().search(Request(node, limit=_RECORDS_READ)).pulls
-        for field in TEXT_FIELDS
-        for written in field.texts(pull)
-        if anchor in written.lower()
+        wanted in _essence(written) for texts in _texts_holding(index, text) for written in texts
     )
+
+
+def _texts_holding(index: "Index", text: str) -> Iterator[Iterator[str]]:
+    """For each of the best matches of a phrase, those of its texts that may hold it."""
+    if not query_terms(text):
+        return
+    longest = max(re.findall(r"\w*", text), key=len).lower()
+    request = Request(index.resolve(Paste(text).query).node, limit=_RECORDS_READ)
+    for pull in index.snapshot().search(request).pulls:
+        texts = (written for field in TEXT_FIELDS for written in field.texts(pull))
+        yield (written for written in texts if longest in written.lower())
 
 
 def _essence(text: str) -> str:
@@ -125,8 +169,13 @@ def _has_syntax(text: str) -> bool:
 def _is_output(text: str) -> bool:
     leaves = _leaves(text)
     code = [leaf for leaf in leaves if isinstance(leaf, Text) and _CODE.search(leaf.text)]
-    is_bracketed = text.startswith("(") and text.endswith(")")
-    return len(leaves) >= _OUTPUT_PARTS and len(code) >= _OUTPUT_CODE and not is_bracketed
+    return len(leaves) >= _OUTPUT_PARTS and len(code) >= _OUTPUT_CODE and not _is_bracketed(text)
+
+
+def _is_bracketed(text: str) -> bool:
+    """Whether it is the other reading, perhaps with filters added since."""
+    first, *others = [part for parts in syntax.parse(text).alternatives for part in parts] or [None]
+    return isinstance(first, Group) and (text.endswith(")") or all(map(_is_filter, others)))
 
 
 def _fails(index: "Index", typed: str, paste: Paste) -> bool:

@@ -1,6 +1,6 @@
 """How the search box reads what was typed: the plain words, which a hit may lack, and the rest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -9,7 +9,7 @@ from prsearch.query import syntax
 from prsearch.query.resolver import Query
 from prsearch.query.tree import Node
 from prsearch.query.words import meaning
-from prsearch.search.pasted import Paste, as_paste
+from prsearch.search.pasted import as_paste, plain_parts, without_option_dashes
 from prsearch.search.snippets import Words
 from prsearch.search.telling import telling_words, without_fillers
 
@@ -25,33 +25,38 @@ class Reading(Struct, frozen=True):
     rest: Query  # filters, phrases, exclusions, alternatives and `+words`, which always hold
     words: dict[str, Node]  # each plain word as it was typed, and what it finds
     text: str  # the plain words in a row
-    paste: Paste | None = None
+    read_as: str | None  # the query of `full`, if some of what was typed is read as text
+    is_paste: bool  # all of it is, so a full match has the words in a row
 
 
 def read(index: "Index", typed: str, *, typing: bool) -> Reading:
     unfinished = None
     if paste := as_paste(index, typed):
-        full, rest = index.resolve(paste.query), index.resolve(paste.filters)
+        query = paste.query
+        full, rest = index.resolve(query), index.resolve(paste.filters)
         pieces = paste.text.split()
     else:
-        full, plain, blanked = index.resolve(typed, typing=typing), _plain_words(typed), typed
+        query = blanked = without_option_dashes(index, typed)
+        full, plain = index.resolve(query, typing=typing), _plain_words(query)
         for start, end in (word.span for word in plain):
             blanked = blanked[:start] + " " * (end - start) + blanked[end:]
         rest, pieces = index.resolve(blanked, typing=typing), [word.text for word in plain]
-        if typing and plain and plain[-1].span[1] == len(typed):
+        if typing and plain and plain[-1].span[1] == len(query):
             unfinished = pieces[-1]
     words = {
         piece.strip(_PUNCTUATION): node
         for piece in pieces
         if (node := meaning(piece, full.fields, exact=False, unfinished=piece == unfinished))
     }
-    return Reading(full, rest, words, " ".join(pieces), paste)
+    return Reading(
+        full, rest, words, " ".join(pieces), query if query != typed else None, bool(paste)
+    )
 
 
 def words_to_mark(index: "Index", typed: str) -> Words:
     """What a pull request's page marks for a search."""
     reading = read(index, typed, typing=False)
-    if not reading.paste:
+    if not reading.is_paste:
         return without_fillers(reading.full.words)
     return (*reading.full.words, *telling_words(index.snapshot(), reading.text).words[:_MARKED])
 
@@ -67,11 +72,5 @@ def requiring(typed: str, missing: Sequence[str], *, is_paste: bool) -> str:
 
 
 def _plain_words(typed: str) -> list[syntax.Text]:
-    def within(part: syntax.Part) -> Iterator[syntax.Text]:
-        if isinstance(part, syntax.Group) and len(part.alternatives) == 1:
-            for child in part.alternatives[0]:
-                yield from within(child)
-        elif isinstance(part, syntax.Text) and not (part.quoted or part.text.startswith("+")):
-            yield part
-
-    return list(within(syntax.parse(typed)))
+    texts = (part for part in plain_parts(syntax.parse(typed)) if isinstance(part, syntax.Text))
+    return [text for text in texts if not (text.quoted or text.text.startswith("+"))]

@@ -4,7 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from prsearch.engines.protocol import Count
+from prsearch.engines.protocol import Count, Matches
+from prsearch.fields import FACETS
 from prsearch.model import PullRequest, Span
 
 
@@ -35,7 +36,8 @@ class Results(Struct, frozen=True):
     notices: list[str]
     mode: Literal["lexical", "hybrid"] | None = None  # how similar ones were ranked
     close: int | None = None  # how many close matches all pages have, if they were asked for
-    read_as: str | None = None  # the query that `total` counts, if pasted text was read as text
+    read_as: str | None = None  # the query that `total` counts, if syntax was read as text
+    is_paste: bool = False  # all of it was, and `total` counts those that hold that text
 
     @property
     def listed(self) -> int:
@@ -43,20 +45,9 @@ class Results(Struct, frozen=True):
         return self.total + (self.close or 0)
 
 
-class Alternative(Struct, frozen=True):
-    """Another query to try, and how many it finds."""
-
-    change: str  # the part that is dropped, or the new spelling
-    query: str
-    total: int
-
-
-class Advice(Struct, frozen=True):
-    """Ways on from a search that found nothing."""
-
-    spellings: list[Alternative]
-    without: list[Alternative]
-    closest: list[Hit]  # not true matches
+def named_facets(matches: Matches) -> dict[str, list[Count]]:
+    """An engine counts by field, and results give the counts by the facet's name."""
+    return {name: matches.facets[field.name] for name, field in FACETS.items() if matches.facets}
 
 
 class Completion(Struct, frozen=True):

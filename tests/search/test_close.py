@@ -38,6 +38,7 @@ PULLS = [
     pull(8, "A slow wheel, and a leak not fixed today", state="open"),
     pull(9, "Retry the probe", body=TRACEBACK.format("amy", 71)),
     pull(10, "Check dates", body="fatal: bad value created:never in header"),
+    pull(11, "Refuse a zero -maxheat"),
     *(pull(n, f"Sweep the studio floor, round {n}", author="dee") for n in range(100, 112)),
     *(pull(n, f"Sweep the studio {n}", author="dee") for n in range(200, 206)),
 ]
@@ -145,6 +146,21 @@ def test_text_that_occurs_as_typed_is_read_as_text(index, text, number):
 def test_syntax_that_is_meant_stays_syntax(index, query):
     results = index.search(query, close=True)
     assert (results.read_as, results.total) == (None, index.count(query))
+
+
+@pytest.mark.parametrize(
+    ("query", "read_as"),
+    [
+        ("setting -maxheat to zero fails", "setting maxheat to zero fails"),
+        ("it fails with -maxheat=0 author:amy", "it fails with maxheat=0 author:amy"),
+        ("zero fails -maxheat", None),
+        ("-maxheat zero", None),
+        ("setting -kiln to zero fails", None),
+        ("(setting -maxheat to zero fails) author:amy", None),
+    ],
+)
+def test_an_options_name_in_a_sentence_excludes_nothing(index, query, read_as):
+    assert index.search(query, close=True).read_as == read_as
 
 
 def test_the_other_reading_of_a_paste_excludes(index):

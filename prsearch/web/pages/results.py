@@ -41,13 +41,13 @@ def page() -> ResponseReturnValue:
         return render_template("bad_query.html", error=error, ways=ways), 200 if typing else 400
     results, query = found.results, found.query
     # Pasted text is edited as it was typed, since its quoted form has no close matches.
-    words = found.searched if results.read_as else query
+    words = found.searched if results.is_paste else query
 
     def page_link(number: int) -> str:
         return links.search_page(found.searched, page=number, typing=typing)
 
     def requiring_link(missing: Sequence[str]) -> str:
-        return links.search_page(requiring(words, missing, is_paste=bool(results.read_as)))
+        return links.search_page(requiring(words, missing, is_paste=results.is_paste))
 
     last = max(1, math.ceil(results.listed / PAGE_SIZE))
     if number > last:
