@@ -68,11 +68,14 @@ _STATEMENT = re.compile(
 )
 _REFS = re.compile(r"^Refs?: ", re.IGNORECASE | re.MULTILINE)
 _BOILERPLATE = re.compile(
-    r"""^(?:Summary:\ )?(?: This\ reverts(?:\ commit)? | Reverts | Refs:
+    r"""^(?:Summary:\ )?(?: This\ (?:\w++\ )?reverts(?:\ commit)? | Reverts | Refs:
                           | Original\ (?:commit\ changeset|Phabricator\ Diff): )
-        (?:,?\ (?:and\ )?(?:[0-9a-f]{7,64}|[\w./-]*+\#[0-9]++|D[0-9]++|https?://\S++)(?!\w))++
+        (?: ,?\ (?:and\ |&\ )?
+            (?:[0-9a-f]{7,64}|[\w./-]*+\#[0-9]++|D[0-9]++|\(?https?://\S++)(?!\w) )++
         (?:,\ reversing\s++changes\ made\ to\ [0-9a-f]++)?[.,]?\ *+
-      | ^Summary:\ ?""",
+      | ^\*\ Revert\ ".*+
+      | ^(?:\#++\ Summary$|\*\*Summary\*\*|Summary:\ ?)
+      | ^[\#* ]*+Test\ [Pp]lan\b(?s:.*+)""",
     re.VERBOSE | re.MULTILINE,
 )
 _BLANK_LINES = re.compile(r"\n\s*\n")
@@ -106,7 +109,7 @@ def claims(title: str, body: str = "", head: str = "") -> list[Claim]:
 
 
 def reason(body: str) -> str:
-    """A revert's description without the lines that only say what it reverts."""
+    """A revert's description without what only names its target, and without a test plan."""
     return _BLANK_LINES.sub("\n\n", _BOILERPLATE.sub("", body[:_MAX_BODY])).strip()[:MAX_REASON]
 
 

@@ -18,6 +18,7 @@ def merged_pull(number, when, **fields):
         ("Undo", f"This reverts commit {sha(1)}, reversing\nchanges made to 1234abc."),
         ("Undo", f"Summary: This reverts commit `{sha(1)[:9]}`."),
         ("Undo", "Reverts acme/kiln#1"),
+        (f"{FAN.title} (#1)", f"This reverts commit {sha(1)}."),
         (f"Automated rollback of commit {sha(1)}", ""),
         ("Undo", f"Automated rollback of commit {sha(1)}."),
         ("Revert D123456: Fan", ""),
@@ -121,7 +122,7 @@ def test_a_command_to_a_bot_says_who_asked_and_why(command):
         f"It smokes.\n\nThis reverts commit {sha(1)}, reversing\nchanges made to 1234abc.",
         "Summary:\nOriginal commit changeset: 12ab34cd\n\nOriginal Phabricator Diff: D123456\n"
         "It smokes.",
-        "Reverts acme/kiln#1\n\nIt smokes.",
+        "### Summary\nReverts acme/kiln#1 & #7\n\nIt smokes.\n\nTest Plan:\nSniff",
     ],
 )
 def test_the_reason_is_what_a_revert_says_besides_its_target(body):
@@ -140,6 +141,11 @@ def test_a_branch_is_reverted_once_all_of_its_commits_are():
     first, last = commit(2, None, "Revert 5678abc"), commit(3, None, "Revert 1234abc")
     assert [event.commit for event in outcome(fan, last, first).timeline] == [None, sha(3)]
     assert outcome(fan, commit(2, 2, "Revert 1234abc and 5678abc")).reverted
+
+
+def test_a_page_may_list_the_commit_that_landed_among_the_branchs():
+    page = pull(kind="page", commits=(Commit(sha="1234abc"), Commit(sha=sha(1)[:7])))
+    assert outcome(FAN, page, commit(2, None, f"Revert {sha(1)}")).reverted
 
 
 def test_the_backport_of_a_revert_does_not_revert_it():

@@ -59,11 +59,7 @@ class Reverts:
                 continue
             claims = _in_force(change, records)
             of_parts = [c for c in claims if any(_reverted([c], parts) for parts in branches)]
-            of_whole = [
-                claim
-                for claim in claims
-                if claim not in of_parts and any(links.refers_to(claim.target, r) for r in records)
-            ]
+            of_whole = [claim for claim in claims if _names_whole(claim, records)]
             if of_whole or of_parts:
                 events = self._timeline(index, depth + 1)
                 effect = _effect(change, of_whole or of_parts, events, landings)
@@ -115,6 +111,12 @@ def _id(record: Record) -> str | None:
     return None
 
 
+def _names_whole(claim: Claim, records: Sequence[Record]) -> bool:
+    """After a rebase merge, the forge's merge commit is only the last of the branch's commits."""
+    is_part = any(_reverted([claim], links.parts(record)) for record in records if record.landing)
+    return not is_part and any(links.refers_to(claim.target, record) for record in records)
+
+
 def _reverted(claims: list[Claim], parts: list[str]) -> set[str]:
     """Those of a branch's commits that the claims revert."""
     shas = [c.target.value for c in claims if c.action == "reverts" and c.target.kind == "commit"]
@@ -137,7 +139,7 @@ def _revert_time(steps: list[Step]) -> datetime:
 
 def _is_copy(change: _Change, records: Sequence[Record]) -> bool:
     """The backport of a revert, "Revert the fan (#11) (#20)", does not revert that revert."""
-    titles = {title_key(record.title) for record in records if record.title}
+    titles = {title_key(r.title) for r in records if "revert" in (r.title or "").lower()}
     return any(title_key(record.title) in titles for record in change.records if record.title)
 
 
@@ -178,7 +180,8 @@ def _effect(
     ):
         return []
     restores = claims[0].action == "restores"  # the title, if it says anything
-    events = [_explained(events[0], change.records, claims), *events[1:]]
+    first = _explained(events[0], change.records, claims)
+    events = [replace(first, actor=events[0].actor) if restores else first, *events[1:]]
     # A revert that names a commit comes after it, even in a log that has only authors' dates.
     commits = [claim.target.value for claim in claims if claim.target.kind == "commit"]
     steps = [

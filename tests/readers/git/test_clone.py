@@ -134,6 +134,24 @@ def test_kinds_of_clone_need_no_remote(kiln, tmp_path, options):
     assert is_clone(copy.folder) and copy.read() == expected
 
 
+def test_a_blobless_clone_does_without_its_mailmap(kiln, tmp_path):
+    kiln.commit("Lou <lou@example.com> <kim@example.com>", ".mailmap")
+    assert kiln.read()[1].author == "lou"
+    copy = kiln.clone(tmp_path / "copy", "--filter=blob:none", "--bare")
+    kiln.folder.rename(tmp_path / "gone")
+    assert copy.read()[1].author == "kim"
+
+
+def test_a_second_read_has_the_whole_of_a_series_that_grew(kiln):
+    kiln.commit("Wire it", "wire")
+    first = Clone(kiln.folder).read()
+    kiln.step = 0
+    last = kiln.commit("Test it", "test")
+    again = list(Clone(kiln.folder).read(first.cursor).records)
+    assert again == list(Clone(kiln.folder).read().records)[-2:]
+    assert [(r.series_end, r.series_place) for r in again] == [(last, 1), (None, 0)]
+
+
 def test_a_treeless_clone_has_no_paths(kiln, tmp_path):
     copy = kiln.clone(tmp_path / "copy", "--filter=tree:0", "--bare")
     kiln.folder.rename(tmp_path / "gone")
