@@ -40,9 +40,10 @@ _REWORDED = {
     "linked": "has:closes",
 }
 # Where a value is sought if its own qualifier does not have it.
-_ELSEWHERE = ("is", "review", "area", "label", "kind", "author", "involves", "path", "repo", "base")
+_ELSEWHERE = ("is", "review", "area", "label", "kind", "path", "repo", "base")
+_PEOPLE = ("author", "involves")
 _SIGNS = {"true": "", "yes": "", "false": "-", "no": "-"}
-_WORDY = re.compile(r"[^\W\d]{2}")
+_WORDY = re.compile(r"[^\W\d].?[^\W\d]")  # no number or date
 
 
 class Suggestion(Struct, frozen=True, omit_defaults=True):
@@ -195,14 +196,16 @@ def _mend_qualifier(
         has_matched = total and is_alone and typed in required_parts(query)
         if is_usable and (negated or has_matched or total_of(index, written)):
             continue
-        others = _with_near_values(index, typed.name, value.text)
+        is_a_choice = is_usable and typed.field and typed.field.choices
+        others = [] if is_a_choice else _with_near_values(index, typed.name, value.text)
         if not is_alone:
             yield _Repair(value.span, [text.partition(":")[2] for text in _finding(index, others)])
             continue
-        # Failing those, a refused qualifier may be pasted text, and a value may be a word.
-        as_text = [] if total else [quote(value.text) if is_usable else f'"{written}"']
         texts = [*_finding(index, others), *_under_other_names(index, query, typed)]
-        yield _Repair(typed.span, texts or _finding(index, filter(_WORDY.search, as_text)))
+        if not (texts or total or is_a_choice) and _WORDY.search(value.text):
+            # A value may be a word, and a refused qualifier may be pasted text.
+            texts = _finding(index, [quote(value.text) if is_usable else f'"{written}"'])
+        yield _Repair(typed.span, texts)
 
 
 def _is_usable(index: Index, written: str) -> bool:
@@ -234,10 +237,12 @@ def _under_other_names(index: Index, query: str, typed: Qualifier) -> list[str]:
     near = (
         text for name in names[:1] for text in _with_near_values(index, name, values.strip('"'))
     )
+    may_be_a_person = typed.field is None or typed.field.group == "People"
+    elsewhere = (*_PEOPLE, *_ELSEWHERE) if may_be_a_person else _ELSEWHERE
     return (
         _finding(index, (f"{name}:{values}" for name in names))
         or _finding(index, near if typed.field is None else ())
-        or _finding(index, (f"{name}:{values}" for name in _ELSEWHERE if is_wordy))
+        or _finding(index, (f"{name}:{values}" for name in elsewhere if is_wordy))
     )
 
 

@@ -48,6 +48,6 @@ def nearest_names(typed: str, known: Iterable[str]) -> list[str]:
             ranks[name] = (1,)
         elif slips := [OSA.distance(key, form) for form in forms if is_slip(key, form)]:
             ranks[name] = (2, min(slips), -Prefix.similarity(key, other))
-        elif len(key) > 2 and key in other:
+        elif min(len(key), len(other)) > 2 and (key in other or key.startswith(other)):
             ranks[name] = (3,)
     return sorted(ranks, key=ranks.__getitem__)[:_MOST_NAMES]

@@ -198,6 +198,8 @@ def test_a_completions_count_is_what_it_finds(index, before, name, after):
         ("comments:leak", "comment:leak"),
         ("merged:true", "is:merged"),
         ("is:mergd", "is:merged"),
+        ("kind:fixes", "kind:fix"),
+        ("commenter:t.v", "author:t.v"),
         ("is:cones", "label:cones"),
         ("created:2021..2020", "created:2020..2021"),
         ("created:2021-04-31", "created:2021-04"),
@@ -229,6 +231,7 @@ def test_parts_are_left_out_until_something_is_found(index):
         ("author:ines", "area:video", 1, ""),
         ("area:video", "author:ines", 2, ""),
     ]
+    assert ways("is:relanded") == [("is:relanded", "", 5, "")]
     assert ways("kiln zzz qqq") == [("zzz qqq", "kiln", 4, "")]
     assert ways("milestone:9") == [
         ("milestone:9", "", 5, "None of these has a value for milestone:")

@@ -1,7 +1,8 @@
 """The page that explains queries."""
 
-from flask import Blueprint, render_template
+from flask import Blueprint, g, render_template
 
+from prsearch.deadline import DeadlineError
 from prsearch.errors import UnavailableError
 from prsearch.search.examples import syntax_examples
 from prsearch.web.context import current_index
@@ -13,6 +14,7 @@ blueprint = Blueprint("syntax", __name__)
 def page() -> str:
     try:
         groups = syntax_examples(current_index())
-    except UnavailableError:
-        groups = syntax_examples(None)  # the syntax can be read before there is an index
+    except (UnavailableError, DeadlineError):
+        g.pop("index", None)  # the syntax can be read without one, so the page must not ask it
+        groups = syntax_examples(None)
     return render_template("syntax.html", groups=groups)
