@@ -92,8 +92,9 @@ class Client:
         # Behind a proxy, a forge's links name its public address and not the one that we use.
         url = self._api.copy_with(raw_path=url.raw_path)
         # An address that has never sent JSON is more likely wrong than briefly down.
-        retries = iter(RETRY_SECONDS if self._has_answered else RETRY_SECONDS[:2])
-        limits = iter(LIMIT_SECONDS)
+        pauses = RETRY_SECONDS if self._has_answered else RETRY_SECONDS[:2]
+        # A 401 has tries of its own, or a stray one as the last would blame the token.
+        retries, token_retries, limits = iter(pauses), iter(pauses), iter(LIMIT_SECONDS)
         while True:
             self._wait_for_budget(method)
             try:
@@ -102,7 +103,9 @@ class Client:
                     return self._checked(reply, url)
             except TooLargeError as error:
                 raise TooSlowError(str(error)) if can_shrink else error from None
-            except (ServerError, BadTokenError, httpx.RequestError) as error:
+            except BadTokenError as error:
+                self._wait_to_retry(error, next(token_retries, None), can_shrink)
+            except (ServerError, httpx.RequestError) as error:
                 self._wait_to_retry(error, next(retries, None), can_shrink)
             else:
                 self._wait_out_limit(reply, method, next(limits, None))

@@ -50,7 +50,7 @@ def test_a_first_sync_that_fails(github, folder):
         assert_says_once(shown(folder, sample), said)
 
 
-@pytest.mark.parametrize("is_first", [False])
+@pytest.mark.parametrize("is_first", [True, False])
 def test_a_wait_for_the_rate_limit(github, folder, monkeypatch, is_first):
     github.world.open("Pot")
     if not is_first:
