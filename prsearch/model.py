@@ -14,7 +14,7 @@ from msgspec import Struct, field
 DEFAULT_HOST = "github.com"
 # Raise "readers" when a source would give other records, and "assembly" when the same records would
 # give other keys or pull requests. An older folder is then upgraded, and its sources read again.
-VERSIONS = {"readers": 2, "assembly": 3}
+VERSIONS = {"readers": 3, "assembly": 4}
 SHA_DIGITS = 12  # of a commit in a `History`
 
 State = Literal["open", "draft", "merged", "closed", "unknown"]

@@ -9,13 +9,13 @@ import msgspec
 
 from prsearch.assemble.areas import Areas, AreaTable
 from prsearch.assemble.conversation import oldest_first
-from prsearch.assemble.identity import belonging, record_id
+from prsearch.assemble.identity import belonging, left_out, record_id
 from prsearch.assemble.issues import closes, issues
 from prsearch.assemble.merge import merge
 from prsearch.assemble.outcome import OutcomeRules, forge_state
-from prsearch.assemble.people import distinct, people
+from prsearch.assemble.people import PeopleTable, distinct, identify, people
 from prsearch.assemble.tables import Learned, Table
-from prsearch.assemble.texts import Texts, clean_texts
+from prsearch.assemble.texts import Texts, clean_reasons, clean_texts
 from prsearch.cleaning import Cleaner, facts
 from prsearch.cleaning.pointers import Pointers
 from prsearch.config import Config
@@ -40,21 +40,26 @@ class Assembler:
         self._cleaner = Cleaner(config.cleaning)
         self._areas = Areas(config.areas)
         self._outcome = OutcomeRules(config.outcome, self._cleaner.is_bot)
-        self.tables: list[Table[Any, Any]] = [AreaTable(config.areas)]
+        self.tables: list[Table[Any, Any]] = [
+            AreaTable(config.areas),
+            PeopleTable(self._cleaner.is_bot),
+        ]
 
     def facts(self, records: Sequence[Record], linked: Linked) -> tuple[Record, dict[str, object]]:
         """A pull request's merged record, and what it tells each of its repository's tables."""
-        merged, records, _ = merge(belonging(records))
+        merged, records, _ = merge(belonging(records, linked.get("landed-as", ())))
         told = {table.name: table.facts(merged, records) for table in self.tables}
         return merged, {name: facts for name, facts in told.items() if facts is not None}
 
     def assemble(self, records: Sequence[Record], linked: Linked, learned: Learned) -> PullRequest:
         """`linked` has the records of what reverts this pull request, and of what it names."""
-        merged, records, provenance = merge(belonging(records))
+        own = belonging(records, linked.get("landed-as", ()))
+        reverting = [*linked.get("reverts", ()), *left_out(records, own)]
+        merged, records, provenance = merge(identify(own, learned.people))
         identity = record_id(merged)
         if identity is None or merged.number is None:
             raise ValueError("a record without a number is no pull request")
-        outcome = self._outcome.decide(merged, records, linked.get("reverts", ()))
+        outcome = self._outcome.decide(merged, records, reverting)
         markers = self._outcome.markers_in(merged.repo)
         comments = markers.with_approvals(oldest_first(merged.comments or ()), merged.author)
         texts = clean_texts(self._cleaner, merged, records, comments)
@@ -76,6 +81,9 @@ class Assembler:
             title=" ".join((merged.title or "").split()),
             body=texts.body,
             author=merged.author or None,
+            names=learned.people.names if learned.people else {},
+            guessed_logins=learned.people.guessed if learned.people else (),
+            aliases=learned.people.aliases if learned.people else {},
             state=outcome.state,
             forge_state=forge_state(merged),
             draft=bool(merged.draft) and outcome.state != "merged",
@@ -114,7 +122,7 @@ class Assembler:
             comment_count=_comment_count(merged),
             comments=texts.comments,
             commits=texts.commits,
-            timeline=outcome.timeline,
+            timeline=clean_reasons(self._cleaner, outcome.timeline, merged.repo),
             dropped=texts.dropped,
             inferred=tuple(dict.fromkeys((*merged.inferred, *outcome.inferred))),
             sources=tuple(provenance),

@@ -10,6 +10,7 @@ from typing import Protocol, TypeVar
 from msgspec import Struct
 
 from prsearch.assemble.areas import Corrections
+from prsearch.assemble.people import Identified
 from prsearch.model import Record
 
 Facts = TypeVar("Facts")
@@ -32,3 +33,4 @@ class Learned(Struct, frozen=True):
     """What the tables tell one pull request."""
 
     areas: Corrections | None = None
+    people: Identified | None = None

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from prsearch.cleaning import Cleaner
 from prsearch.cleaning.dropped import for_keeping
 from prsearch.cleaning.repeats import Repeats
-from prsearch.model import Comment, Commit, Dropped, Record
+from prsearch.model import Comment, Commit, Dropped, Event, Record
 
 _CLOSES = re.compile(r"Closes (?:#|gh-|https://\S{1,200}/pull/)(\d{1,9})(?: from \S+)?\.?")
 
@@ -29,6 +29,15 @@ def clean_texts(
     commits, from_commits = _clean_commits(cleaner, merged, body, list(_commits(merged, records)))
     dropped = for_keeping([*from_body, *from_comments, *from_commits, *merged.dropped])
     return Texts(body, tuple(kept), commits, dropped)
+
+
+def clean_reasons(cleaner: Cleaner, events: Sequence[Event], repo: str | None) -> tuple[Event, ...]:
+    return tuple(
+        replace(event, reason=cleaner.text(event.reason, "commit", repo)[0])
+        if event.reason
+        else event
+        for event in events
+    )
 
 
 def _clean(

@@ -112,6 +112,7 @@ class FileIngest:
 
             reading = Reading(
                 path=path,
+                secret=self._store.secret,
                 name=name_within(source, path),
                 repo=repo,
                 # What once gave records and is now of no known format is broken, not foreign.

@@ -2,7 +2,7 @@
 
 from prsearch.assemble.identity import record_id, title_key
 from prsearch.assemble.issues import closed_issues
-from prsearch.assemble.links import names, undoes
+from prsearch.assemble.links import landed_as, names, undoes
 from prsearch.fields import plain_key
 from prsearch.model import Record
 from prsearch.store.entries import ISSUE, Entry, Keys, pack
@@ -21,6 +21,7 @@ def _keys(record: Record) -> Keys:
         names=names(record),
         links={
             "reverts": undoes(record),
+            "landed-as": landed_as(record),
             "closes": [_issue_key(id_) for id_ in closed_issues(record)] if own else (),
         },
     )

@@ -11,7 +11,7 @@ from prsearch.errors import InputError
 from prsearch.ingest.keys import entry_of
 from prsearch.model import Problem, Record, Skipped
 from prsearch.readers.files import read_file
-from prsearch.readers.git import Clone, is_clone
+from prsearch.readers.git import Clone, is_clone, with_secret
 from prsearch.store import Entry
 
 
@@ -22,6 +22,7 @@ class Reading(Struct, kw_only=True):
     name: str
     repo: str | None
     named: bool  # then a format that is not known is a problem
+    secret: bytes  # keys the hashes of e-mail addresses
     cursor: str | None = None
     complete: bool = True  # otherwise some entries were lost, or lie before the cursor
     pulls: int = 0  # records, like the next
@@ -58,7 +59,7 @@ class Reading(Struct, kw_only=True):
         self.issues += record.kind == "issue"
         self.pulls += record.kind != "issue" and record.number is not None
         try:
-            return [entry_of(record)]
+            return [entry_of(with_secret(record, self.secret))]
         except (UnicodeEncodeError, OverflowError) as error:
             self.fail(f"pull request #{record.number} cannot be stored: {error}")
             return []

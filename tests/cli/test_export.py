@@ -27,7 +27,9 @@ def sample(tmp_path_factory):
 
 def test_the_sample_shows_every_outcome(sample):
     pulls = exported(sample)
-    assert len(pulls) == len(json.loads(SAMPLE_FILE.read_bytes()))
+    assert len(pulls) == sum(
+        "/pull/" in each["url"] for each in json.loads(SAMPLE_FILE.read_bytes())
+    )
     assert {pull["state"] for pull in pulls.values()} == {"open", "draft", "merged", "closed"}
     assert set(exported(sample, "is:relanded")) == {455, 903}
     assert 1088 in exported(sample, "is:reverted", "area:vulkan")
