@@ -124,8 +124,9 @@ class Logins:
 
     def _by_votes(self, everyone: list[_Address]) -> None:
         """Give each remaining address the login that it has most votes for, if that can be its."""
-        holders = {address.login: address for address in everyone if address.login}
-        known = {address.words: address.login for address in everyone if address.login}
+        certain = sorted((one for one in everyone if one.login), key=_precedence, reverse=True)
+        holders = {address.login: address for address in certain}
+        known = {address.words for address in certain}
         voters: defaultdict[str, Counter[_Name]] = defaultdict(Counter)
         for address in everyone:
             for login, weight in address.votes.items():
