@@ -35,7 +35,6 @@ class Recipe(msgspec.Struct, frozen=True):
     tokenizer: int = 0
     stemmer: str = ""  # its answers to the probes
     rules: dict[str, int] = {}  # the versions of the readers and of assembly
-    draft: int = 0
 
     @classmethod
     def current(cls) -> Self:
@@ -47,7 +46,6 @@ class Recipe(msgspec.Struct, frozen=True):
         return cls(
             format=FORMAT,
             rules=dict(model.VERSIONS),
-            draft=2,
             fields=tuple((field.name, kind) for kind, rows in kinds.items() for field in rows),
             tokenizer=tokenizer.VERSION,
             stemmer=" ".join(map(folding.stem, _STEMMER_PROBES.split())),

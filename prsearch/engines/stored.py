@@ -1,7 +1,11 @@
-"""The whole pull request as an engine keeps it, so that a hit needs no second look-up."""
+"""What both engines keep of a pull request: the whole record, and the author of each text.
+
+With the whole record in the index, a hit needs no second look-up.
+"""
 
 import threading
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import zip_longest
 
 import msgspec
@@ -23,6 +27,7 @@ class _Codecs(threading.local):
         self.decompressor = zstandard.ZstdDecompressor()
 
 
+_author_key = lru_cache(maxsize=10_000)(login_key)  # a few people write most comments
 _codecs = _Codecs()
 _decoder = msgspec.msgpack.Decoder(PullRequest)
 
@@ -39,7 +44,7 @@ def authored(field: TextField, pull: PullRequest) -> Iterator[tuple[str, str]]:
     """Each of the field's texts, and its author's key: empty for an empty or anonymous text."""
     authors = field.authors(pull) if field.authors else ()
     for text, author in zip_longest(field.texts(pull), authors):
-        yield text, login_key(author) if text and author else ""
+        yield text, _author_key(author) if text and author else ""
 
 
 def sound_records(records: Iterable[bytes | None], index: str) -> Iterator[PullRequest]:

@@ -41,9 +41,10 @@ def counts(engine, facet, query=None):
 def test_a_prefix_in_a_phrase_finds_every_expansion(engine):
     words = [f"kern{n}" for n in range(4500)]  # over the clause limit on each shard
     texts = [" ".join(f"load {word}" for word in words[start::300]) for start in range(300)]
-    write(engine, *(pull(number, body=text) for number, text in enumerate(texts, 1)))
+    write(engine, *(pull(n, body=text, author="amy") for n, text in enumerate(texts, 1)))
     for prefix in ("k", "ke", "ker", "kern"):
-        assert total(engine, Phrase(("load", prefix), ALL_TEXT, prefix=True)) == 300
+        loads = Phrase(("load", prefix), ALL_TEXT, prefix=True)
+        assert total(engine, loads) == total(engine, tree.Said(("amy",), loads)) == 300
         assert total(engine, Phrase(("unload", prefix), ALL_TEXT, prefix=True)) == 0
 
 

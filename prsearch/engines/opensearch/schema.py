@@ -66,7 +66,7 @@ def _settings(config: EngineConfig) -> dict[str, Any]:
 
 def _mappings() -> dict[str, Any]:
     terms: dict[str, Any] = {"type": "text", "analyzer": "tokens", "search_analyzer": "whitespace"}
-    terms["index_prefixes"] = {"min_chars": 1, "max_chars": _INDEXED_PREFIX}
+    prefixes = {"index_prefixes": {"min_chars": 1, "max_chars": _INDEXED_PREFIX}}
     stems: dict[str, Any] = {"type": "text", "analyzer": "whitespace", "index_options": "freqs"}
     fields: dict[str, Any] = {RECORD: {"type": "binary", "store": True}, ALL_STEMS: stems}
     fields[FILLED] = {"type": "keyword", "doc_values": False}
@@ -75,7 +75,7 @@ def _mappings() -> dict[str, Any]:
     said["stems"] = stems | {"norms": False, "index_options": "docs"}
     fields[SAID] = {"type": "nested", "properties": said}
     for text in TEXT_FIELDS:
-        fields[f"terms_{text.name}"] = terms | {"similarity": text.name}
+        fields[f"terms_{text.name}"] = terms | prefixes | {"similarity": text.name}
         fields[f"stems_{text.name}"] = stems | {"similarity": text.name, "copy_to": ALL_STEMS}
     for keyword in KEYWORD_FIELDS:
         fields[f"key_{keyword.name}"] = {"type": "keyword"}

@@ -1,7 +1,7 @@
 """Evaluates a query tree on whole arrays: a mask of the matches, and their BM25F scores."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import reduce
 from itertools import chain
 from operator import and_, or_
@@ -27,6 +27,8 @@ from prsearch.text.globs import compile_glob, literal_prefix, longest_literal
 
 TextNode = tree.Word | tree.Phrase | tree.Suffix
 
+_MOST_REMEMBERED = 64  # masks, of a byte for each document
+
 
 class Found(NamedTuple):
     """The mask may hold deleted documents. Scores are zero outside it, or absent."""
@@ -36,30 +38,26 @@ class Found(NamedTuple):
 
 
 class Matcher:
-    """Evaluates one query. `masks` keeps the mask of each of the `watched` nodes that it meets."""
+    """Evaluates the queries of one call. They often share words, whose masks it remembers."""
 
-    def __init__(
-        self, segments: SegmentSet, deadline: Deadline, watched: Iterable[tree.Node] = ()
-    ) -> None:
+    def __init__(self, segments: SegmentSet, deadline: Deadline) -> None:
         self._segments = segments
         self._deadline = deadline
-        self._watched = frozenset(watched)
-        self.masks: dict[tree.Node, Array] = {}
+        self._masks: dict[TextNode, Array] = {}
 
     def evaluate(self, node: tree.Node, scored: bool) -> Found:
         self._deadline.check()
-        found = self._evaluate(node, scored)
-        if self._watched and node in self._watched:
-            self.masks[node] = found.mask
-        return found
-
-    def _evaluate(self, node: tree.Node, scored: bool) -> Found:
         segments = self._segments
         match node:
             case tree.Everything() | tree.Nothing():
                 return Found(np.full(segments.size, isinstance(node, tree.Everything)))
             case tree.Word() | tree.Phrase() | tree.Suffix():
-                return self._text(node, scored)
+                if not scored and node in self._masks:
+                    return Found(self._masks[node])
+                found = self._text(node, scored)
+                if len(self._masks) < _MOST_REMEMBERED:
+                    self._masks[node] = found.mask
+                return found
             case tree.Said(_, child):
                 mask = segments.mask(lambda segment: self._said_docs(segment, node))
                 scores = self.evaluate(child, scored).scores if scored else None

@@ -55,15 +55,15 @@ class WhooshSnapshot:
 
     def rank(self, query: Node, limit: int, probes: Sequence[Node] = ()) -> list[Ranked]:
         with self._noticing_damage():
-            matcher = Matcher(self._segments, self._deadline, watched=probes)
+            matcher = Matcher(self._segments, self._deadline)
             found = matcher.evaluate(query, scored=True)
             (docs,) = (found.mask & self._segments.live).nonzero()
             page = self._page(docs, found, Sort(), 0, limit)
-            for probe in set(probes) - matcher.masks.keys():
-                matcher.evaluate(probe, scored=False)
             firsts = self._segments.first_docs
             best = np.array([firsts[segment] + doc for _, segment, doc in page], np.intp)
-            columns = [matcher.masks[probe][best].tolist() for probe in probes]
+            columns = [
+                matcher.evaluate(probe, scored=False).mask[best].tolist() for probe in probes
+            ]
             return [
                 Ranked(segment.id(doc), -key, tuple(holds))
                 for (key, segment, doc), *holds in zip(page, *columns, strict=True)
