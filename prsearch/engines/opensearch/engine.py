@@ -1,10 +1,11 @@
 """Finds a data folder's index on the cluster, for reading or for writing."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from prsearch.config.engine import EngineConfig
+from prsearch.engines.note import NewerFormatError
 from prsearch.engines.opensearch import commits
 from prsearch.engines.opensearch.connection import ClusterError, Connection
 from prsearch.engines.opensearch.indexes import NOT_FOUND, Indexes, make_mark, read_mark
@@ -12,7 +13,7 @@ from prsearch.engines.opensearch.searcher import ANY_ORDER, Searcher, record_of
 from prsearch.engines.opensearch.snapshot import OpenSearchSnapshot
 from prsearch.engines.opensearch.writer import OpenSearchWriter
 from prsearch.engines.stored import sound_records
-from prsearch.errors import DamagedError, NoIndexError
+from prsearch.errors import NoIndexError, UnavailableError
 from prsearch.model import IndexInfo, PullRequest
 from prsearch.query.tree import Everything
 
@@ -51,8 +52,7 @@ class OpenSearchEngine:
         indexes = Indexes(self._connection, self._name(), mark)
         live = indexes.live()
         if live and fresh:
-            with suppress(DamagedError):  # damage is no obstacle, but a newer format is
-                self.info()
+            self._refuse_newer()
         elif live:
             self.snapshot()  # refuses an index that cannot be updated
         indexes.remove_unused()
@@ -83,6 +83,14 @@ class OpenSearchEngine:
             if NOT_FOUND in error.kinds:
                 raise self._no_index(name) from None
             raise
+
+    def _refuse_newer(self) -> None:
+        """An index that is damaged or has lost a shard may be replaced, but not a newer one."""
+        try:
+            self.info()
+        except UnavailableError as error:
+            if isinstance(error, NewerFormatError):
+                raise
 
     def _no_index(self, name: str) -> NoIndexError:
         return NoIndexError(

@@ -68,7 +68,7 @@ class Searcher:
     def walk(
         self, node: Node, sort: Sort, *, skip: int = 0, records: bool = True
     ) -> Generator[Json, None, None]:
-        """Every hit in order, from the index as it is at the first."""
+        """Every hit in order, from the index as it is when the first is read."""
         with self._point_in_time(node) as point:
             position: Json = {}
             searcher = self

@@ -32,7 +32,7 @@ _SUGGESTER = {
 
 
 class OpenSearchSnapshot:
-    """`info` is of one commit. Each request sees the latest, since a cluster keeps no other."""
+    """`info` is of one commit, but each request sees the latest: a cluster keeps no other."""
 
     def __init__(self, searcher: Searcher, info: IndexInfo) -> None:
         self.info = info

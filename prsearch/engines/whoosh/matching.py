@@ -100,12 +100,9 @@ class Matcher:
 
     def _text(self, node: TextNode, scored: bool) -> Found:
         segments = self._segments
-        found = [_slots(segment, node) for _, segment in segments]
-        firsts = (first * SLOTS_PER_DOC for first, _ in segments)
-        slots = joined(
-            (own + first for (own, _), first in zip(found, firsts, strict=True)), np.intp
-        )
-        frequencies = joined((frequencies for _, frequencies in found), np.float32)
+        found = [(first * SLOTS_PER_DOC, *_slots(segment, node)) for first, segment in segments]
+        slots = joined((first + own for first, own, _ in found), np.intp)
+        frequencies = joined((own for _, _, own in found), np.float32)
         if node.fields != ALL_TEXT:
             wanted = _in_fields(slots, node.fields)
             slots, frequencies = slots[wanted], frequencies[wanted]

@@ -59,12 +59,10 @@ class Segment:
         ranks[self.keywords["id"].items.whole()] = np.arange(self.size)
         return ranks
 
-    def id(self, doc: int) -> str:
-        return self.keywords["id"].terms[int(self.id_ranks[doc])].partition(KEY_END)[0]
-
     def ids(self, docs: Array) -> list[str]:
-        """As `id`, but quicker for many."""
-        terms = self.keywords["id"].terms.whole() if len(docs) else []
+        lexicon = self.keywords["id"].terms
+        # Reading one id costs as much as reading fifty in a row.
+        terms = lexicon.whole() if 50 * len(docs) > self.size else lexicon
         return [terms[rank].partition(KEY_END)[0] for rank in self.id_ranks[docs].tolist()]
 
     def docs_with(self, field: str, key: str, *, prefix: bool = False) -> Array:

@@ -4,8 +4,9 @@ import copy
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import repeat
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -21,6 +22,13 @@ from prsearch.model import IndexInfo, PullRequest
 from prsearch.query.tree import Node, Sort
 
 _LAST = np.iinfo(np.int64).max
+
+
+class _Row(NamedTuple):
+    key: float  # ascends in the order asked for
+    id: str
+    segment: Segment
+    doc: int  # its number in the segment
 
 
 class WhooshSnapshot:
@@ -40,17 +48,13 @@ class WhooshSnapshot:
         with self._noticing_damage():
             found = self._find(request.query, scored=not request.sort.field and request.limit > 0)
             (docs,) = found.mask.nonzero()
-            page = self._page(docs, found, request.sort, request.offset, request.limit)
+            rows = self._page(docs, found, request.sort, request.offset, request.limit)
+            table = self._segments.value_table
             return Matches(
                 total=len(docs),
-                pulls=[segment.pull(doc) for _, segment, doc in page],
-                scores=[0.0 if request.sort.field else -key for key, _, _ in page],
-                facets={
-                    facet.field: self._segments.value_table(facet.field).count(
-                        found.mask, docs, facet
-                    )
-                    for facet in request.facets
-                },
+                pulls=[row.segment.pull(row.doc) for row in rows],
+                scores=[0.0 if request.sort.field else -row.key for row in rows],
+                facets={f.field: table(f.field).count(found.mask, docs, f) for f in request.facets},
             )
 
     def rank(self, query: Node, limit: int, probes: Sequence[Node] = ()) -> list[Ranked]:
@@ -58,15 +62,12 @@ class WhooshSnapshot:
             matcher = Matcher(self._segments, self._deadline)
             found = matcher.evaluate(query, scored=True)
             (docs,) = (found.mask & self._segments.live).nonzero()
-            page = self._page(docs, found, Sort(), 0, limit)
-            firsts = self._segments.first_docs
-            best = np.array([firsts[segment] + doc for _, segment, doc in page], np.intp)
-            columns = [
-                matcher.evaluate(probe, scored=False).mask[best].tolist() for probe in probes
-            ]
+            rows = self._page(docs, found, Sort(), 0, limit)
+            best = np.array([self._segments.first_docs[r.segment] + r.doc for r in rows], np.intp)
+            held = [matcher.evaluate(probe, scored=False).mask[best].tolist() for probe in probes]
             return [
-                Ranked(segment.id(doc), -key, tuple(holds))
-                for (key, segment, doc), *holds in zip(page, *columns, strict=True)
+                Ranked(row.id, -row.key, tuple(holds))
+                for row, *holds in zip(rows, *held, strict=True)
             ]
 
     def scan(self, query: Node, sort: Sort) -> Iterator[PullRequest]:
@@ -77,9 +78,9 @@ class WhooshSnapshot:
 
         def pulls() -> Iterator[PullRequest]:
             with self._noticing_damage():
-                yield from (segment.pull(doc) for _, segment, doc in rows)
+                yield from (row.segment.pull(row.doc) for row in rows)
 
-        return pulls()  # apart, so that a refusal comes before a download has begun
+        return pulls()  # not a generator itself, so that an error comes before a download begins
 
     def ids(self, query: Node) -> list[str]:
         with self._noticing_damage():
@@ -105,10 +106,9 @@ class WhooshSnapshot:
                 # The first letter is seldom wrong, unless it is swapped with the second.
                 for letter in set(term[:2]):
                     numbers = segment.positions.terms.beginning(letter)
+                    words = segment.positions.terms.strings(numbers)
                     counts = segment.postings.lengths(numbers)
-                    for word, place in spelling.near(
-                        term, segment.positions.terms.strings(numbers)
-                    ):
+                    for word, place in spelling.near(term, words):
                         uses[word] += int(counts[place])
         return spelling.likeliest(term, uses)
 
@@ -135,15 +135,12 @@ class WhooshSnapshot:
         mask, scores = Matcher(self._segments, self._deadline).evaluate(query, scored)
         return Found(mask & self._segments.live, scores)
 
-    def _page(
-        self, docs: Array, found: Found, sort: Sort, offset: int, limit: int
-    ) -> list[tuple[float, Segment, int]]:
-        """Some matches in order, each as its sort key, its segment and its number there."""
+    def _page(self, docs: Array, found: Found, sort: Sort, offset: int, limit: int) -> list[_Row]:
         end = min(offset + limit, len(docs))
         if end <= offset:
             return []
         keys = self._sort_keys(docs, found, sort)
-        # Ids break ties and are slow to read, so first keep only the keys that the page has.
+        # Ids break ties and are slow to read, so first drop the matches whose key is off the page.
         contending = keys <= np.partition(keys, end - 1)[end - 1]
         if offset:
             before = keys < np.partition(keys, offset)[offset]
@@ -151,20 +148,16 @@ class WhooshSnapshot:
             skipped = int(np.count_nonzero(before))
             offset, end = offset - skipped, end - skipped
         docs, keys = docs.compress(contending), keys.compress(contending)
-        rows = []
+        rows: list[_Row] = []
         for first, segment in self._segments:
             own = slice(*docs.searchsorted((first, first + segment.size)))
             if own.start < own.stop:
                 own_docs, own_keys = docs[own] - first, keys[own]
                 best = np.lexsort((segment.id_ranks[own_docs], own_keys))[:end]
-                rows += [
-                    (key, segment.id(doc), segment, doc)
-                    for key, doc in zip(
-                        own_keys[best].tolist(), own_docs[best].tolist(), strict=True
-                    )
-                ]
-        rows.sort()  # ids differ, so segments are never compared
-        return [(key, segment, doc) for key, _, segment, doc in rows[offset:end]]
+                own_docs, own_keys = own_docs[best], own_keys[best]
+                ids = segment.ids(own_docs)
+                rows += map(_Row, own_keys.tolist(), ids, repeat(segment), own_docs.tolist())
+        return sorted(rows)[offset:end]  # ids differ, so segments are never compared
 
     def _sort_keys(self, docs: Array, found: Found, sort: Sort) -> Array:
         """Keys that ascend in the order asked for."""

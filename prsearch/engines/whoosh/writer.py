@@ -27,7 +27,7 @@ class WhooshWriter:
         self._committed = [(copy.deepcopy(entry), segment) for entry, segment in parts]
         self._written: list[Part] = []
         self._pending: list[Batch] = []
-        self._added: set[str] = set()  # the ids in the last two
+        self._added: set[str] = set()  # the ids in `_written` and `_pending`
         self._unpublished: list[Path] = []
 
     @property
