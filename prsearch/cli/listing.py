@@ -11,6 +11,7 @@ from prsearch.search.results import Hit, Snippet
 from prsearch.text.terminal import printable
 
 _FACET_VALUES = 10
+_MISSING_SHOWN = 8
 _STATE_COLOURS = {"open": "green", "merged": "magenta", "closed": "red", "reverted": "yellow"}
 
 
@@ -28,7 +29,7 @@ def echo_hits(hits: Sequence[Hit]) -> None:
         for snippet in hit.snippets[len(titles) :]:
             echo(f"  {dim(_origin(snippet))}{_marked(snippet, bold=False)}")
         if hit.is_close:
-            echo(dim(f"  lacks: {', '.join(hit.missing) or 'the whole text'}"))
+            echo(dim(f"  {_lacking(hit.missing)}"))
         echo()
 
 
@@ -56,6 +57,13 @@ def facts_of(pull: PullRequest) -> str:
     ]
     rest = dim("".join(f" · {fact}" for fact in facts if fact))
     return click.style(state, fg=_STATE_COLOURS.get(state)) + rest
+
+
+def _lacking(missing: Sequence[str]) -> str:
+    if not missing:
+        return "has the main words, but not the whole text"
+    more = f" and {len(missing) - _MISSING_SHOWN} more" if missing[_MISSING_SHOWN:] else ""
+    return f"lacks: {', '.join(missing[:_MISSING_SHOWN])}{more}"
 
 
 def _origin(snippet: Snippet) -> str:

@@ -5,6 +5,7 @@ The list is the same whatever page of it is asked for. docs/ranking.md gives its
 
 import re
 from functools import cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
@@ -13,7 +14,19 @@ from prsearch.engines.protocol import Facet, Matches, Ranked, Request
 from prsearch.fields import plain_key
 from prsearch.model import PullRequest
 from prsearch.query import references
-from prsearch.query.tree import Boost, Node, Not, Nothing, Phrase, Pin, Prefer, Word, all_of, any_of
+from prsearch.query.tree import (
+    Boost,
+    Everything,
+    Node,
+    Not,
+    Nothing,
+    Phrase,
+    Pin,
+    Prefer,
+    Word,
+    all_of,
+    any_of,
+)
 from prsearch.query.words import wanted_words
 from prsearch.search.reading import Reading
 from prsearch.search.results import Results, named_facets
@@ -28,7 +41,7 @@ if TYPE_CHECKING:
 BEST = 50  # close matches stand only among so many hits. After them come the other full ones
 _PRECISE_WORDS = 2
 _VERBATIM_TERMS = 4  # fewer stand side by side by chance
-_MOST_REPORTED = 24  # words. Of a longer text, a hit is said to lack only the telling ones
+_MOST_SPELLINGS = 48  # of all reported words together. Each costs a cluster several clauses
 _MOST_MARKED = 8  # words, outside the title
 _WHOLE_WORD = 0.25  # what a word such as `wallet_basic.py` adds to the scores of its parts
 _LEAST_COSINE = 0.3  # for a hit that only embeddings find
@@ -83,7 +96,9 @@ class Lister:
         rows = [_Row(pull, is_verbatim=self._reading.is_paste) for pull in matches.pulls]
         if matches.total >= self._enough():
             return matches, rows, 0
-        best = self._best(BEST - matches.total, Not(self._full.node))
+        best = self._best(
+            BEST - matches.total, Not(self._full.node) if matches.total else Everything()
+        )
         start = max(0, offset - matches.total)
         return matches, rows + self._rows(best[start : start + limit - len(rows)]), len(best)
 
@@ -102,7 +117,7 @@ class Lister:
     ) -> tuple[Matches, list[_Row], int]:
         """The best of full and close matches together, and then the other full ones."""
         matches = self._snapshot.search(Request(self._full.node, limit=0, facets=facets))
-        best = self._best(BEST)
+        best = self._best(BEST, Everything(), with_full=bool(matches.total))
         close = sum(not each.holds[0] for each in best)
         rows = self._rows(best[offset : offset + limit])
         if len(best) < min(offset + limit, matches.total + close):
@@ -114,10 +129,11 @@ class Lister:
 
     # Ranking by any of the words.
 
-    def _best(self, count: int, *conditions: Node) -> list[Ranked]:
-        allowed = all_of([Boost(self._reading.rest.node, 0), *conditions])
+    def _best(self, count: int, among: Node, *, with_full: bool = False) -> list[Ranked]:
+        allowed = all_of([Boost(self._reading.rest.node, 0), among])
         closeness = self._index.embeddings.closeness(self._reading.text, self._notices)
-        probes = [self._full.node, self._verbatim, *self._reported.values()]
+        wholly = [self._full.node, self._verbatim] if with_full else [Nothing(), Nothing()]
+        probes = [*wholly, *self._reported.values()]
         return closest(
             self._snapshot, self._scoring, allowed, closeness, count, probes, _LEAST_COSINE
         )
@@ -156,11 +172,13 @@ class Lister:
 
     @cached_property
     def _reported(self) -> dict[str, Node]:
-        """The words that a hit is said to lack. Each costs the engine a clause."""
+        """The words that a hit is said to lack: of a long text, only the telling ones."""
         words = self._reading.words
-        if len(words) <= _MOST_REPORTED:
+        spellings = {word: len(list(wanted_words(node))) for word, node in words.items()}
+        if sum(spellings.values()) <= _MOST_SPELLINGS:
             return words
-        kept = self._by_rarity[:_MOST_REPORTED]
+        sums = accumulate(spellings[word] for word in self._by_rarity)
+        kept = self._by_rarity[: sum(so_far <= _MOST_SPELLINGS for so_far in sums)]
         return {word: node for word, node in words.items() if word in kept}
 
     @cached_property

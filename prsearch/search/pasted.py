@@ -161,7 +161,7 @@ def _may_be_pasted(text: str) -> bool:
 
 def _has_syntax(text: str) -> bool:
     return bool(_OPERATOR.search(text)) or any(
-        negated or isinstance(leaf, Qualifier) or leaf.quoted or leaf.text.startswith("+")
+        negated or isinstance(leaf, Qualifier) or leaf.quoted
         for leaf, negated in syntax.leaves(syntax.parse(text))
     )
 
@@ -180,7 +180,6 @@ def _is_bracketed(text: str) -> bool:
 
 def _fails(index: "Index", typed: str, paste: Paste) -> bool:
     try:
-        index.resolve(typed)
-    except QueryError:  # too many words, or something like `status:500`
+        return not index.count(typed) and _has_syntax(paste.text)
+    except QueryError:  # too many words, or something like `created:never`
         return True
-    return _has_syntax(paste.text) and not index.count(typed)

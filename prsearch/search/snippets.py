@@ -30,6 +30,7 @@ _PASSAGE_FIELDS = sorted(
 _BLANKS = re.compile(r"\s+")
 _MARKDOWN = re.compile(
     r"""```\w*$ | ^\ *(?:\#{1,6}|>+|[*-](?:\ \[[ x]\])?)\   # fences, headings, quotes, bullets
+      | </?(?:pre|code|details|summary|br|p|b)\ ?/?>  # the commonest HTML
       | !?\[([^][]*)\]\(http[^()\s]*\)               # a link, less its text
       | \*\*(\w[^*]*)\*\*                            # bold
       | \\([\#*_\[\]])                               # an escaped character

@@ -17,7 +17,7 @@ _MOST_CONSIDERED = 100  # distinct words
 _MOST_READ = 5000  # characters
 _LATER_LINES = 0.35  # what a word counts for if it is not in the first line, which is the title
 # A word in more pull requests than both of these is too common to tell any apart.
-_COMMON_SHARE, _COMMON_COUNT = 0.5, 1000
+_COMMON_SHARE, _COMMON_COUNT = 0.8, 1000
 
 # These say nothing even in an index that is too small for its counts to show it.
 FILLERS = frozenset(
@@ -54,7 +54,7 @@ def telling_words(
     words = [Word(term, fields) for term in telling[:MOST_WORDS]]
     node = any_of(word if word.term in leading else Boost(word, _LATER_LINES) for word in words)
     chosen = {word.term for word in words}
-    pairs = [pair for pair in pairwise(leading) if chosen.issuperset(pair)]
+    pairs = [pair for pair in pairwise(leading) if not chosen.isdisjoint(pair)]
     return TellingWords(preferring_neighbours(node, pairs, fields), words)
 
 

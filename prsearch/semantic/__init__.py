@@ -1,4 +1,4 @@
-"""Optional embeddings, which let `similar` find a pull request that uses other words."""
+"""Optional embeddings, which let a search find a pull request that uses other words."""
 
 import importlib.util
 from contextlib import closing, suppress
@@ -31,10 +31,10 @@ def why_off(config: Config) -> str | None:
     if not config.semantic.enabled:
         return None
     if config.engine.name != "whoosh":
-        return "Embeddings are not offered on OpenSearch, so `similar` ranks by keywords."
+        return "Embeddings are not offered on OpenSearch, so ranking goes by keywords."
     if not all(map(importlib.util.find_spec, _EXTRA)):
         return (
             "Embeddings need prsearch's `semantic` extra, such as by `pip install '.[semantic]'` "
-            "in a checkout. Until then `similar` ranks by keywords."
+            "in a checkout. Until then ranking goes by keywords."
         )
     return None

@@ -13,6 +13,8 @@ from prsearch.text.tokenizer import Token, tokens
 
 MOST_PATTERNS = 24  # a longer query still matches in full, but the rest of it is not marked
 _INSIDE_A_PART = re.compile("[a-z]{2}")  # no term begins between these
+# Most matches are such a word between separators. It is one term, so it needs no tokenizer.
+_PLAIN_WORD = re.compile(r"(?<![^\s(\"'`])[A-Za-z][a-z]{0,40}(?![^\s.,:;!?()\"'`])", re.ASCII)
 _SEVERAL = "\N{OBJECT REPLACEMENT CHARACTER}"  # stands for a letter that folds to more, as ß does
 _LONGEST_WORD = 120  # how far to look for the ends of the word around a needle
 
@@ -73,6 +75,12 @@ class Marker:
             if found and not pattern.suffix and _INSIDE_A_PART.match(text, found - 1):
                 at = found + 1
                 continue
+            if width == 1 and found >= reached and (word := _PLAIN_WORD.match(text, found)):
+                at = word.end()
+                if self._may_end(number, word[0].lower()):
+                    reached = at
+                    yield Mark(found, at, number)
+                continue
             # The window holds any match whose needle is up to `width` words on, so skip those.
             start, end = _around(text, found, words=2 * width - 1)
             at = max(found + 1, _around(text, found, words=width)[1] - len(needle) + 1)
@@ -90,19 +98,20 @@ class Marker:
 
     def _fit(self, number: int, run: list[Token]) -> str | None:
         """The last token's term by which the run fits the pattern."""
-        pattern = self.patterns[number]
-        *leading, last = pattern.terms
+        leading = self.patterns[number].terms[:-1]
         if not all(term in token.terms for term, token in zip(leading, run, strict=False)):
             return None
-        fitting = (
-            term
-            for term in run[-1].terms
-            if term == last
+        return next((term for term in run[-1].terms if self._may_end(number, term)), None)
+
+    def _may_end(self, number: int, term: str) -> bool:
+        pattern = self.patterns[number]
+        last = pattern.terms[-1]
+        return (
+            term == last
             or (pattern.prefix and term.startswith(last))
             or (pattern.suffix and (last in term if pattern.prefix else term.endswith(last)))
             or (pattern.inflected and stem(term) == self._stems[number])
         )
-        return next(fitting, None)
 
 
 def _merged(patterns: Sequence[Pattern]) -> list[Pattern]:

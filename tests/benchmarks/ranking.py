@@ -1,4 +1,4 @@
-"""MRR@10 and recall of `similar` and of the ordinary search, beside SQLite FTS5.
+"""MRR@10 and recall of the search box and of `similar`, beside SQLite FTS5.
 
     python -m tests.benchmarks.ranking CASES.jsonl --index DIR [--config FILE] [--among QUERY]
 
@@ -45,6 +45,14 @@ def rankers(index, among, baselines):
         query = " ".join([*re.findall(r"\w+", text.lower()), among])
         return [hit.pull.number for hit in index.search(query, limit=DEPTH + 1).hits]
 
+    def box(text):
+        try:
+            hits = index.search(f"{text} {among}", limit=DEPTH + 1, facets=False, close=True).hits
+        except prsearch.QueryError:
+            return []
+        return [hit.pull.number for hit in hits]
+
+    yield "search box", box
     yield f"similar, {index.similar('mode').mode}", similar
     if baselines:
         yield "search, all words", search

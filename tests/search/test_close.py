@@ -199,7 +199,10 @@ def test_both_engines_agree(index, configure):
         writer.add(writer.encode(PULLS))
         writer.commit(IndexInfo())
     pasted = ["/usr/bin/ld: cannot find -lClayTest", TRACEBACK.format("bo", 72)]
+    # So many names of several parts are more clauses than a cluster takes by default.
+    names = " ".join(f"studio.floor.round_{number}" for number in range(100, 260))
     with Index(config) as cluster:
         for query in [SYMPTOM, f"{SYMPTOM} +wheel", "cracks upgrade", "kiln cracks #3", *pasted]:
             found, wanted = listed(cluster, query), listed(index, query)
             assert (found[0], sorted(found)) == (wanted[0], sorted(wanted)), query
+        assert set(numbers(cluster, names)) >= set(range(100, 112))

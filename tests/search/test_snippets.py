@@ -1,8 +1,15 @@
+import re
+from unittest import mock
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from prsearch.deadline import Deadline
 from prsearch.model import Comment, Event, Issue
 from prsearch.search.snippets import excerpted
+from prsearch.text import marking
+from prsearch.text.marking import Marker, Pattern
 from tests.search.shelf import index_of, pull, said
 
 FILLER = "Nothing to see in this part. " * 30
@@ -86,6 +93,22 @@ def test_the_box_marks_no_fillers(index, query):
         "black",
         "soot",
     ]
+
+
+def test_a_word_is_marked_by_its_ending(index):
+    assert marked(passage(index, "*dlock")) == ["deadlock"]
+
+
+PIECES = ["tile", "Tiles", "TileView", "tile_pool", "stile", *"é#_(.'  \n", "++"]
+
+
+@given(st.lists(st.sampled_from(PIECES)).map("".join))
+@settings(derandomize=True)
+def test_plain_words_are_marked_as_the_tokenizer_would(text):
+    marker = Marker([Pattern(("tile",), inflected=True), Pattern(("po",), prefix=True)])
+    quick = marker.marks(text)
+    with mock.patch.object(marking, "_PLAIN_WORD", re.compile("(?!)")):
+        assert quick == marker.marks(text)
 
 
 def test_a_symptom_shows_its_issue(index):
