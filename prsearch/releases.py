@@ -58,6 +58,7 @@ class Ancestry:
     def __init__(self, refs: Refs) -> None:
         self.refs = refs
         self._by_name = {ref.name.lower(): ref for ref in refs.refs}
+        self._by_name |= {ref.name: ref for ref in refs.refs}
         self._bits = {ref.name: 1 << place for place, ref in enumerate(refs.refs)}
         self._ancestors = dict(self._bits)  # of each ref, itself among them
         self._descendants = dict(self._bits)
@@ -130,7 +131,7 @@ class Ancestry:
     def finals(self, family: str) -> list[Ref]:
         """The final releases of a family, in the order of versions."""
         names = (name for name, v in self.versions.items() if v.family == family and v.is_final)
-        return [self._by_name[name.lower()] for name in names]
+        return [self._by_name[name] for name in names]
 
     def first_release(self, refs: int) -> str | None:
         """The final release of the main family, among these refs, that was made first."""
@@ -147,8 +148,9 @@ class Ancestry:
         """
         first, dots, last = text.partition("..")
         if not dots:
-            ref = self.find(text)
-            return ref and (self.previous(ref) if ref.is_tag else self.latest(ref), ref)
+            if not (ref := self.find(text)):
+                return None
+            return self.previous(ref) if ref.is_tag else self.latest(ref), ref
         start, end = self.find(first or "HEAD"), self.find(last.removeprefix(".") or "HEAD")
         return (start, end) if start and end else None
 
@@ -168,7 +170,7 @@ class Ancestry:
         """
         own, names = self.versions[tag.name], list(self.versions)
         for name in reversed(names[: names.index(tag.name)]):
-            version, ref = self.versions[name], self._by_name[name.lower()]
+            version, ref = self.versions[name], self._by_name[name]
             is_sibling = not own.is_final and version.numbers == own.numbers
             if (
                 version.family == own.family

@@ -14,6 +14,14 @@ from prsearch.assemble.issues import closes, issues
 from prsearch.assemble.merge import merge
 from prsearch.assemble.outcome import OutcomeRules, forge_state
 from prsearch.assemble.people import PeopleTable, distinct, identify, people
+from prsearch.assemble.releases import (
+    ReleaseFacts,
+    ReleaseTable,
+    fullest,
+    own_branch,
+    release_facts,
+    steps_of,
+)
 from prsearch.assemble.tables import Learned, Table
 from prsearch.assemble.texts import Texts, clean_reasons, clean_texts
 from prsearch.cleaning import Cleaner, facts
@@ -40,21 +48,29 @@ class Assembler:
         self._cleaner = Cleaner(config.cleaning)
         self._areas = Areas(config.areas)
         self._outcome = OutcomeRules(config.outcome, self._cleaner.is_bot)
-        self.tables: list[Table[Any, Any]] = [
-            AreaTable(config.areas),
-            PeopleTable(self._cleaner.is_bot),
-        ]
+        self._area_table = AreaTable(config.areas)
+        self._people_table = PeopleTable(self._cleaner.is_bot)
+        self.tables: list[Table[Any, Any]] = [self._area_table, self._people_table, ReleaseTable()]
 
     def facts(self, records: Sequence[Record], linked: Linked) -> tuple[Record, dict[str, object]]:
         """A pull request's merged record, and what it tells each of its repository's tables."""
-        merged, records, _ = merge(belonging(records, linked.get("landed-as", ())))
-        told = {table.name: table.facts(merged, records) for table in self.tables}
+        if records[0].history:
+            history = fullest(record.history for record in records if record.history)
+            return records[0], {"releases": ReleaseFacts(history=history)}
+        on_any_branch = _sorted_out(records, linked)
+        own, reverting = own_branch(*on_any_branch)
+        merged, own, _ = merge(own)
+        timeline = self._outcome.decide(merged, own, reverting).timeline if reverting else ()
+        told = {
+            "areas": self._area_table.facts(merged, own),
+            "people": self._people_table.facts(merged, own),
+            "releases": release_facts(merged, steps_of(*on_any_branch, timeline)),
+        }
         return merged, {name: facts for name, facts in told.items() if facts is not None}
 
     def assemble(self, records: Sequence[Record], linked: Linked, learned: Learned) -> PullRequest:
         """`linked` has the records of what reverts this pull request, and of what it names."""
-        own = belonging(records, linked.get("landed-as", ()))
-        reverting = [*linked.get("reverts", ()), *left_out(records, own)]
+        own, reverting = own_branch(*_sorted_out(records, linked))
         merged, records, provenance = merge(identify(own, learned.people))
         identity = record_id(merged)
         if identity is None or merged.number is None:
@@ -98,7 +114,12 @@ class Assembler:
             base=merged.base or None,
             head=merged.head or None,
             milestone=merged.milestone or None,
-            release=merged.release or None,
+            release=learned.releases.release or merged.release or None,
+            first_in=learned.releases.first_in,
+            ships_in=learned.releases.ships_in,
+            reverted_in=learned.releases.reverted_in,
+            backport_of=learned.releases.backport_of,
+            backports=learned.releases.backports,
             labels=tuple(dict.fromkeys(merged.labels or ())),
             areas=filing.areas,
             area_origins=filing.origins,
@@ -128,6 +149,14 @@ class Assembler:
             sources=tuple(provenance),
             provenance=provenance,
         )
+
+
+def _sorted_out(
+    records: Sequence[Record], linked: Linked
+) -> tuple[Sequence[Record], Sequence[Record]]:
+    """The pull request's own records, and those that may revert it."""
+    own = belonging(records, linked.get("landed-as", ()))
+    return own, [*linked.get("reverts", ()), *left_out(records, own)]
 
 
 def _pointers(

@@ -4,26 +4,25 @@ A table is a pure function of the store, so an updated index equals a rebuilt on
 again whenever the facts of one of the repository's pull requests change.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Protocol, TypeVar
 
 from msgspec import Struct
 
 from prsearch.assemble.areas import Corrections
 from prsearch.assemble.people import Identified
-from prsearch.model import Record
+from prsearch.assemble.releases import Shipping
 
 Facts = TypeVar("Facts")
 Result = TypeVar("Result")
 
 
 class Table(Protocol[Facts, Result]):
+    """`Assembler.facts` gets each pull request's facts. The store keeps them, so they are small."""
+
     name: str  # of its field in `Learned`
     facts_type: type[Facts]
     result_type: type[Result]
-
-    def facts(self, merged: Record, records: Sequence[Record]) -> Facts | None:
-        """What one pull request tells the table. The store keeps it, so it should be small."""
 
     def learn(self, repo: str, facts: Mapping[str, Facts]) -> Mapping[str, Result]:
         """What the table tells each pull request, by id. `repo` is empty if it is unknown."""
@@ -34,3 +33,4 @@ class Learned(Struct, frozen=True):
 
     areas: Corrections | None = None
     people: Identified | None = None
+    releases: Shipping = Shipping()

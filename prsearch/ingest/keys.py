@@ -5,10 +5,13 @@ from prsearch.assemble.issues import closed_issues
 from prsearch.assemble.links import landed_as, names, undoes
 from prsearch.fields import plain_key
 from prsearch.model import Record
-from prsearch.store.entries import ISSUE, Entry, Keys, pack
+from prsearch.store.entries import HISTORY, ISSUE, Entry, Keys, pack
 
 
 def entry_of(record: Record) -> Entry:
+    if record.kind == "history":
+        name = f"{record.host}/{record.repo}" if record.repo else record.source
+        return pack(record, Keys(id=HISTORY + plain_key(name)))
     return pack(record, _issue_keys(record) if record.kind == "issue" else _keys(record))
 
 

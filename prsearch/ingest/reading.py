@@ -50,10 +50,10 @@ class Reading(Struct, kw_only=True):
             yield from read_file(self.path, source=self.name, repo=self.repo, named=self.named)
             self.complete = not self.problems
             return
-        news = Clone(self.path, self.repo).read(self.cursor)
-        yield from (replace(item, source=self.name) for item in news.records)
+        clone = Clone(self.path, self.repo)
+        yield from (replace(item, source=self.name) for item in clone.read(self.cursor))
         # A commit past a limit stays so, and would make each run read the whole history again.
-        self.cursor, self.complete = news.cursor, news.complete
+        self.cursor, self.complete = clone.cursor, clone.complete
 
     def _pack(self, record: Record) -> Iterable[Entry]:
         self.issues += record.kind == "issue"

@@ -6,12 +6,14 @@ from datetime import UTC, datetime
 from itertools import islice
 
 from prsearch.assemble import rules_digest
+from prsearch.assemble.releases import fullest
 from prsearch.config import Config
 from prsearch.engines.protocol import Engine
 from prsearch.errors import NoIndexError, UnavailableError
-from prsearch.model import IndexInfo, Progress, Report
+from prsearch.model import IndexInfo, Progress, Refs, Report
 from prsearch.publish.batches import BATCH_PULLS, Batches
 from prsearch.store import Store
+from prsearch.store.entries import HISTORY, unpack
 from prsearch.workers import Workers
 
 MIXED_RULES = "mixed"  # equals no digest, so going back to the old rules asks for a rebuild too
@@ -71,19 +73,32 @@ class Publisher:
             rules = MIXED_RULES if backlog.count() else base.rules
         everything = [] if base else store.records.ids()
         with store.transaction():
-            ids = list(dict.fromkeys(everything + backlog.pending()))
+            # A clone's history is no pull request, but gives facts as one does.
+            histories = store.records.history_ids() + store.facts.givers(HISTORY)
+            ids = list(dict.fromkeys(everything + backlog.pending() + histories))
             self._batches.learn(ids, every_table=not base)
         with _explained(self._config), self._engine.writer(fresh=not base) as writer:
             problems = self._batches.write(backlog.pending() if base else everything, writer)
             with store.transaction():
                 revision = backlog.attempt(base.revision if base else None)
             self._progress("Saving the index", 0, None)
-            now, sources = datetime.now(UTC), store.statuses()
-            writer.commit(IndexInfo(committed=now, sources=sources, rules=rules, revision=revision))
+            writer.commit(
+                IndexInfo(
+                    committed=datetime.now(UTC),
+                    sources=store.statuses(),
+                    rules=rules,
+                    revision=revision,
+                    refs=tuple(map(self._refs, store.records.history_ids())),
+                )
+            )
         report.added, report.updated, report.removed = backlog.changes()
         report.problems += problems
         with store.transaction():
             backlog.settle(failed=[problem.source for problem in problems])
+
+    def _refs(self, history_id: str) -> Refs:
+        records = map(unpack, self._store.records.of(history_id))
+        return fullest(record.history for record in records if record.history).refs
 
 
 def reindex(config: Config, engine: Engine, progress: Progress) -> None:

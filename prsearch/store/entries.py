@@ -12,9 +12,10 @@ from msgspec import Struct
 from prsearch.errors import DamagedError
 from prsearch.model import LinkKind, Record
 
-# The ids of issues, and of commits that name no pull request, begin so. Neither is ever a hit.
+# The id of what is no pull request begins so: a commit that names none, an issue, a history.
 UNLISTED = "~"
 ISSUE = UNLISTED + "issue "
+HISTORY = UNLISTED + "history "
 
 
 class Keys(Struct, frozen=True, kw_only=True):

@@ -28,6 +28,10 @@ class Facts:
                 self._execute(query, (*topic, pull))
         return changed
 
+    def givers(self, prefix: str) -> list[str]:
+        query = "SELECT DISTINCT pull FROM facts WHERE pull GLOB ?"
+        return [pull for (pull,) in self._execute(query, (f"{prefix}*",))]
+
     def given(self, topic: Topic) -> dict[str, bytes]:
         query = "SELECT pull, given FROM facts WHERE repo = ? AND topic = ?"
         return dict(self._execute(query, topic))

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from prsearch.errors import DamagedError
 from prsearch.model import LinkKind
 from prsearch.store.backlog import Backlog
-from prsearch.store.entries import ISSUE, UNLISTED, Entry, unpack
+from prsearch.store.entries import HISTORY, ISSUE, UNLISTED, Entry, unpack
 from prsearch.store.sources import File
 
 _LINKS_FROM = """
@@ -99,11 +99,21 @@ class Records:
         query = "SELECT count(DISTINCT pull) FROM records WHERE pull GLOB ?"
         (unlisted,) = self._execute(query, (f"{UNLISTED}*",)).fetchone()
         (issues,) = self._execute(query, (f"{ISSUE}*",)).fetchone()
-        return issues, unlisted - issues
+        return issues, unlisted - issues - len(self.history_ids())
+
+    def history_ids(self) -> list[str]:
+        """One for each repository that has a clone."""
+        query = "SELECT DISTINCT pull FROM records WHERE pull GLOB ? ORDER BY pull"
+        return [pull for (pull,) in self._execute(query, (f"{HISTORY}*",))]
 
     def of(self, pull: str) -> list[bytes]:
         rows = self._execute("SELECT data FROM records WHERE pull = ?", (pull,))
         return [data for (data,) in rows]
+
+    def of_commit(self, sha: str) -> list[bytes]:
+        """The records of a commit that names no pull request, by the first digits of its name."""
+        query = "SELECT data FROM records WHERE pull BETWEEN ? AND ?"
+        return [data for (data,) in self._execute(query, (UNLISTED + sha, f"{UNLISTED}{sha}g"))]
 
     def linked(self, pull: str) -> dict[LinkKind, list[bytes]]:
         """The records of what a pull request names, and of all that reverts any of them."""

@@ -28,7 +28,6 @@ class MainLine:
     git: Git
     project: Project
     merges: dict[str, str | None]  # each commit, and the merge whose branch it is on
-    releases: dict[str, str]
     series: dict[str, tuple[str, int]]
     imported: set[str]
 
@@ -56,7 +55,6 @@ class MainLine:
             written = branches.pop(commit.sha, [])
             branch = written if len(own) == 1 else []  # a batch does not say whose each commit is
             yield from records.past_limits(commit, own, branch)
-            release = self.releases.get(commit.sha)
             for landing in own:
                 yield records.landing_record(
                     commit,
@@ -64,7 +62,6 @@ class MainLine:
                     self.project,
                     tip=written[-1] if written else None,
                     branch=branch,
-                    release=release,
                     series_end=head.sha if place else None,
                 )
             if own or (owner and commit.is_merge):
@@ -76,7 +73,7 @@ class MainLine:
                     continue
             end, before = (head.sha, -place) if place else self.series.get(commit.sha, (None, 0))
             yield records.unnumbered_record(
-                commit, self.project, release=release, series_end=end, series_place=before
+                commit, self.project, series_end=end, series_place=before
             )
 
     def _landings(

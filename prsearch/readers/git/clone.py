@@ -1,20 +1,23 @@
 """A clone, read through the git command."""
 
 import hashlib
+from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import astuple, replace
 
 from prsearch.errors import InputError
-from prsearch.model import Problem, Record
+from prsearch.model import History, Problem, Record, Refs
 from prsearch.readers.dates import parse_date
 from prsearch.readers.git.branches import MainLine
 from prsearch.readers.git.command import Git
 from prsearch.readers.git.commits import GitCommit, git_user, message_text, with_co_authors
-from prsearch.readers.git.graph import Graph, Refs, Tag
+from prsearch.readers.git.copies import CopyFinder
+from prsearch.readers.git.graph import Arrival, GitRef, GitRefs, Graph
+from prsearch.readers.git.history import refs_and_places
 from prsearch.readers.git.project import (
     SAMPLED_COMMITS,
     Project,
@@ -25,27 +28,22 @@ from prsearch.readers.git.records import SERIES_SECONDS
 from prsearch.readers.limits import MAX_MESSAGE_CHARACTERS
 
 # An empty field opens each commit, and its paths follow the last field. Capitals apply .mailmap.
-_FORMAT = "%x00%H%x00%aN%x00%aE%x00%an%x00%ae%x00%cN%x00%cE%x00%cn%x00%ce%x00%ct%x00%B"
+_FORMAT = "%x00%H%x00%aN%x00%aE%x00%an%x00%ae%x00%cN%x00%cE%x00%cn%x00%ce%x00%at%x00%ct%x00%B"
 _WITH_PATHS = ("diff-tree", "--always", "-r", "-z", "--name-only", f"--format={_FORMAT}")
 _WITHOUT_PATHS = ("rev-list", "--no-walk=unsorted", f"--format={_FORMAT}%x00%x00")
 _NEWEST_MESSAGES = ("rev-list", "--stdin", f"--max-count={SAMPLED_COMMITS}", "--format=%x00%B%x00")
 _GRAPH = ("rev-list", "--timestamp", "--parents", "--date-order", "--stdin")
 
 
-class CloneRead(NamedTuple):
-    cursor: str
-    complete: bool  # if not, a record replaces the stored ones that have its `landing.sha`
-    records: Iterator[Record | Problem]
-
-
-class _Cursor(msgspec.Struct, frozen=True):
+class _Cursor(msgspec.Struct):
     """The state of the clone at a read, from which the next read tells what is new."""
 
     project: Project
     mailmap: str  # a digest of it, or empty
-    tip: str
-    commits: int  # a shallow clone may be deepened under the same tip
-    tags: list[Tag]
+    refs: list[GitRef]  # the default branch first
+    commits: int  # a shallow clone may be deepened under the same refs
+    copies: dict[str, str] = {}  # these two are as in its `History`
+    reverts: dict[str, str] = {}
 
 
 def is_clone(folder: Path) -> bool:
@@ -62,31 +60,73 @@ def _is_git_folder(folder: Path) -> bool:
 
 
 class Clone:
+    """After `read` has ended, `cursor` is for the next read.
+
+    Unless the read was `complete`, a record replaces the stored ones that have its `landing.sha`.
+    """
+
     def __init__(self, folder: Path, repo: str | None = None) -> None:
         self._git = Git(folder)
         self._repo = repo
+        self.cursor = ""
+        self.complete = True
 
-    def read(self, cursor: str | None = None) -> CloneRead:
+    def read(self, cursor: str | None = None) -> Iterator[Record | Problem]:
         """What is new or changed since `cursor`, or else everything."""
-        refs = Refs(self._git)
-        tip = refs.tip() or self._detached_head()
-        if tip is None:
-            return CloneRead("", True, iter(()))
-        tags = refs.tags()
-        graph = Graph(self._git.lines(*_GRAPH, stdin=[tip, *(commit for _, commit in tags)]))
-        merges = graph.merges(tip)
-        messages = list(islice(self._git.fields(*_NEWEST_MESSAGES, stdin=[tip]), 1, None, 2))
-        project = self._project(refs, messages)._replace(bare_numbers=has_bare_numbers(messages))
-        now = _Cursor(project, self._mailmap(tip), tip, len(merges), graph.oldest_first(tags))
-        releases, series = graph.releases(now.tags), graph.series(tip, SERIES_SECONDS)
-        changed = _changed_since(_decoded(cursor), now, graph, merges, releases)
-        wanted = merges if changed is None else _with_branches(changed, merges, series)
-        commits = self._commits(wanted, graph, now, with_files=refs.has_trees())
-        main_line = MainLine(self._git, project, merges, releases, series, graph.imported(merges))
-        return CloneRead(
-            cursor=msgspec.json.encode(now).decode(),
-            complete=changed is None,
-            records=main_line.records(commits),
+        git_refs = GitRefs(self._git)
+        default = git_refs.default() or self._detached_head()
+        if default is None:
+            return
+        refs = [default, *git_refs.others(default)]
+        messages = self._git.fields(*_NEWEST_MESSAGES, stdin=[default.commit])
+        project = self._project(git_refs, list(islice(messages, 1, None, 2)))
+        graph = Graph(self._git.lines(*_GRAPH, stdin=[ref.commit for ref in refs]))
+        now = _Cursor(project, self._mailmap(default.commit), refs, len(graph.parents))
+        old = _decoded(cursor)
+        if old and (old.project, old.mailmap, old.refs, old.commits) == astuple(now)[:4]:
+            self.cursor, self.complete = cursor or "", False
+            return
+
+        arrivals = graph.arrivals(refs)
+        new = _new_since(old, now, graph, arrivals) if old else None
+        self.complete = new is None
+        if old and new is not None:
+            now.copies, now.reverts = old.copies, old.reverts
+        merges = {commit: arrival.merge for commit, arrival in arrivals.items()}
+        series = graph.series(arrivals, SERIES_SECONDS)
+        wanted = list(merges) if new is None else _with_branches(new, merges, series)
+        finder = CopyFinder(self._git, graph, {sha for sha in arrivals if arrivals[sha].ref})
+
+        def commits(shas: Iterable[str]) -> Iterator[GitCommit]:
+            return finder.watching(self._commits(shas, graph, now, git_refs.has_trees()))
+
+        lines = MainLine(self._git, project, merges, series, graph.imported(merges))
+        branches = {ref.name for ref in refs if not ref.is_tag}
+        for item in lines.records(commits(wanted)):
+            yield _placed(item, arrivals, branches) if isinstance(item, Record) else item
+
+        aside = [sha for sha in wanted if arrivals[sha].ref]
+        deque(commits(finder.unseen(aside)), maxlen=0)
+        now.copies |= finder.copies(aside, has_blobs=git_refs.has_blobs())
+        now.reverts |= finder.reverts(aside)
+        history = self._history(graph, now)
+        yield Record(kind="history", host=project.host, repo=project.repo, history=history)
+        self.cursor = msgspec.json.encode(now).decode()
+
+    def _history(self, graph: Graph, state: _Cursor) -> History:
+        refs, places, commits = refs_and_places(graph, state.refs)
+        return History(
+            refs=Refs(
+                host=state.project.host,
+                repo=state.project.repo,
+                default=state.refs[0].name,
+                refs=refs,
+                shallow="true" in list(self._git.lines("rev-parse", "--is-shallow-repository")),
+            ),
+            places=places,
+            commits=commits,
+            copies=dict(sorted(state.copies.items())),
+            reverts=dict(sorted(state.reverts.items())),
         )
 
     def _mailmap(self, tip: str) -> str:
@@ -96,11 +136,18 @@ class Clone:
             return ""
         return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
-    def _detached_head(self) -> str | None:
+    def _detached_head(self) -> GitRef | None:
         """A CI system's checkout may have no branch at all."""
-        return "".join(self._git.lines("rev-list", "-1", "--ignore-missing", "HEAD", "--")) or None
+        head = "".join(
+            self._git.lines("rev-list", "-1", "--timestamp", "--ignore-missing", "HEAD", "--")
+        )
+        time, _, commit = head.partition(" ")
+        return GitRef("HEAD", commit, int(time)) if head else None
 
-    def _project(self, refs: Refs, messages: list[str]) -> Project:
+    def _project(self, refs: GitRefs, messages: list[str]) -> Project:
+        return self._named(refs, messages)._replace(bare_numbers=has_bare_numbers(messages))
+
+    def _named(self, refs: GitRefs, messages: list[str]) -> Project:
         name, remote = refs.remote() or ("", None)
         if remote and self._repo and _short_name(self._repo) == _short_name(remote.repo):
             return remote._replace(repo=self._repo)
@@ -126,12 +173,14 @@ class Clone:
         if not asked:
             return
         command = _WITH_PATHS if with_files else _WITHOUT_PATHS
-        mailmap = f"mailmap.blob={state.tip}:.mailmap" if state.mailmap else "mailmap.blob="
+        mailmap = (
+            f"mailmap.blob={state.refs[0].commit}:.mailmap" if state.mailmap else "mailmap.blob="
+        )
         options = ("-c", mailmap, *command, "--stdin", "--encoding=UTF-8")
         fields = self._git.fields(*options, stdin=asked)
         for sha in filter(graph.parents.__contains__, fields):
             author, committer = git_user(*islice(fields, 4)), git_user(*islice(fields, 4))
-            time, message = islice(fields, 2)
+            written, time, message = islice(fields, 3)
             paths = [path.removeprefix("\n") for path in takewhile(bool, fields)]
             parents = graph.parents[sha]
             yield GitCommit(
@@ -142,6 +191,7 @@ class Clone:
                 time=parse_date(time),
                 message=message_text(message),
                 files=tuple(paths) if with_files and parents else None,
+                written=written,
                 message_is_cut=len(message) > MAX_MESSAGE_CHARACTERS,
             )
 
@@ -157,29 +207,25 @@ def _decoded(cursor: str | None) -> _Cursor | None:
         return None
 
 
-def _changed_since(
-    old: _Cursor | None,
-    now: _Cursor,
-    graph: Graph,
-    merges: dict[str, str | None],
-    releases: dict[str, str],
+def _new_since(
+    old: _Cursor, now: _Cursor, graph: Graph, arrivals: dict[str, Arrival]
 ) -> set[str] | None:
-    """The commits that are new or in another release. None when all must be read afresh."""
-    if not old or (old.project, old.mailmap) != (now.project, now.mailmap):
+    """The commits that are new. None if an old one is gone or has moved, so that all is read."""
+    if (old.project, old.mailmap) != (now.project, now.mailmap):
         return None
-    if old.tip not in merges or merges[old.tip]:
+    if any(ref.commit not in graph.parents for ref in old.refs):
         return None
-    # The order of `merges` puts all that the old tip holds first.
-    order = list(merges)
-    if order.index(old.tip) + 1 != old.commits:
-        return None
-    changed = set(order[old.commits :])
-    if old.tags != now.tags:
-        if any(commit not in graph.parents for _, commit in old.tags):
-            return None
-        before = graph.releases(old.tags)
-        changed.update(commit for commit in order if before.get(commit) != releases.get(commit))
-    return changed
+    before = graph.arrivals(old.refs)
+    is_kept = len(before) == old.commits and before.items() <= arrivals.items()
+    return arrivals.keys() - before.keys() if is_kept else None
+
+
+def _placed(record: Record, arrivals: dict[str, Arrival], branches: set[str]) -> Record:
+    """With the release branch, or else the tag, that has its commit, if the default lacks it."""
+    if not (record.landing and (ref := arrivals[record.landing.sha or ""].ref)):
+        return record
+    base = ref if ref in branches else record.base
+    return replace(record, base=base, landing=replace(record.landing, branch=ref))
 
 
 def _with_branches(

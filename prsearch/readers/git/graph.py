@@ -1,29 +1,55 @@
-"""A clone's branches and tags, which merge brought in each commit, and which tag first holds it."""
+"""A clone's branches and tags, and how each commit reached one of them."""
 
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from prsearch.readers.git.command import Git
 from prsearch.readers.git.project import Project, project_at
+from prsearch.releases import version_of
 
 _USUAL_BRANCHES = ("main", "master", "trunk", "develop")
 _PREFERRED_REMOTES = ("upstream", "origin")
-_VERSION = re.compile(r"[0-9][._-][0-9]|^[vV][0-9]")
-_FORMAT = "%(refname) %(objecttype) %(objectname) %(*objecttype) %(*objectname) %(symref) %(HEAD)"
+_VERSION = re.compile(r"[0-9][._-][0-9]|(?:^|[/_-])[vV][0-9]")
+_FORMAT = "%(refname) %(objecttype) %(objectname) %(creatordate:unix) %(symref) %(HEAD)"
+_KINDS_OF_REF = ("refs/heads", "refs/remotes", "refs/tags")
+_FOLDER = re.compile(r"^refs/(?:heads|tags|remotes/[^/]+)/")
+# A version after any of these words, or after the name that the tags begin with.
+_RELEASE_WORD = r"(?:(?:releases?|rel|stable|maint(?:enance)?|support|lts|branch|version)[-_/]?)"
+_LINE = rf"v?[0-9]+(?:[._-](?:[0-9]+|x|X))*(?:[._/-](?:{_RELEASE_WORD}|[a-z]{{1,2}}))?"
 
-Tag = tuple[str, str]  # its name and its commit
+
+class GitRef(NamedTuple):
+    name: str
+    commit: str
+    time: int  # when the tag, or the branch's last commit, was made
+    is_tag: bool = False
 
 
-class Refs:
+class Arrival(NamedTuple):
+    """How a commit reached the first ref that holds it."""
+
+    ref: str | None  # None for the default branch
+    merge: str | None  # whose branch it is on, if it is not on the ref's own line
+
+
+class GitRefs:
     def __init__(self, git: Git) -> None:
-        self._commits: dict[str, str] = {}
+        self._refs: dict[str, GitRef] = {}
         self._aliases: dict[str, str] = {}
         self._checked_out = ""
-        for line in git.lines("for-each-ref", f"--format={_FORMAT}"):
-            name, kind, sha, tagged_kind, tagged, alias, current = line.split(" ", 6)
-            if "commit" in (kind, tagged_kind):
-                self._commits[name] = tagged or sha
+        listed = git.lines("for-each-ref", f"--format={_FORMAT}", *_KINDS_OF_REF)
+        rows = [line.split(" ", 5) for line in listed]
+        # A tag may be of a tag, or of a blob.
+        annotated = [sha for _, kind, sha, *_ in rows if kind == "tag"]
+        peeled = git.lines("cat-file", "--batch-check", stdin=(f"{sha}^{{}}" for sha in annotated))
+        targets = dict(zip(annotated, (line.split()[:2] for line in peeled), strict=False))
+        for name, kind, sha, time, alias, current in rows:
+            sha, kind = targets.get(sha, (sha, kind))
+            if kind == "commit":
+                is_tag, short = name.startswith("refs/tags/"), _FOLDER.sub("", alias or name)
+                self._refs[name] = GitRef(short, sha, int(time or 0), is_tag)
             if alias:
                 self._aliases[name] = alias
             if current == "*":
@@ -47,8 +73,11 @@ class Refs:
         filters = (v for key, v in self._config.items() if key.endswith(".partialclonefilter"))
         return not any("tree:" in value or "object:" in value for value in filters)
 
-    def tip(self) -> str | None:
-        """The last commit of the default branch, as the remote has it."""
+    def has_blobs(self) -> bool:
+        return not any(key.endswith(".partialclonefilter") for key in self._config)
+
+    def default(self) -> GitRef | None:
+        """The default branch, as the remote has it."""
         # A remote that was added by hand has no HEAD, but is likely to share its name with one.
         defaults = [
             self._aliases[head].removeprefix(f"refs/remotes/{remote}/")
@@ -64,61 +93,77 @@ class Refs:
         is_default = own in _USUAL_BRANCHES or self._config.get("core.bare") == "true"
         branches = (own,) * is_default + _USUAL_BRANCHES + (own,)
         candidates += [f"refs/heads/{branch}" for branch in branches]
-        return next((self._commits[name] for name in candidates if name in self._commits), None)
+        return next((self._refs[name] for name in candidates if name in self._refs), None)
 
-    def tags(self) -> list[Tag]:
-        """Where some tags are versions, the others are bookmarks, as of a CI system."""
-        tags = [
-            (name.removeprefix("refs/tags/"), commit)
-            for name, commit in self._commits.items()
-            if name.startswith("refs/tags/")
-        ]
-        return [tag for tag in tags if _VERSION.search(tag[0])] or tags
+    def others(self, default: GitRef) -> list[GitRef]:
+        """The release branches in the order of their versions, and then the tags, oldest first."""
+        tags = [ref for ref in self._refs.values() if ref.is_tag and ref.name != default.name]
+        tags.sort(key=lambda tag: tag.time)
+        # Where some tags are versions, the others are bookmarks, as of a CI system.
+        tags = [tag for tag in tags if _VERSION.search(tag.name)] or tags
+        families = "|".join({re.escape(version_of(tag.name).family) for tag in tags})
+        pattern = re.compile(
+            rf"{_RELEASE_WORD}*+(?:{families})?{_LINE}|{_RELEASE_WORD}|{'|'.join(_USUAL_BRANCHES)}"
+        )
+        taken = {default.name, *(tag.name for tag in tags)}
+        branches = (ref for ref in self._branches() if ref.name not in taken)
+        releasing = (ref for ref in branches if pattern.fullmatch(ref.name))
+        return [*sorted(releasing, key=lambda ref: (version_of(ref.name).numbers, ref.name)), *tags]
+
+    def _branches(self) -> Iterator[GitRef]:
+        """The project's own. A local one, or a fork's, may have what never landed."""
+        folder = f"refs/remotes/{self._remotes[0]}/" if self._remotes else ""
+        if not (folder and any(name.startswith(folder) for name in self._refs)):
+            folder = "refs/heads/"
+        names = (name for name in self._refs if name.startswith(folder))
+        return (self._refs[name] for name in names if name not in self._aliases)
 
 
 class Graph:
     def __init__(self, rev_list: Iterable[str]) -> None:
         """`rev_list` has a time, a commit and its parents on each line, children first."""
         self.parents: dict[str, tuple[str, ...]] = {}
-        self._times: dict[str, int] = {}
+        self.times: dict[str, int] = {}
         for line in rev_list:
             time, commit, *parents = line.split()
             commit = sys.intern(commit)
             self.parents[commit] = tuple(map(sys.intern, parents))
-            self._times[commit] = int(time)
+            self.times[commit] = int(time)
 
-    def merges(self, tip: str) -> dict[str, str | None]:
-        """Each commit that `tip` holds, with the merge whose branch it is on, if any.
+    def arrivals(self, refs: Iterable[GitRef]) -> dict[str, Arrival]:
+        """Each commit that the refs hold. The first of them is the default branch.
 
         Parents come before their children, and a branch comes just before its merge.
         """
-        done: dict[str, str | None] = {}
-        stack: list[tuple[str, str | None, bool]] = [(tip, None, False)]
-        while stack:
-            commit, merge, parents_are_done = stack.pop()
-            if parents_are_done:
-                done[commit] = merge
-            elif commit not in done:
-                parents = self.parents[commit]
-                stack.append((commit, merge, True))
-                stack += [(parent, commit, False) for parent in reversed(parents[1:])]
-                stack += [(parent, merge, False) for parent in parents[:1]]
+        done: dict[str, Arrival] = {}
+        for place, ref in enumerate(refs):
+            name = ref.name if place else None
+            stack: list[tuple[str, str | None, bool]] = [(ref.commit, None, False)]
+            while stack:
+                commit, merge, parents_are_done = stack.pop()
+                if parents_are_done:
+                    done[commit] = Arrival(name, merge)
+                elif commit not in done:
+                    parents = self.parents[commit]
+                    stack.append((commit, merge, True))
+                    stack += [(parent, commit, False) for parent in reversed(parents[1:])]
+                    stack += [(parent, merge, False) for parent in parents[:1]]
         return done
 
-    def series(self, tip: str, seconds: int) -> dict[str, tuple[str, int]]:
-        """Find the runs of plain commits on the main line that are at most `seconds` apart.
+    def series(self, arrivals: dict[str, Arrival], seconds: int) -> dict[str, tuple[str, int]]:
+        """Find the runs of plain commits on a ref's own line that are at most `seconds` apart.
 
         Each commit of a run but its last gets that last one, and how far before it it is.
         """
         series: dict[str, tuple[str, int]] = {}
-        child = tip
-        while parents := self.parents[child]:
-            parent = parents[0]
-            is_plain = len(parents) == len(self.parents[parent]) == 1
-            if is_plain and 0 <= self._times[child] - self._times[parent] <= seconds:
+        for child, arrival in reversed(arrivals.items()):
+            if arrival.merge or len(self.parents[child]) != 1:
+                continue
+            (parent,) = self.parents[child]
+            is_plain = len(self.parents[parent]) == 1 and arrivals[parent] == arrival
+            if is_plain and 0 <= self.times[child] - self.times[parent] <= seconds:
                 end, place = series.get(child, (child, 0))
                 series[parent] = end, place + 1
-            child = parent
         return series
 
     def imported(self, merges: dict[str, str | None]) -> set[str]:
@@ -129,20 +174,3 @@ class Graph:
             if merge and (not parents or parents[0] in imported):
                 imported.add(commit)
         return imported
-
-    def oldest_first(self, tags: Iterable[Tag]) -> list[Tag]:
-        """By the age of their commits. On one commit, `v2.0` goes before `v2.0-rc3`."""
-        position = {commit: index for index, commit in enumerate(self.parents)}
-        return sorted(tags, key=lambda tag: (-position[tag[1]], len(tag[0]), tag[0]))
-
-    def releases(self, tags: Iterable[Tag]) -> dict[str, str]:
-        """For each commit, the first of `tags` that holds it."""
-        releases: dict[str, str] = {}
-        for name, tagged in tags:
-            stack = [tagged]
-            while stack:
-                commit = stack.pop()
-                if commit not in releases:
-                    releases[commit] = name
-                    stack += self.parents[commit]
-        return releases

@@ -96,7 +96,6 @@ def landing_record(
     *,
     tip: GitCommit | None = None,
     branch: Sequence[GitCommit] = (),
-    release: str | None = None,
     series_end: str | None = None,
 ) -> Record:
     """`tip` is the last commit of the merged branch, and `branch` all of them, where known."""
@@ -128,7 +127,6 @@ def landing_record(
         merge_commit=commit.sha,
         base=mention.base or layout.base,
         head=mention.head,
-        release=release,
         approved_by=landing.approved_by,
         files=commit.files and commit.files[: limits.MAX_PATHS],
         comments=layout.comments,
@@ -147,7 +145,6 @@ def unnumbered_record(
     commit: GitCommit,
     project: Project,
     *,
-    release: str | None = None,
     series_end: str | None = None,
     series_place: int = 0,
 ) -> Record:
@@ -162,7 +159,6 @@ def unnumbered_record(
         author=commit.author.login,
         merged=commit.time,
         merged_by=commit.author.login,
-        release=release,
         files=commit.files and commit.files[: limits.MAX_PATHS],
         landing=_commit(commit),
         inferred=("author", "merged_by") if commit.author.guessed else (),

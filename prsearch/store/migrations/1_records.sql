@@ -79,7 +79,7 @@ CREATE TABLE mirror_pulls (
     number INTEGER NOT NULL,
     updated REAL NOT NULL, -- as it was last listed
     fetched REAL,          -- the payload holds all that happened before; null for a summary
-    wanted INTEGER,        -- null when it is current, else how many fetches have failed
+    wanted INTEGER,        -- null when it is current, -1 when it lacks a part, else the failed fetches
     payload BLOB NOT NULL,
     PRIMARY KEY (source, number)
 );

@@ -78,7 +78,7 @@ class Repository:
         return records_of(read_log(self.git("log", *options).splitlines(True), "acme/kiln"))
 
     def read(self, repo="acme/kiln"):
-        return records_of(Clone(self.folder, repo).read(None).records)
+        return records_of(Clone(self.folder, repo).read(None))
 
 
 def records_of(results):

@@ -29,8 +29,8 @@ def numbers(records):
 
 
 def reread(repository, cursor):
-    read = Clone(repository.folder, "acme/kiln").read(cursor)
-    return read, records_of(read.records)
+    clone = Clone(repository.folder, "acme/kiln")
+    return clone, records_of(clone.read(cursor))
 
 
 def test_a_merge_has_the_files_commits_and_author_of_its_branch(kiln):
@@ -43,7 +43,7 @@ def test_a_merge_has_the_files_commits_and_author_of_its_branch(kiln):
 
 
 @pytest.mark.parametrize("step", [HOUR, 0], ids=["hourly", "all in one second"])
-def test_merges_reverts_relands_and_releases(tmp_path, step):
+def test_merges_reverts_and_relands(tmp_path, step):
     kiln = Repository.create(tmp_path / "kiln", step=step)
     kiln.commit("Start", "README")
     cool = kiln.commit("Cool slowly (#1)", "cool.py")
@@ -70,21 +70,6 @@ def test_merges_reverts_relands_and_releases(tmp_path, step):
             5: "landed",
         }
     assert outcomes(kiln.read())[4].timeline[-1].through == "github.com/acme/kiln#5"
-    releases = {number: record.release for number, record in by_number(kiln.read()).items()}
-    assert releases == {1: "v1.0", 2: "v1.0", 3: "v1.1", 4: "v1.1", 5: None, None: "v1.1"}
-
-
-def test_the_release_is_the_first_version_that_holds_the_commit(kiln):
-    kiln.git("tag", "ci/run/77", "HEAD~1")
-    kiln.git("tag", "notes-1.0", "HEAD:README")
-    kiln.git("switch", "-q", "-c", "stable")
-    kiln.commit("Name the version")
-    kiln.git("tag", "v9.0-rc1")
-    kiln.git("tag", "v9.0")
-    kiln.git("switch", "-q", "main")
-    kiln.commit("Later (#3)")
-    kiln.git("tag", "v10.0")
-    assert [record.release for record in kiln.read()] == ["v9.0", "v9.0", "v10.0"]
 
 
 def test_a_second_read_has_only_what_is_new(kiln):
@@ -94,17 +79,6 @@ def test_a_second_read_has_only_what_is_new(kiln):
     kiln.merge("Merge pull request #3 from kim/lid\n\nLid", ("Lid", "lid.py"))
     second, records = reread(kiln, first.cursor)
     assert not second.complete and records == kiln.read()[-1:]
-
-
-def test_a_later_tag_reaches_commits_that_were_read_before(kiln):
-    kiln.git("tag", "v1.0", "HEAD~1")
-    first, _ = reread(kiln, None)
-    kiln.git("tag", "v2.0")
-    second, records = reread(kiln, first.cursor)
-    assert records == kiln.read()[1:] and records[0].release == "v2.0"
-    kiln.git("tag", "-d", "v1.0")
-    _, records = reread(kiln, second.cursor)
-    assert [(record.number, record.release) for record in records] == [(1, "v2.0")]
 
 
 def test_a_rewritten_history_or_a_strange_cursor_is_read_afresh(kiln):
@@ -144,11 +118,11 @@ def test_a_blobless_clone_does_without_its_mailmap(kiln, tmp_path):
 
 def test_a_second_read_has_the_whole_of_a_series_that_grew(kiln):
     kiln.commit("Wire it", "wire")
-    first = Clone(kiln.folder).read()
+    first, _ = reread(kiln, None)
     kiln.step = 0
     last = kiln.commit("Test it", "test")
-    again = list(Clone(kiln.folder).read(first.cursor).records)
-    assert again == list(Clone(kiln.folder).read().records)[-2:]
+    *again, _ = Clone(kiln.folder, "acme/kiln").read(first.cursor)
+    assert again == list(Clone(kiln.folder, "acme/kiln").read())[-3:-1]
     assert [(r.series_end, r.series_place) for r in again] == [(last, 1), (None, 0)]
 
 
@@ -186,7 +160,7 @@ def test_the_repository_is_named_by_upstream_then_trailers_then_origin(kiln):
     assert named() == {None}
     kiln.git("remote", "add", "origin", "https://mia:s3cret@github.com/mia/kiln.git")
     assert named() == named("other/thing") == {"mia/kiln"}
-    assert "s3cret" not in repr((kiln.read(), Clone(kiln.folder, None).read(None).cursor))
+    assert "s3cret" not in repr((kiln.read(), reread(kiln, None)[0].cursor))
     kiln.commit("Lid\n\nPR-URL: https://github.com/acme/kiln/pull/3")
     assert named() == {"acme/kiln"}
     kiln.git("remote", "add", "upstream", "git@github.com:pots/kiln.git")
@@ -236,7 +210,7 @@ def test_a_damaged_clone_is_not_taken_for_the_one_around_it(kiln):
 
 def test_what_is_past_a_limit_is_reported_with_its_commit(kiln, monkeypatch):
     monkeypatch.setattr(limits, "MAX_BRANCH_COMMITS", 1)
-    items = list(Clone(kiln.folder).read().records)
+    items = list(Clone(kiln.folder).read())
     merge = by_number(records_of(items))[2]
     assert [commit.message for commit in merge.commits] == ["Wire the fan"]
     assert [item.cause for item in items if isinstance(item, Problem)] == [

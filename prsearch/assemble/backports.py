@@ -1,0 +1,90 @@
+"""What a pull request says that it is a backport of."""
+
+import re
+from collections.abc import Iterator
+
+from prsearch.assemble.identity import title_key
+from prsearch.model import Record
+from prsearch.text.prose import own_words
+
+MIN_TITLE_WORDS = 3  # "Update changelog" names no change in particular
+
+_VERB = r"(?:back[- _]?port|cherry[- _]?pick)"
+_HINT = re.compile(r"port|pick|-pull:", re.IGNORECASE)
+# As in backport-12, mergify/bp/v2/pr-12 and automated-cherry-pick-of-#12-#13-upstream-release-3.5.
+_IN_BRANCH = re.compile(
+    rf"(?:{_VERB}(?:[-_/](?:of|prs?|pull|gh))*+|\bbp/.*/pr|\bbp)((?:[-_/]?#?[0-9]{{1,9}}+(?!\.?[0-9a-z]))++)",
+    re.IGNORECASE,
+)
+_STATEMENT = re.compile(
+    rf"(?:(?<!needs )(?<!need to )(?<!should )\b{_VERB}(?:s|ing)?(?: of| for| from)?"
+    rf"|\b{_VERB}ed from|^Github-Pull)"
+    r"(?: (?:the )?(?:PRs?|pull requests?|fix(?:es)? (?:from|in)))?:?(?:\s++[*-])?\s*+",
+    re.IGNORECASE | re.MULTILINE,
+)
+_PULL = re.compile(
+    r"(?:https?://[^/\s]++/(?P<url_repo>[\w./-]{1,200}?)/(?:pulls?|-/merge_requests)/"
+    r"|(?P<repo>[\w.-]++/[\w.-]++)?[#!]|GH-)(?P<number>[0-9]{1,9})\b"
+    r"(?P<more>,? (?:and|&) |[,\s]++(?:[*-] )?)?",
+    re.IGNORECASE,
+)
+_NUMBER_IN_TITLE = re.compile(r"\((?:#|GH-)([0-9]{1,9})\)", re.IGNORECASE)
+_PICKED_COMMIT = re.compile(
+    r"(?:cherry[- ]picked from commit|^Rebased-From:) ([0-9a-f]{12,})", re.M
+)
+# What a backport adds to a title: "[3.12] ", "release-2.1: ", "Backport: ", " (backport #12)".
+_ADDED_TO_TITLE = re.compile(
+    rf"""^(?: \s*+\[[^\]]*(?:[0-9]\.[0-9x]|{_VERB}|release|stable)[^\]]*+\]
+            | \s*+(?:{_VERB}|[\w/-]*?[0-9]\.[0-9.x]++)(?:\ to\ \S+)?:\  )++
+      | \s*+[(\[](?:{_VERB}|\#|GH-|v?[0-9]++\.[0-9x])[^()\[\]]*+[)\]]""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def stated_originals(record: Record) -> Iterator[int]:
+    """The numbers that its branch, its title, its description or its commits give."""
+    if in_branch := _IN_BRANCH.search(record.head or ""):
+        yield from map(int, re.findall("[0-9]+", in_branch[1]))
+    for text in _texts(record):
+        if _HINT.search(text) and _STATEMENT.search(text):
+            yield from _named_in(own_words(text), record)
+
+
+def repeated_numbers(record: Record) -> list[int]:
+    """On a release branch, the "(#12)" that a title has kept is its original's."""
+    return [int(number) for number in _NUMBER_IN_TITLE.findall(record.title or "")]
+
+
+def picked_commits(record: Record) -> list[str]:
+    return [
+        sha
+        for text in _texts(record)
+        if "from" in text.lower()
+        for sha in _PICKED_COMMIT.findall(text)
+    ]
+
+
+def bare_title(title: str) -> str:
+    """The title less what a backport adds to it."""
+    return _ADDED_TO_TITLE.sub("", title[:500]).strip()
+
+
+def shared_title(record: Record) -> str:
+    """What the titles of a backport and its original share. Empty if that says too little."""
+    title = bare_title(record.title or "")
+    return title_key(title) if len(title.split()) >= MIN_TITLE_WORDS else ""
+
+
+def _texts(record: Record) -> Iterator[str]:
+    yield from filter(None, (record.title, record.body))
+    yield from (commit.message for commit in record.commits or ())
+
+
+def _named_in(text: str, record: Record) -> Iterator[int]:
+    for statement in _STATEMENT.finditer(text):
+        pull = _PULL.match(text, statement.end())
+        while pull:
+            repo = pull["url_repo"] or pull["repo"]
+            if not (repo and record.repo) or repo.lower() == record.repo.lower():
+                yield int(pull["number"])
+            pull = _PULL.match(text, pull.end()) if pull["more"] else None

@@ -1,0 +1,250 @@
+"""The table of releases: which tags and branches have each pull request, and by which backport."""
+
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from prsearch.assemble import backports, links
+from prsearch.model import SHA_DIGITS, Event, History, Record, Refs
+from prsearch.releases import Ancestry
+
+MAX_NUMBERS_BACK = 5000  # or a third of its own; the 35 of "backport-35" is a version
+TITLE_REACH_DAYS = 180  # titles repeat, so one names only a recent original
+
+
+class Step(NamedTuple):
+    """A commit that put the change in force, or took it out."""
+
+    commit: str
+    kind: Literal["landed", "copied", "reverted"]  # "copied" is also a reland by another change
+
+
+class ReleaseFacts(Struct, frozen=True, omit_defaults=True, gc=False):
+    number: int = 0
+    day: int = 0  # when it landed or was opened
+    base: str = ""
+    title: int = 0  # a checksum of what a backport's title would share
+    steps: tuple[Step, ...] = ()
+    commits: tuple[str, ...] = ()  # of its branch
+    originals: tuple[int, ...] = ()  # that it says it is a backport of
+    repeated: tuple[int, ...] = ()  # other numbers in its title
+    picked: tuple[str, ...] = ()  # commits that it says it copies
+    history: History | None = None  # alone, from the record that a clone gives of itself
+
+
+class Shipping(Struct, frozen=True, omit_defaults=True, gc=False):
+    """These become the fields of the same names in `PullRequest`."""
+
+    release: str | None = None
+    first_in: tuple[str, ...] = ()
+    ships_in: tuple[str, ...] = ()
+    reverted_in: tuple[str, ...] = ()
+    backport_of: tuple[int, ...] = ()
+    backports: tuple[int, ...] = ()
+
+
+def own_branch(
+    records: Sequence[Record], reverting: Sequence[Record]
+) -> tuple[Sequence[Record], Sequence[Record]]:
+    """Both lists, less what happened on a release branch that the pull request did not go into.
+
+    A cherry-pick repeats its number there, and a revert there leaves it on the default branch.
+    """
+    aside = [r.landing for r in (*records, *reverting) if r.landing and r.landing.branch]
+    if not aside:
+        return records, reverting
+    landings = [record.landing for record in records if record.landing]
+    stated = {
+        record.merge_commit for record in records if record.merge_commit and not record.landing
+    }
+    homes = [landing for landing in landings if not landing.branch or landing.sha in stated]
+    homes = homes or ([] if stated else landings)
+    home = (
+        min(homes, key=lambda c: (bool(c.branch), str(c.time), c.sha or "")).branch
+        if homes
+        else None
+    )
+
+    def kept(some: Sequence[Record]) -> list[Record]:
+        return [record for record in some if not record.landing or record.landing.branch == home]
+
+    return kept(records), kept(reverting)
+
+
+def steps_of(
+    records: Sequence[Record], reverting: Sequence[Record], timeline: Iterable[Event]
+) -> Iterator[Step]:
+    """On every branch. `timeline` has what happened on the pull request's own."""
+    for record in records:
+        if commit := record.landing.sha if record.landing else record.merge_commit:
+            yield Step(commit[:SHA_DIGITS], "landed")
+    for event in timeline:
+        if event.commit and event.kind in ("landed", "reverted"):
+            is_relanded = event.kind == "landed" and event.through
+            yield Step(event.commit[:SHA_DIGITS], "copied" if is_relanded else event.kind)
+    for other in reverting:
+        landing = other.landing
+        if not (landing and landing.sha and (landing.branch or landing.discarded)):
+            continue
+        claims = (
+            c for c in links.claims_of(other) if any(links.refers_to(c.target, r) for r in records)
+        )
+        if claim := next(claims, None):
+            yield Step(
+                landing.sha[:SHA_DIGITS], "reverted" if claim.action == "reverts" else "copied"
+            )
+            if landing.discarded and other.series_end:  # the merge that left the revert behind
+                yield Step(other.series_end[:SHA_DIGITS], "copied")
+
+
+def release_facts(merged: Record, steps: Iterable[Step]) -> ReleaseFacts:
+    assert merged.number is not None
+    time, title = merged.merged or merged.created, backports.shared_title(merged)
+    return ReleaseFacts(
+        number=merged.number,
+        day=time.toordinal() if time else 0,
+        base=merged.base or "",
+        title=zlib.crc32(title.encode(errors="replace")),
+        steps=tuple(dict.fromkeys(steps)),
+        commits=tuple(commit.sha[:SHA_DIGITS] for commit in merged.commits or () if commit.sha),
+        originals=tuple(backports.stated_originals(merged)),
+        repeated=tuple(backports.repeated_numbers(merged)),
+        picked=tuple(sha[:SHA_DIGITS] for sha in backports.picked_commits(merged)),
+    )
+
+
+class ReleaseTable:
+    name = "releases"
+    facts_type = ReleaseFacts
+    result_type = Shipping
+
+    def learn(self, repo: str, facts: Mapping[str, ReleaseFacts]) -> dict[str, Shipping]:
+        history = fullest([each.history for _, each in sorted(facts.items()) if each.history])
+        pulls = {each.number: each for _, each in sorted(facts.items()) if not each.history}
+        originals = _Originals(pulls, history)
+        backport_of = {number: originals.of(pull) for number, pull in pulls.items()}
+        backported = defaultdict[int, list[int]](list)
+        for number in sorted(pulls):
+            for original in backport_of[number]:
+                backported[original].append(number)
+        places = _Places(history)
+
+        @cache
+        def steps(number: int) -> tuple[Step, ...]:
+            """With those of its backports. They have higher numbers, so this ends."""
+            theirs = (step for other in backported.get(number, ()) for step in steps(other))
+            copied = (s._replace(kind="copied") if s.kind == "landed" else s for s in theirs)
+            return (*pulls[number].steps, *copied, *places.copies(pulls[number]))
+
+        results = {
+            id_: Shipping(
+                *places.refs(steps(pull.number)),
+                backport_of=backport_of[pull.number],
+                backports=tuple(backported.get(pull.number, ())),
+            )
+            for id_, pull in facts.items()
+            if not pull.history
+        }
+        return {id_: result for id_, result in results.items() if result != Shipping()}
+
+
+def fullest(histories: Iterable[History]) -> History:
+    """Of several clones of one repository, the one that knows the most."""
+    nothing = History(refs=Refs())
+    return max(histories, key=lambda one: (len(one.commits), len(one.refs.refs)), default=nothing)
+
+
+class _Originals:
+    """Finds what a pull request is a backport of."""
+
+    def __init__(self, pulls: Mapping[int, ReleaseFacts], history: History) -> None:
+        self._copies = history.copies
+        bases = Counter(pull.base for pull in pulls.values())
+        self._default = history.refs.default or max(
+            sorted(bases), key=bases.__getitem__, default=""
+        )
+        self._by_commit: dict[str, int] = {}
+        self._by_title = defaultdict[int, list[ReleaseFacts]](list)
+        for number, pull in sorted(
+            pulls.items(), reverse=True
+        ):  # so the first to have one keeps it
+            if landed := [step.commit for step in pull.steps if step.kind == "landed"]:
+                self._by_commit |= dict.fromkeys((*landed, *pull.commits), number)
+                if pull.title and pull.base in ("", self._default):
+                    self._by_title[pull.title].append(pull)
+
+    def of(self, pull: ReleaseFacts) -> tuple[int, ...]:
+        if pull.base and pull.base == self._default:
+            return ()  # what goes into the default branch may be from another project
+        own = (*(step.commit for step in pull.steps if step.kind == "landed"), *pull.commits)
+        picked = (*pull.picked, *(self._copies[sha] for sha in own if sha in self._copies))
+        found = (
+            {self._by_commit[sha] for sha in picked if sha in self._by_commit}
+            if pull.base
+            else set()
+        )
+        oldest = pull.number - max(MAX_NUMBERS_BACK, pull.number // 3)
+        found.update(number for number in pull.originals if number > oldest)
+        found.update(pull.repeated if pull.base else ())
+        return tuple(sorted(number for number in found if number < pull.number)) or self._namesake(
+            pull
+        )
+
+    def _namesake(self, pull: ReleaseFacts) -> tuple[int, ...]:
+        recent = [
+            other.number
+            for other in (self._by_title.get(pull.title, ()) if pull.base else ())
+            if other.number < pull.number and pull.day - other.day <= TITLE_REACH_DAYS
+        ]
+        return tuple(recent) if len(recent) == 1 else ()
+
+
+_Shipped = tuple[str | None, tuple[str, ...], tuple[str, ...], tuple[str, ...]]
+
+
+class _Places:
+    """Finds the refs that hold a pull request's commits."""
+
+    def __init__(self, history: History) -> None:
+        self._history = history
+        self._ancestry = Ancestry(history.refs)
+        self._holders = [self._ancestry.holders(place) for place in history.places]
+        self._order = {sha: position for position, sha in enumerate(history.commits)}
+        self._copies_of = defaultdict[str, list[str]](list)
+        for copy, original in history.copies.items():
+            self._copies_of[original].append(copy)
+        self._named = cache(self._name)
+
+    def copies(self, pull: ReleaseFacts) -> Iterator[Step]:
+        """Its cherry-picks and those of its reverts, which need no pull request of their own."""
+        for commit, kind in (*pull.steps, *(Step(sha, "landed") for sha in pull.commits)):
+            for copy in self._copies_of.get(commit, ()):
+                yield Step(copy, "reverted" if kind == "reverted" else "copied")
+                if kind != "reverted" and (revert := self._history.reverts.get(copy)):
+                    yield Step(revert, "reverted")
+
+    def refs(self, steps: Iterable[Step]) -> _Shipped:
+        """At each ref, the last of the steps that it holds decides."""
+        holding = ever = in_force = 0
+        known = sorted(
+            (self._order[step.commit], step) for step in steps if step.commit in self._order
+        )
+        for _, (commit, kind) in known:
+            holders = self._holders[self._history.commits[commit]]
+            holding |= holders if kind == "landed" else 0
+            in_force = in_force & ~holders if kind == "reverted" else in_force | holders
+            ever |= in_force
+        return self._named(holding, ever, in_force)
+
+    def _name(self, holding: int, ever: int, in_force: int) -> _Shipped:
+        ancestry = self._ancestry
+        return (
+            ancestry.first_release(holding),
+            ancestry.earliest(holding),
+            ancestry.earliest(ever),
+            tuple(ancestry.names(ever & ~in_force)),
+        )

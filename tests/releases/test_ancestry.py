@@ -1,0 +1,187 @@
+"""`release:` and `shipped:` on real clones."""
+
+import random
+import shutil
+
+import pytest
+
+from prsearch.search import Index
+from tests.indexing.project import REPO, Project, changes
+from tests.readers.git.repository import Repository
+
+
+def found(project, query):
+    with Index(project.config) as index:
+        return sorted(pull.number for pull in index.scan(query))
+
+
+def indexed(root, name="kiln"):
+    project = Project(root)
+    assert project.index(name, repo=REPO).problems == []
+    return project
+
+
+def on(kiln, branch, start=None):
+    kiln.git("switch", "-q", *(["-c", branch, start] if start else [branch]))
+
+
+@pytest.fixture
+def kiln(tmp_path):
+    kiln = Repository.create(tmp_path / "kiln")
+    kiln.commit("Start", "README")
+    return kiln
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    root = tmp_path_factory.mktemp("releases")
+    kiln = Repository.create(root / "kiln")
+    kiln.commit("Start", "README")
+    kiln.git("tag", "v1.0.0")
+    fan = kiln.commit("Add a fan (#1)", "fan")
+    kiln.git("tag", "v1.1.0rc1")
+    kiln.git("tag", "glaze-0.1.0")
+    kiln.commit("Add a lid (#2)", "lid")
+    kiln.git("tag", "-a", "-m", "Inner", "inner")
+    kiln.git("tag", "-a", "-m", "A tag of a tag", "v1.1.0", "inner")
+    kiln.git("tag", "notes-1.0", "HEAD:README")
+    kiln.git("tag", "ci/run/77")
+    door = kiln.commit("Hang the door (#3)", "door")
+    kiln.commit("Oil the hinge (#4)", "hinge")
+    vent = kiln.merge("Merge pull request #5 from kim/vent\n\nVent", ("Open the vent", "vent"))
+    shelf = kiln.merge("Merge pull request #6 from kim/shelf\n\nShelf", ("Fit a shelf", "shelf"))
+    kiln.commit("Paint it (#7)", "paint")
+
+    on(kiln, "release-1.1", "v1.1.0")
+    kiln.record("cherry-pick", door)
+    kiln.commit("[1.1] Oil the hinge (#4) (#8)", "hinge")
+    picked = kiln.record("cherry-pick", f"{vent}^2")
+    kiln.git("cherry-pick", "--no-commit", f"{shelf}^2")
+    kiln.commit("More room (#9)", by="Ren <ren@example.com>")
+    kiln.git("tag", "v1.1.1")
+    kiln.revert(fan)
+    kiln.revert(picked)
+    kiln.git("tag", "v1.1.2")
+
+    on(kiln, "gone", "v1.0.0")
+    kiln.commit("Mend the old flue (#10)", "flue")
+    kiln.git("tag", "v1.0.1")
+    on(kiln, "fix-lid-1.1.x", "v1.1.0")
+    kiln.commit("Try another lid (#11)", "lid")
+    on(kiln, "main")
+    kiln.git("branch", "-D", "gone")
+    kiln.commit("Name the version")
+    kiln.git("tag", "v1.2.0")
+    kiln.revert(door)
+    kiln.commit("Sweep up (#12)", "floor")
+    return indexed(root)
+
+
+@pytest.mark.parametrize(
+    ("query", "numbers"),
+    [
+        ("", [*range(1, 11), 12]),  # a topic branch lands nothing
+        ("release:v1.1.0rc1", [1]),
+        ("release:v1.1.0", [1, 2]),
+        ("release:1.1.0", [1, 2]),
+        ("release:v1.0.1", [10]),
+        ("release:v1.1.1", [3, 8, 9]),
+        ("release:v1.2.0", [4, 5, 6, 7]),  # v1.1.2 has #3 under its own number
+        ("release:glaze-0.1.0", [1]),
+        ("release:v1.1.0..v1.2.0", [3, 4, 5, 6, 7]),
+        ("release:v1.2.0..", [12]),
+        ("release:main..release-1.1", [8, 9]),
+        ("release:v1.1.*", [1, 2, 3, 8, 9]),
+        ("shipped:v1.1.1", [1, 2, 3, 4, 5, 6, 8, 9]),
+        ("shipped:v1.1.2", [2, 3, 4, 6, 8, 9]),
+        ("shipped:v1.2.0", [1, 2, 3, 4, 5, 6, 7]),
+        ("shipped:main", [1, 2, 4, 5, 6, 7, 12]),
+        ("shipped:v1.2.0 -shipped:origin/release-1.1", [1, 5, 7]),
+        ("is:reverted", [3]),
+        ("base:release-1.1", [8, 9]),
+        ("is:backported", [4, 6]),
+        ("backport-of:6", [9]),
+    ],
+)
+def test_what_each_ref_holds(project, query, numbers):
+    assert found(project, query) == numbers
+
+
+def test_the_release_is_the_first_final_one_of_the_main_family(project):
+    releases = [project.get(number).release for number in (1, 3, 4, 10, 12)]
+
+    assert releases == ["v1.1.0", "v1.1.1", "v1.2.0", "v1.0.1", None]
+
+
+def test_a_cherry_pick_is_no_second_landing(project):
+    assert [event.kind for event in project.get(3).timeline] == ["landed", "reverted"]
+    assert project.get(3).base is None
+
+
+def test_a_new_tag_changes_only_what_is_new_in_it(kiln):
+    kiln.commit("Add a fan (#1)", "fan")
+    kiln.git("tag", "v1.0")
+    kiln.commit("Add a lid (#2)", "lid")
+    project = indexed(kiln.folder.parent)
+
+    kiln.git("tag", "v1.1")
+    assert changes(project.index()) == (0, 1, 0)
+    assert found(project, "release:v1.1") == [2]
+
+    project.remove("kiln")
+    assert project.info().refs == ()
+
+
+def test_a_revert_that_a_merge_left_behind_stays_on_its_branch(kiln):
+    fan = kiln.commit("Add a fan (#1)", "fan")
+    on(kiln, "1.x", "main")
+    kiln.revert(fan)
+    kiln.git("tag", "v1.1")
+    on(kiln, "main")
+    kiln.record("merge", "--no-ff", "-s", "ours", "1.x", "-m", "Merge branch '1.x'")
+    kiln.git("tag", "v2.0")
+    project = indexed(kiln.folder.parent)
+
+    assert (found(project, "shipped:v1.1"), found(project, "shipped:v2.0")) == ([], [1])
+
+
+def test_a_shallow_clone_says_what_it_cannot_know(kiln, tmp_path):
+    kiln.commit("Add a fan (#1)", "fan")
+    kiln.git("tag", "v1.0")
+    kiln.clone(tmp_path / "shallow", "--depth=1")
+
+    with Index(indexed(tmp_path, "shallow").config) as index:
+        assert "is shallow" in index.search("release:v1.0").notices[0]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_growing_history_agrees_with_git_and_with_a_fresh_index(kiln, seed):
+    rng, branches, tags, landed = random.Random(seed), ["main"], [], {}
+    project = indexed(kiln.folder.parent)
+    for number in range(1, 25):
+        on(kiln, rng.choice(branches))
+        landed[number] = kiln.commit(f"Change {number} (#{number})", f"file{number}")
+        match rng.randrange(5):
+            case 0:
+                branches.append(f"release-{number}.0")
+                kiln.git("branch", branches[-1])
+            case 1:
+                kiln.record("merge", "--no-edit", rng.choice(branches))
+            case 2 | 3:
+                tags.append(f"v{number}.0")
+                kiln.git("tag", tags[-1])
+        if number % 4 == 0:
+            project.index()
+
+    def held(revisions):
+        commits = kiln.git("rev-list", revisions).split()
+        return [number for number, sha in landed.items() if sha in commits]
+
+    for _ in range(15):
+        first, last = rng.sample(branches + tags, 2)
+        assert found(project, f"release:{first}..{last}") == held(f"{first}..{last}")
+        assert found(project, f"shipped:{last}") == held(last)
+    updated = project.pulls(), project.info().refs
+    shutil.rmtree(project.config.index)
+    project = indexed(project.root)
+    assert (project.pulls(), project.info().refs) == updated
