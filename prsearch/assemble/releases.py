@@ -125,13 +125,13 @@ class ReleaseTable:
     def learn(self, repo: str, facts: Mapping[str, ReleaseFacts]) -> dict[str, Shipping]:
         history = fullest([each.history for _, each in sorted(facts.items()) if each.history])
         pulls = {each.number: each for _, each in sorted(facts.items()) if not each.history}
-        originals = _Originals(pulls, history)
+        places = _Places(history)
+        originals = _Originals(pulls, history, places)
         backport_of = {number: originals.of(pull) for number, pull in pulls.items()}
         backported = defaultdict[int, list[int]](list)
         for number in sorted(pulls):
             for original in backport_of[number]:
                 backported[original].append(number)
-        places = _Places(history)
 
         @cache
         def steps(number: int) -> tuple[Step, ...]:
@@ -161,8 +161,12 @@ def fullest(histories: Iterable[History]) -> History:
 class _Originals:
     """Finds what a pull request is a backport of."""
 
-    def __init__(self, pulls: Mapping[int, ReleaseFacts], history: History) -> None:
+    def __init__(
+        self, pulls: Mapping[int, ReleaseFacts], history: History, places: "_Places"
+    ) -> None:
+        self._pulls = pulls
         self._copies = history.copies
+        self._places = places
         bases = Counter(pull.base for pull in pulls.values())
         self._default = history.refs.default or max(
             sorted(bases), key=bases.__getitem__, default=""
@@ -180,24 +184,25 @@ class _Originals:
     def of(self, pull: ReleaseFacts) -> tuple[int, ...]:
         if pull.base and pull.base == self._default:
             return ()  # what goes into the default branch may be from another project
-        own = (*(step.commit for step in pull.steps if step.kind == "landed"), *pull.commits)
-        picked = (*pull.picked, *(self._copies[sha] for sha in own if sha in self._copies))
-        found = (
-            {self._by_commit[sha] for sha in picked if sha in self._by_commit}
-            if pull.base
-            else set()
-        )
         oldest = pull.number - max(MAX_NUMBERS_BACK, pull.number // 3)
-        found.update(number for number in pull.originals if number > oldest)
-        found.update(pull.repeated if pull.base else ())
-        return tuple(sorted(number for number in found if number < pull.number)) or self._namesake(
-            pull
-        )
+        stated = {number for number in pull.originals if oldest < number < pull.number}
+        landed = [step.commit for step in pull.steps if step.kind == "landed"]
+        if not pull.base:
+            # On the default branch it only speaks of a backport, unless it was merged back.
+            if stated and any(map(self._places.is_on_default, landed)):
+                stated = {
+                    n for n in stated if n in self._pulls and self._pulls[n].title == pull.title
+                }
+            return tuple(sorted(stated))
+        copied = (self._copies.get(sha, "") for sha in (*landed, *pull.commits))
+        found = {self._by_commit.get(sha, 0) for sha in (*pull.picked, *copied)} | {*pull.repeated}
+        found = stated | {n for n in found if n < pull.number and n in self._pulls}
+        return tuple(sorted(found)) or self._namesake(pull)
 
     def _namesake(self, pull: ReleaseFacts) -> tuple[int, ...]:
         recent = [
             other.number
-            for other in (self._by_title.get(pull.title, ()) if pull.base else ())
+            for other in self._by_title.get(pull.title, ())
             if other.number < pull.number and pull.day - other.day <= TITLE_REACH_DAYS
         ]
         return tuple(recent) if len(recent) == 1 else ()
@@ -218,6 +223,11 @@ class _Places:
         for copy, original in history.copies.items():
             self._copies_of[original].append(copy)
         self._named = cache(self._name)
+
+    def is_on_default(self, commit: str) -> bool:
+        place = self._history.commits.get(commit)
+        default = self._ancestry.set_of([self._history.refs.default])
+        return place is not None and bool(self._holders[place] & default)
 
     def copies(self, pull: ReleaseFacts) -> Iterator[Step]:
         """Its cherry-picks and those of its reverts, which need no pull request of their own."""

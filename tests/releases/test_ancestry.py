@@ -185,3 +185,10 @@ def test_a_growing_history_agrees_with_git_and_with_a_fresh_index(kiln, seed):
     shutil.rmtree(project.config.index)
     project = indexed(project.root)
     assert (project.pulls(), project.info().refs) == updated
+
+
+def test_to_speak_of_a_backport_on_the_default_branch_is_to_be_none(kiln):
+    kiln.commit("Add a fan (#1)", "fan")
+    kiln.commit("Note the backport of #1 in the changelog (#2)", "CHANGES")
+
+    assert found(indexed(kiln.folder.parent), "is:backport") == []
