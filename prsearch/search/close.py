@@ -133,7 +133,10 @@ class Lister:
         allowed = all_of([Boost(self._reading.rest.node, 0), among])
         closeness = self._index.embeddings.closeness(self._reading.text, self._notices)
         wholly = [self._full.node, self._verbatim] if with_full else [Nothing(), Nothing()]
-        probes = [*wholly, *self._reported.values()]
+        words = (
+            any_of([node, _named_by(word) or Nothing()]) for word, node in self._reported.items()
+        )
+        probes = [*wholly, *words]
         return closest(
             self._snapshot, self._scoring, allowed, closeness, count, probes, _LEAST_COSINE
         )
@@ -149,7 +152,11 @@ class Lister:
 
     @cached_property
     def _scoring(self) -> Node:
-        wholes = [node for node in self._reported.values() if not isinstance(node, Word)]
+        wholes = [
+            node if word in self._reading.prefixes else Boost(node, _WHOLE_WORD)
+            for word, node in self._reported.items()
+            if not isinstance(node, Word)
+        ]
         # A bare number is mostly a count or a line. It names a pull request only in a full match.
         named = [
             node if _is_name(word) else all_of([node, self._full.node])
@@ -157,7 +164,7 @@ class Lister:
             if (node := _named_by(word))
         ]
         first = any_of([self._verbatim, *named])
-        node = any_of([self._telling.node, Boost(any_of(wholes), _WHOLE_WORD), Pin(first)])
+        node = any_of([self._telling.node, *wholes, Pin(first)])
         rest = self._reading.rest
         return Prefer(rest.node, node) if rest.words else node
 
@@ -168,7 +175,8 @@ class Lister:
     @cached_property
     def _verbatim(self) -> Phrase | Nothing:
         terms = query_terms(self._reading.text)
-        return Phrase(terms, self._full.fields) if len(terms) >= _VERBATIM_TERMS else Nothing()
+        is_long = len(terms) >= _VERBATIM_TERMS and not self._reading.prefixes
+        return Phrase(terms, self._full.fields) if is_long else Nothing()
 
     @cached_property
     def _reported(self) -> dict[str, Node]:
@@ -190,7 +198,7 @@ class Lister:
             for word in self._reading.words
             if (found := [places[term] for term in query_terms(word) if term in places])
         }
-        return sorted(best, key=best.__getitem__)
+        return [*sorted(best, key=best.__getitem__), *self._reading.prefixes]
 
     # Marking.
 

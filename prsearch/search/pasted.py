@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 _LEAST_PARTS = 3  # `crash -wallet` is a query, even if someone once wrote just that
 _OUTPUT_PARTS, _OUTPUT_CODE = 10, 3  # so many parts, so many with code in them, are output
-_SENTENCE_WORDS, _MOST_PARTS = 2, 40
+_SENTENCE_WORDS = 2  # beside an option's name
+_MOST_PARTS = 40
 _OPTION_SHARE = 0.5  # of the best matches of a word, so many write it with a dash
 _RECORDS_READ = 10
 
@@ -119,6 +120,7 @@ def _texts_holding(index: "Index", text: str) -> Iterator[Iterator[str]]:
     if not query_terms(text):
         return
     longest = max(re.findall(r"\w*", text), key=len).lower()
+    text = " ".join(text.split()[:_MOST_PARTS])  # enough to find the candidates by
     request = Request(index.resolve(Paste(text).query).node, limit=_RECORDS_READ)
     for pull in index.snapshot().search(request).pulls:
         texts = (written for field in TEXT_FIELDS for written in field.texts(pull))
@@ -145,8 +147,7 @@ def _between_filters(typed: str, alternatives: tuple[tuple[Part, ...], ...]) -> 
 def _is_filter(part: Part) -> bool:
     if isinstance(part, Text):
         return not part.quoted and part.text.startswith("+")
-    qualifier = part.part if isinstance(part, Negation) else part
-    return isinstance(qualifier, Qualifier) and bool(qualifier.values)
+    return isinstance(part.part if isinstance(part, Negation) else part, Qualifier)
 
 
 def _leaves(text: str) -> list[Text | Qualifier]:

@@ -17,14 +17,16 @@ if TYPE_CHECKING:
     from prsearch.search.index import Index
 
 _MARKED = 5  # words of a pasted text, beside the whole of it
-_PUNCTUATION = ".,;:?!'\"`“”<>[](){}"
+_MOSTLY = 5  # times as many pull requests have a longer word
+_PUNCTUATION = ".,;:?!'\"`“”<>[](){}*"
 
 
 class Reading(Struct, frozen=True):
     full: Query  # all of it. Its matches are the ones that are counted
     rest: Query  # filters, phrases, exclusions, alternatives and `+words`, which always hold
     words: dict[str, Node]  # each plain word as it was typed, and what it finds
-    text: str  # the plain words in a row
+    text: str  # the plain words in a row, but for the prefixes
+    prefixes: list[str]  # those of `words` that are only the beginning of a word
     read_as: str | None  # the query of `full`, if some of what was typed is read as text
     is_paste: bool  # all of it is, so a full match has the words in a row
 
@@ -43,14 +45,27 @@ def read(index: "Index", typed: str, *, typing: bool) -> Reading:
         rest, pieces = index.resolve(blanked, typing=typing), [word.text for word in plain]
         if typing and plain and plain[-1].span[1] == len(query):
             unfinished = pieces[-1]
+            pieces[-1] += "*" if _is_only_begun(index, unfinished) else ""
     words = {
         piece.strip(_PUNCTUATION): node
         for piece in pieces
         if (node := meaning(piece, full.fields, exact=False, unfinished=piece == unfinished))
     }
+    starred = [] if paste else [piece for piece in pieces if piece.endswith("*")]
     return Reading(
-        full, rest, words, " ".join(pieces), query if query != typed else None, bool(paste)
+        full=full,
+        rest=rest,
+        words=words,
+        text=" ".join(piece for piece in pieces if piece not in starred),
+        prefixes=[word for piece in starred if (word := piece.strip(_PUNCTUATION)) in words],
+        read_as=query if query != typed else None,
+        is_paste=bool(paste),
     )
+
+
+def _is_only_begun(index: "Index", word: str) -> bool:
+    """On the way to "startup", "star" is no rare word to rank by."""
+    return word.isalpha() and _MOSTLY * index.count(word.lower()) < index.count(f"{word}*")
 
 
 def words_to_mark(index: "Index", typed: str) -> Words:

@@ -105,10 +105,13 @@ def test_a_word_a_name_or_alternatives_get_no_close_matches(index, query):
 
 def test_a_number_in_a_sentence_names_no_pull_request(index):
     assert 100 not in numbers(index, "kiln cracks at startup 100 times")[:1]
-    assert numbers(index, "#100 kiln cracks at startup")[0] == 100
+    assert listed(index, "#100 kiln cracks")[0] == (100, "kiln", "cracks")
 
 
-def test_the_last_word_may_be_unfinished(index):
+def test_the_last_word_may_be_unfinished(index, tmp_path):
+    starts = [f"Start {thing} early" for thing in "abcdef"]
+    begun = index_of(tmp_path, "Add a star", "Cool the kiln at startup", *starts, *["Kiln"] * 9)
+    assert numbers(begun, "the hot kiln star", typing=True)[0] == 2
     assert listed(index, "kiln cracks badly sta", typing=True)[0] == (1, "badly")
 
 
