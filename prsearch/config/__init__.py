@@ -4,6 +4,7 @@ from pathlib import Path
 
 from prsearch.config.areas import AreasConfig
 from prsearch.config.cleaning import CleaningConfig
+from prsearch.config.diffs import DiffsConfig
 from prsearch.config.engine import EngineConfig
 from prsearch.config.outcome import OutcomeConfig
 from prsearch.config.section import Section
@@ -25,6 +26,7 @@ class Config(Section, frozen=True):
     cleaning: CleaningConfig = CleaningConfig()
     areas: AreasConfig = AreasConfig()
     outcome: OutcomeConfig = OutcomeConfig()
+    diffs: DiffsConfig = DiffsConfig()
     server: ServerConfig = ServerConfig()
     sync: SyncConfig = SyncConfig()
     semantic: SemanticConfig = SemanticConfig()

@@ -9,6 +9,7 @@ from pathlib import Path
 from prsearch.model import VERSIONS, SourceStatus
 from prsearch.store import database
 from prsearch.store.backlog import Backlog
+from prsearch.store.diffs import Diffs
 from prsearch.store.entries import Entry
 from prsearch.store.facts import Facts
 from prsearch.store.records import Records
@@ -26,6 +27,7 @@ class Store:
         self.sources = Sources(connection)
         self.files = Files(connection)
         self.records = Records(connection)
+        self.diffs = Diffs(connection)
         self.facts = Facts(connection)
         self.backlog = Backlog(connection)
 
@@ -58,7 +60,10 @@ class Store:
         """Read the whole store, and describe any damage."""
         if fault := database.first_fault(self.connection):
             return [f"{self.folder / database.STORE_FILE} is damaged: {fault}"]
-        return [f"a stored record of {pull} is damaged" for pull in self.records.damaged()]
+        return [
+            *(f"a stored record of {pull} is damaged" for pull in self.records.damaged()),
+            *(f"the stored diff of commit {sha} is damaged" for sha in self.diffs.damaged()),
+        ]
 
 
 class WritableStore(Store):

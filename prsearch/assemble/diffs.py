@@ -1,0 +1,18 @@
+"""Choose the diffs that make up a pull request's change."""
+
+from collections.abc import Mapping, Sequence
+
+from prsearch.model import Record
+
+
+def landed_diffs(records: Sequence[Record], by_commit: Mapping[str, bytes]) -> tuple[bytes, ...]:
+    """Those of its landings, and of all commits of a rebase merge, which its record lists."""
+    commits = (
+        commit
+        for record in records
+        if record.landing
+        for commit in (record.landing, *(record.commits or ()))
+    )
+    shas = {commit.sha for commit in commits}
+    # A cherry-pick often has the same names as its original.
+    return tuple(dict.fromkeys(by_commit[sha] for sha in sorted(by_commit) if sha in shas))

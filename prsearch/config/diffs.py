@@ -1,0 +1,7 @@
+"""The [diffs] table."""
+
+from prsearch.config.section import Section
+
+
+class DiffsConfig(Section, frozen=True):
+    enabled: bool = True

@@ -1,0 +1,90 @@
+"""The diffs of the commits that landed pull requests, packed by `prsearch.text.diffs`."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from prsearch.errors import DamagedError
+from prsearch.store.backlog import Backlog
+from prsearch.store.entries import UNLISTED, unpack
+from prsearch.store.sources import File
+from prsearch.text import diffs
+
+# A commit belongs to the pull request that it names, or to one that links to it as `landed-as`.
+_UNREAD = f"""
+    SELECT slot, min(id) FROM records
+    WHERE file = :file
+    AND NOT EXISTS (SELECT 1 FROM diffs WHERE file = :file AND slot = records.slot)
+    AND (pull NOT GLOB '{UNLISTED}*' OR EXISTS (
+        SELECT 1 FROM names CROSS JOIN links USING (key)
+        WHERE names.record = records.id AND links.kind = 'landed-as'
+    ))
+    GROUP BY slot ORDER BY 2
+"""
+_PULLS_OF_COMMIT = """
+    SELECT pull FROM records WHERE file = :file AND slot = :slot
+    UNION
+    SELECT pulls.pull FROM records AS commits
+    CROSS JOIN names ON names.record = commits.id
+    CROSS JOIN links ON links.key = names.key AND links.kind = 'landed-as'
+    CROSS JOIN records AS pulls ON pulls.id = links.record
+    WHERE commits.file = :file AND commits.slot = :slot
+"""
+_OF_PULL = f"""
+    SELECT sha, diffs.data FROM records CROSS JOIN diffs USING (file, slot)
+    WHERE pull = :pull AND diffs.data IS NOT NULL
+    UNION ALL
+    SELECT sha, diffs.data FROM records AS pulls
+    CROSS JOIN links ON links.record = pulls.id AND links.kind = 'landed-as'
+    CROSS JOIN names ON names.key = links.key
+    CROSS JOIN records AS commits ON commits.id = names.record
+    CROSS JOIN diffs ON diffs.file = commits.file AND diffs.slot = commits.slot
+    WHERE pulls.pull = :pull AND commits.pull GLOB '{UNLISTED}*' AND diffs.data IS NOT NULL
+"""
+
+
+class Landing(NamedTuple):
+    slot: int
+    sha: str
+
+
+class Diffs:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._execute = connection.execute
+        self._backlog = Backlog(connection)
+
+    def unread(self, clone: File) -> list[Landing]:
+        """The clone's commits that landed a pull request and have not been tried, oldest first."""
+        found = []
+        for slot, record in self._execute(_UNREAD, {"file": clone.id}).fetchall():
+            (data,) = self._execute("SELECT data FROM records WHERE id = ?", (record,)).fetchone()
+            with suppress(DamagedError):  # publishing reports it
+                if (commit := unpack(data).landing) and commit.sha:
+                    found.append(Landing(slot, commit.sha))
+        return found
+
+    def put(self, clone: File, landing: Landing, data: bytes | None) -> None:
+        """Keep a commit's diff, or None for one that cannot be read, and publish it next time."""
+        self._execute("INSERT INTO diffs VALUES (?, ?, ?, ?)", (clone.id, *landing, data))
+        if data:
+            rows = self._execute(_PULLS_OF_COMMIT, {"file": clone.id, "slot": landing.slot})
+            self._backlog.add([pull for (pull,) in rows if not pull.startswith(UNLISTED)])
+
+    def of(self, pull: str) -> dict[str, bytes]:
+        """By commit, the diffs that may be this pull request's."""
+        return dict(self._execute(_OF_PULL, {"pull": pull}))
+
+    def damaged(self) -> Iterator[str]:
+        """The commit of each diff that cannot be unpacked."""
+        for sha, data in self._execute("SELECT sha, data FROM diffs WHERE data IS NOT NULL"):
+            try:
+                list(diffs.unpack([data]))
+            except DamagedError:
+                yield sha
+
+    def forget_failed(self) -> None:
+        """Let the diffs that were missing from a clone, or are damaged, be read again."""
+        for sha in list(self.damaged()):
+            self._execute("DELETE FROM diffs WHERE sha = ?", (sha,))
+        self._execute("DELETE FROM diffs WHERE data IS NULL")
