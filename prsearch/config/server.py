@@ -17,6 +17,7 @@ class ServerConfig(Section, frozen=True):
     allowed_hosts: tuple[str, ...] = ()
     token_env: str = "PRSEARCH_TOKEN"  # a name, so that the file can be shared
     public: bool = False
+    show_source: bool = False  # whether `why` may show code from the clones on a shared server
 
     def __post_init__(self) -> None:
         address = rf"https?://{_HOST}(?::[0-9]{{1,5}})?(?:/[A-Za-z0-9_.~-]+)*/?"
