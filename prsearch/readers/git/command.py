@@ -8,9 +8,12 @@ import os
 import shutil
 import subprocess
 import tempfile
+import threading
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from prsearch.deadline import NO_DEADLINE, Deadline
 from prsearch.errors import InputError
 
 _OPTIONS = ("--no-pager", "--no-replace-objects", "-c", "core.fsmonitor=false")
@@ -28,8 +31,9 @@ _CHUNK = 1 << 16
 
 
 class Git:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, deadline: Deadline = NO_DEADLINE) -> None:
         self._folder = folder
+        self.deadline = deadline
 
     def lines(self, *arguments: str, stdin: Iterable[str] = ()) -> Iterator[str]:
         return (line for line in self.fields(*arguments, stdin=stdin, separator=b"\n") if line)
@@ -37,30 +41,54 @@ class Git:
     def fields(
         self, *arguments: str, stdin: Iterable[str] = (), separator: bytes = b"\0"
     ) -> Iterator[str]:
-        """The output, piece by piece. A failure is raised when the output ends."""
+        """The output, piece by piece. The separator is one byte."""
+        begun: list[bytes] = []
+        for chunk in self.chunks(*arguments, stdin=stdin):
+            *ended, rest = chunk.split(separator)
+            for piece in ended:
+                yield b"".join([*begun, piece]).decode(errors="replace")
+                begun.clear()
+            begun.append(rest)
+
+    def chunks(self, *arguments: str, stdin: Iterable[str] = ()) -> Iterator[bytes]:
+        """The output as it comes. A failure is raised when the output ends."""
+        self.deadline.check()
         # Files, since a pipe that nobody reads would fill up and stop git.
         with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
             given.writelines(f"{line}\n".encode() for line in stdin)
             given.seek(0)
-            with subprocess.Popen(
-                [self._program(), "-C", str(self._folder), *_OPTIONS, *arguments],
-                stdin=given,
-                stdout=subprocess.PIPE,
-                stderr=errors,
-                env=self._environment(),
-            ) as process:
+            with (
+                subprocess.Popen(
+                    [self._program(), "-C", str(self._folder), *_OPTIONS, *arguments],
+                    stdin=given,
+                    stdout=subprocess.PIPE,
+                    stderr=errors,
+                    env=self._environment(),
+                ) as process,
+                self._ended_in_time(process),
+            ):
                 assert process.stdout
-                begun: list[bytes] = []
                 while chunk := process.stdout.read(_CHUNK):
-                    *ended, rest = chunk.split(separator)
-                    for piece in ended:
-                        yield b"".join([*begun, piece]).decode(errors="replace")
-                        begun.clear()
-                    begun.append(rest)
+                    self.deadline.check()
+                    yield chunk
             if process.returncode:
+                self.deadline.check()
                 errors.seek(0)
                 cause = " ".join(errors.read(1000).decode(errors="replace").split())
                 raise InputError(f"git cannot read this clone: {cause}")
+
+    @contextmanager
+    def _ended_in_time(self, process: subprocess.Popen[bytes]) -> Iterator[None]:
+        """Kill git at the deadline, or as soon as its output is no longer wanted."""
+        timer = threading.Timer(self.deadline.remaining(), process.kill)
+        if self.deadline is not NO_DEADLINE:
+            timer.start()
+        try:
+            yield
+            process.wait()
+        finally:
+            timer.cancel()
+            process.kill()
 
     def _program(self) -> str:
         if program := shutil.which("git"):
