@@ -68,6 +68,23 @@ def test_heavy_requests_take_turns_and_leave_the_workers_to_light_ones(toiling):
         assert [answer.result().text for answer in heavy] == ["done"] * 3
 
 
+def test_a_free_place_goes_to_the_request_that_has_used_the_least():
+    lane, order = limits._Lane(0), []
+
+    def run(used):
+        assert lane.enter(used, timeout=60)
+        order.append(used)
+        lane.leave()
+
+    with ThreadPoolExecutor(3) as pool:
+        runs = pool.map(run, (5, 0.2, 3))
+        while len(lane._waiting) < 3:
+            assert not lane.enter(9, timeout=0.001)
+        lane.leave()
+        list(runs)
+    assert order == [0.2, 3, 5]
+
+
 def test_the_deadline_stops_the_work_and_frees_its_place(toiling):
     with toiling(MAX_IN_FLIGHT=1, SECONDS=0.3) as app:
         for _ in range(2):

@@ -14,17 +14,17 @@ MAX_BODY_BYTES = 5 * 2**20
 MAX_IN_FLIGHT = 64
 MAX_DOWNLOADS = 4
 WORKERS = 8  # searches share the interpreter, so more at once would only cost memory
-LIGHT_SECONDS = 0.25  # a request that has used more CPU time than this is heavy
+LIGHT_SECONDS = 0.1  # a request that has used more CPU time than this is heavy
 TURN_SECONDS = 0.05
 
 
 class Throttle:
-    """Lets a few light requests run at once, and heavy ones only one at a time, in turns."""
+    """Lets a few light requests run at once, and heavy ones one at a time, in turns."""
 
     def __init__(self) -> None:
         self.in_flight = threading.BoundedSemaphore(MAX_IN_FLIGHT)
-        self.light_lane = threading.BoundedSemaphore(WORKERS)
-        self.heavy_lane = threading.BoundedSemaphore(1)
+        self.light_lane = _Lane(WORKERS)
+        self.heavy_lane = _Lane(1)
 
     def install(self, app: Flask) -> None:
         app.before_request(self._admit)
@@ -47,6 +47,31 @@ class Throttle:
             self.in_flight.release()
 
 
+class _Lane:
+    """Places to run in. A free one goes to the waiting request that has used the least CPU time."""
+
+    def __init__(self, places: int) -> None:
+        self._free = places
+        self._waiting: list[float] = []
+        self._changed = threading.Condition()
+
+    def enter(self, used: float, timeout: float) -> bool:
+        with self._changed:
+            self._waiting.append(used)
+            entered = self._changed.wait_for(
+                lambda: self._free > 0 and used == min(self._waiting), timeout
+            )
+            self._waiting.remove(used)
+            self._free -= entered
+            self._changed.notify_all()
+            return entered
+
+    def leave(self) -> None:
+        with self._changed:
+            self._free += 1
+            self._changed.notify_all()
+
+
 class _Work:
     """One request's place in a lane. It changes lanes where the search checks its deadline."""
 
@@ -54,27 +79,28 @@ class _Work:
         self.deadline = Deadline(SECONDS, self._checkpoint)
         self._heavy_lane = throttle.heavy_lane
         self._has_left = has_left
-        self._lane: threading.Semaphore | None = None
-        self._turn_ends = time.thread_time() + LIGHT_SECONDS
+        self._lane: _Lane | None = None
+        self._began = time.thread_time()
+        self._turn_ends = self._began + LIGHT_SECONDS
 
-    def enter(self, lane: threading.Semaphore) -> bool:
+    def enter(self, lane: _Lane) -> bool:
         """Wait for a place, unless the time runs out or the client leaves first."""
+        used = time.thread_time() - self._began
         while self.deadline.remaining() and not self._has_left():
-            if lane.acquire(timeout=min(self.deadline.remaining(), 1)):
+            if lane.enter(used, timeout=min(self.deadline.remaining(), 1)):
                 self._lane = lane
                 return True
         return False
 
     def leave(self) -> None:
         if self._lane:
-            self._lane.release()
+            self._lane.leave()
             self._lane = None
 
     def _checkpoint(self) -> bool:
         """Let the next heavy request run if this one's turn is over. True if the client left."""
         if self._lane and time.thread_time() > self._turn_ends:
             self.leave()
-            time.sleep(0.001)  # or this thread would take the place again before another wakes
             self.enter(self._heavy_lane)
             self._turn_ends = time.thread_time() + TURN_SECONDS
         return self._has_left()
