@@ -298,12 +298,35 @@ def test_a_link_leads_to_its_comment_in_a_later_part_by_id_or_position(visit, ta
     expect(page.get_by_text("That glaze.")).to_be_in_viewport()
 
 
+def test_the_place_in_a_long_discussion_outlasts_back_a_reload_and_a_search(visit, talkative):
+    page = visit("/pull/7", talkative)
+    # Not every browser keeps the view still when a part is added above it.
+    page.add_init_script("""const sheet = new CSSStyleSheet();
+        sheet.replaceSync("* { overflow-anchor: none }");
+        document.adoptedStyleSheets = [sheet];""")
+    comment = page.locator("#issuecomment-243")
+    comment.evaluate("comment => comment.scrollIntoView()")
+    place = pytest.approx(comment.bounding_box()["y"], abs=2)
+
+    def search():
+        page.keyboard.press("/")
+        page.keyboard.insert_text("fire")
+        shows(page, "1 pull request")
+        page.go_back()
+
+    for leave_and_return in (lambda: (page.goto("/syntax"), page.go_back()), page.reload, search):
+        leave_and_return()
+        expect(page.locator(".comment")).to_have_count(250)
+        assert comment.bounding_box()["y"] == place
+
+
 def test_keys_and_buttons_step_from_match_to_match(visit, talkative):
     page = visit("/pull/7?q=glaze", talkative)
     expect(page.locator(".stepper output")).to_have_text("3 matches")
     for key, number in (("n", 2), ("n", 101), ("p", 2), ("p", 245)):
         page.keyboard.press(key)
         expect(page.locator(f"#issuecomment-{number} mark.current")).to_be_in_viewport()
+        expect(page.locator("mark.current")).to_be_focused()
     page.get_by_role("button", name="Next match").click()
     expect(page.locator(".stepper output")).to_have_text("1 of 3 matches")
 

@@ -1,21 +1,41 @@
 // The page of a pull request: the later parts of a long discussion, and going from match to match.
 
-const unreadParts = () => [...document.querySelectorAll(".unread")];
 const matches = () => [...document.querySelectorAll(".pull mark")];
 
-// Fetches the parts one by one. The part that the address points into goes first.
-export async function loadDiscussion() {
-  const targeted = () => document.querySelector(".unread:has(:target)");
+// The comment at the top of the window, and its distance from there.
+export function readingPlace() {
+  for (const comment of document.querySelectorAll(".comment")) {
+    const { top, bottom } = comment.getBoundingClientRect();
+    if (bottom > 0) return top < innerHeight ? { id: comment.id, top } : null;
+  }
+  return null;
+}
+
+function returnTo(place) {
+  const comment = place && document.getElementById(place.id);
+  const distance = comment ? comment.getBoundingClientRect().top - place.top : 0;
+  if (Math.abs(distance) >= 1) scrollBy(0, distance);
+}
+
+// Fetches the parts one by one. First comes the one with `place`, where the reader left off, or
+// else the one that the address points into.
+export async function loadDiscussion(place) {
+  // GitHub's tab of changed files has its own name for a comment.
+  if (/^#r\d+$/.test(location.hash)) location.replace(`#discussion_${location.hash.slice(1)}`);
+  const wanted = () => (place ? document.getElementById(place.id) : document.querySelector(":target"));
+  returnTo(place);
   showMatchCount();
-  for (let part; (part = targeted() ?? unreadParts()[0]); ) {
+  for (let part; (part = wanted()?.closest(".unread") ?? document.querySelector(".unread")); ) {
     const url = new URL(part.querySelector("a").href);
     url.searchParams.set("alone", "1");
     const response = await fetch(url, { redirect: "error" }).catch(() => null);
     const html = response?.ok && (await response.text().catch(() => null));
     if (!html || !part.isConnected) return; // the links to the parts remain
-    const wasTargeted = part === targeted();
+    const wasWanted = part.contains(wanted());
+    const reading = readingPlace(); // Safari lets a part above push it out of view
     part.outerHTML = html;
-    if (wasTargeted) location.replace(location.hash);
+    if (wasWanted && !place) location.replace(location.hash);
+    else returnTo(wasWanted ? place : reading);
     showMatchCount();
   }
 }
@@ -36,6 +56,8 @@ export function stepToMatch(step) {
   next.classList.add("current");
   for (let fold = next; (fold = fold.parentElement.closest("details")); ) fold.open = true;
   next.scrollIntoView({ block: "center" });
+  next.tabIndex = -1; // so that Tab goes on from the match, unless the reader is using the buttons
+  if (!document.activeElement.closest(".stepper")) next.focus({ preventScroll: true });
   showMatchCount();
   return true;
 }

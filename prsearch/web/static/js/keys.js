@@ -23,6 +23,7 @@ export function listenForShortcuts(box) {
       if (key === "Escape") box.blur();
       return key === "Escape" || (key === "/" && !box.value); // typed out of habit
     }
+    if (document.activeElement.matches("input, select, textarea")) return false;
     if (key === "/") {
       box.focus();
       box.setSelectionRange(box.value.length, box.value.length);

@@ -2,14 +2,14 @@
 
 import { cursorOf } from "./completion.js";
 import { Latest } from "./latest.js";
+import { restorePlace } from "./place.js";
 
 const PAUSE_MS = 30;
 // Keys that come during a search wait for its answer, so that there are results to see meanwhile,
 // but no longer than this.
 const PATIENCE_MS = 600;
 
-// `arrive` is called for a page that Back or Forward has brought.
-export function searchAsYouType(box, arrive) {
+export function searchAsYouType(box) {
   const latest = new Latest();
   const status = document.getElementById("status");
   const here = () => location.pathname + location.search;
@@ -95,7 +95,7 @@ export function searchAsYouType(box, arrive) {
     const page = await load(location.href);
     if (!page) return;
     show(page);
-    arrive(true);
+    restorePlace(true);
   });
   addEventListener("pagehide", () => {
     stop();

@@ -1,4 +1,7 @@
-// Keeps the reader's place from page to page: the result that they opened, and the open filters.
+// Keeps the reader's place from page to page: the open filters, the result that they opened, and
+// the comment that they were reading.
+
+import { loadDiscussion, readingPlace } from "./discussion.js";
 
 const here = () => location.pathname + location.search;
 
@@ -10,8 +13,11 @@ function recall(name) {
   return JSON.parse(sessionStorage.getItem(name));
 }
 
-// `cameBack` says that the browser's Back or Forward led to this page.
+// `cameBack` says that Back, Forward or a reload led to this page.
 export function restorePlace(cameBack) {
+  // The browser cannot find the place itself, since most of a long discussion is not there yet.
+  loadDiscussion(cameBack ? recall(`reading ${here()}`) : null);
+
   const filters = document.querySelector(".facets-switch");
   if (filters && recall("filtering")) filters.open = true;
   remember("filtering", false);
@@ -31,6 +37,13 @@ export function restorePlace(cameBack) {
     if (title) scrollBy(0, title.getBoundingClientRect().top - opened.top);
     remember("opened", { ...opened, returning: false });
   }
+}
+
+// Typing replaces the page with results.
+for (const leaving of ["pagehide", "input"]) {
+  addEventListener(leaving, () => {
+    if (document.querySelector(".conversation")) remember(`reading ${here()}`, readingPlace());
+  });
 }
 
 document.addEventListener("click", ({ target }) => {
