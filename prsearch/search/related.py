@@ -100,6 +100,10 @@ def query_for(index: Index, name: str) -> str | None:
     return None
 
 
+def has_repository(index: Index, repo: str) -> bool:
+    return bool(index.snapshot().search(Request(Keyword("repo", plain_key(repo)), limit=0)).total)
+
+
 def marker(index: Index, query: str) -> Marker:
     """Finds the query's words in any text. A wrong query marks nothing, and is no failure."""
     try:

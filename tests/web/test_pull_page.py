@@ -25,7 +25,12 @@ def test_a_pull_request_is_found_by_any_of_its_names(kiln_client, path):
         "/pull/https://github.com/acme/kiln/commit/a1b2c3d",
         "/pull/acme/kiln/pull/1",
         "/acme/kiln/pull/1",
+        "/pull/acme/kiln%231",
         "/acme/kiln/pull/1/",
+        "/acme/kiln/pull/1.diff",
+        "/acme/kiln/commit/a1b2c3d",
+        "/github.com/acme/kiln/pull/1",
+        "/https://github.com/acme/kiln/pull/1/files",
         "/acme/kiln/pull/1/commits/a1b2c3d",
         "/acme/kiln/pulls/1",
         "/acme/kiln/issues/1",
@@ -35,6 +40,20 @@ def test_a_pull_request_is_found_by_any_of_its_names(kiln_client, path):
 )
 def test_a_forges_address_leads_to_our_page(kiln_client, address):
     assert words(view(kiln_client, address).h1) == "Cache compiled shaders #1"
+
+
+@pytest.mark.parametrize(
+    ("address", "location"),
+    [
+        ("/acme/kiln", "/?q=repo:acme/kiln"),
+        ("/Acme/Kiln/pulls/", "/?q=repo:Acme/Kiln"),
+        ("/acme/kiln/pulls?q=is%3Apr+leak", "/?q=is:pr+leak+repo:acme/kiln"),
+        ("/acme/oven", None),
+    ],
+)
+def test_a_repositorys_address_leads_to_a_search_of_it(kiln_client, address, location):
+    response = kiln_client.get(address)
+    assert (response.status_code, response.location) == (302 if location else 404, location)
 
 
 def test_a_number_that_several_repositories_have_lists_them(tmp_path):

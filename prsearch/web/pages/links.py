@@ -39,9 +39,11 @@ def pull_page(pull: PullRequest | str, query: str = "", part: int | None = None)
 
 
 def name_in(path: str) -> str:
-    """The pull request's name in a path of ours or a forge's. A number or a commit is unchanged."""
+    """The pull request's name in a path of ours or a forge's. A name or a commit is unchanged."""
     if not _OWN_PATH.fullmatch(path) and (forge := _FORGE_PATH.fullmatch(path)):
         return f"{forge[1]}#{forge[2]}"
+    if "#" in path:
+        return path
     place, _, number = path.strip("/").rpartition("/")
     return f"{place}#{number}" if place and not place.endswith("/commit") else number
 

@@ -12,7 +12,7 @@ from prsearch.errors import NotFoundError
 from prsearch.model import PullRequest, Span
 from prsearch.search import Index
 from prsearch.search.discussion import Post, discussion
-from prsearch.search.related import References, marker, query_for, related
+from prsearch.search.related import References, has_repository, marker, query_for, related
 from prsearch.text.marking import spans_of
 from prsearch.web import parameters
 from prsearch.web.context import current_index
@@ -22,7 +22,7 @@ from prsearch.web.pages import links, markdown
 FIRST_PART = 40
 LATER_PARTS = 200
 
-_FORGE_ROUTE = "/<owner>/<name>/<any(pull, pulls, issues):kind>/<int:number>/"
+_FORGE_ROUTE = "/<path:repo>/<any(pull, pulls, issues, merge_requests, commit):kind>/<path:rest>"
 
 blueprint = Blueprint("pull", __name__)
 
@@ -46,13 +46,20 @@ def page(path: str = "") -> ResponseReturnValue:
     return render_template("pull.html", related=related(index, pull), **values)
 
 
-@blueprint.get(_FORGE_ROUTE, strict_slashes=False)
-@blueprint.get(f"{_FORGE_ROUTE}<path:tab>")
-@blueprint.get("/<owner>/<path:name>/-/merge_requests/<int:number>")
-@blueprint.get("/<owner>/<path:name>/-/merge_requests/<int:number>/<tab>")
-def forge_page(owner: str, name: str, number: int, **_: str) -> ResponseReturnValue:
-    """A forge's address with our host in place of its own."""
-    return page(f"{owner}/{name}/pull/{number}")
+@blueprint.get(_FORGE_ROUTE, merge_slashes=False)
+def forge_page(repo: str, kind: str, rest: str) -> ResponseReturnValue:
+    """A forge's address, with our host in place of its own or in front of it."""
+    return page(f"{repo}/{kind}/{rest}")
+
+
+@blueprint.get("/<owner>/<name>", strict_slashes=False)
+@blueprint.get("/<owner>/<name>/pulls", strict_slashes=False)
+def forge_repository(owner: str, name: str) -> ResponseReturnValue:
+    """A forge's address for a repository, or for a search of its pull requests."""
+    repo = f"{owner}/{name}"
+    if owner == "api" or not has_repository(current_index(), repo):
+        abort(404)
+    return redirect(links.narrowed_page(parameters.query(), "repo", repo))
 
 
 def _values(index: Index, pull: PullRequest) -> dict[str, Any]:
