@@ -8,8 +8,9 @@ from prsearch.model import pull_id
 
 # These patterns begin with a literal and then look behind, which is much faster to search for.
 _MENTION = re.compile(r"@(?<![\w`/.@=+-]@)([A-Za-z0-9][A-Za-z0-9-]{0,38}+(?:/[\w-]++)?)(?![_(@])")
-# "#3 0x7f…" is a frame of a stack trace even in mid-line, and "(#1 of 2)" counts something.
-_NUMBER = re.compile(r"#([1-9]\d{0,8}+)(?![A-Za-z0-9_]| ++0x| of \d)")
+# "#3 0x7f…" is a stack frame even in mid-line, "{lambda()#1}" is a C++ name, "#1 SMP" is a kernel's
+# build, and "(#1 of 2)" counts something.
+_NUMBER = re.compile(r"#([1-9]\d{0,8}+)(?![A-Za-z0-9_}]|:? ++0x| of \d|\S{0,30}+ SMP\b)")
 _PATH = re.compile(r"/(?:pulls?|issues|-/merge_requests)/([1-9]\d{0,8}+)\b")
 
 # A line that begins with a small number, perhaps after a quotation mark or a log's own prefix.
@@ -20,6 +21,10 @@ _CODE_PLACE = re.compile(r"0x[0-9a-fA-F]{4}|^\s*+/\w|(?:\) (?:at |const )?|\()\S
 
 _REPO_BEFORE = re.compile(r"(?<![\w./-])([\w.-]++/[\w.-]++)\Z", re.ASCII)
 _WORD_BEFORE = re.compile(r"(?<!\bPR)(?<!\bpr)(?<=[\w&/])", re.ASCII)
+# A small number after one of these counts them, as in a debugger's "frame #3".
+_NOUN_BEFORE = re.compile(
+    r"\b(?:frame|thread|hunk|rule|step|option|attempt|item|argument|parameter) \Z", re.IGNORECASE
+)
 _URL_BEFORE = re.compile(r"https?://(?:www\.)?([\w.:-]++)/([\w.-]++(?:/[\w.-]++)++)\Z")
 _LOOK_BEHIND = 200
 
@@ -63,6 +68,8 @@ class Pointers:
                 ("redirect.", "github-redirect.", "togithub.")
             )
             return (url[1].lower(), url[2]) if url and is_direct else None
+        if len(match[1]) < 3 and _NOUN_BEFORE.search(text, start, end):
+            return None
         if not _WORD_BEFORE.match(text, end):
             return (self._host, self._repo) if self._repo else None
         other = "/" in text[start:end] and _REPO_BEFORE.search(text, start, end)
