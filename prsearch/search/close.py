@@ -55,6 +55,8 @@ class _Row(NamedTuple):
 
 
 class Lister:
+    """Lists the hits of one search. What ranking needs is worked out only if it is used."""
+
     def __init__(self, index: "Index", reading: Reading) -> None:
         self._index, self._snapshot = index, index.snapshot()
         self._reading, self._full = reading, reading.full
@@ -82,6 +84,7 @@ class Lister:
     # The two orders.
 
     def _is_precise(self) -> bool:
+        """Whether no close match may come above a full one."""
         words, rest = self._reading.words, self._reading.rest
         is_short = len(words) + bool(rest.words) <= _PRECISE_WORDS
         is_exact = self._reading.is_paste or self._full.speakers or any(map(_is_name, words))
@@ -130,6 +133,7 @@ class Lister:
     # Ranking by any of the words.
 
     def _best(self, count: int, among: Node, *, with_full: bool = False) -> list[Ranked]:
+        """Each hit holds, in order: the whole query, the words in a row, and then each word."""
         allowed = all_of([Boost(self._reading.rest.node, 0), among])
         closeness = self._index.embeddings.closeness(self._reading.text, self._notices)
         wholly = [self._full.node, self._verbatim] if with_full else [Nothing(), Nothing()]

@@ -102,6 +102,9 @@ class Index:
         if matches.total == 1:
             return matches.pulls[0]
         if not matches.total:
+            closing = Request(references.fixes_of(ref) or Nothing(), NEWEST_FIRST, limit=1)
+            for fix in self.snapshot().search(closing).pulls:
+                raise NotFoundError(f"{ref} is an issue, and {fix.id} closes it.")
             raise NotFoundError(
                 f"No indexed pull request goes by {ref[:200]}. Name one as 123, owner/name#123, "
                 "by its URL or by a commit."

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -82,7 +81,8 @@ def without_option_dashes(index: "Index", typed: str) -> str:
         return typed
     parts = list(plain_parts(syntax.parse(typed)))
     words = [part for part in parts if isinstance(part, Text)]
-    for before, part in reversed(list(pairwise([None, *parts[:_MOST_PARTS]]))):
+    for place, part in reversed(list(enumerate(parts[:_MOST_PARTS]))):
+        before = parts[place - 1] if place else None
         word = part.part if isinstance(part, Negation) and typed[part.span[0]] == "-" else None
         if isinstance(word, Text) and not word.quoted and len(words) >= _SENTENCE_WORDS:
             follows_filler = isinstance(before, Text) and before.text.lower() in FILLERS
@@ -175,8 +175,9 @@ def _is_output(text: str) -> bool:
 
 def _is_bracketed(text: str) -> bool:
     """Whether it is the other reading, perhaps with filters added since."""
-    first, *others = [part for parts in syntax.parse(text).alternatives for part in parts] or [None]
-    return isinstance(first, Group) and (text.endswith(")") or all(map(_is_filter, others)))
+    parts = [part for parts in syntax.parse(text).alternatives for part in parts]
+    is_closed = text.endswith(")") or all(map(_is_filter, parts[1:]))
+    return bool(parts) and isinstance(parts[0], Group) and is_closed
 
 
 def _fails(index: "Index", typed: str, paste: Paste) -> bool:

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from prsearch.deadline import Deadline
+from prsearch.errors import NotFoundError
 from prsearch.model import Comment, Event, Issue
 from prsearch.search.snippets import excerpted
 from prsearch.text import marking
@@ -123,6 +124,11 @@ def test_a_symptom_shows_its_issue(index):
 def test_an_issue_that_is_named_shows_its_title(index, query):
     found = passage(index, query, close=True)
     assert (found.field, found.text, found.spans) == ("issue", SMOKE.title, ())
+
+
+def test_getting_an_issue_names_its_fix(index):
+    with pytest.raises(NotFoundError, match=r"640 is an issue, and github.com/kiln/glaze#2 closes"):
+        index.get("640")
 
 
 def test_said_by_shows_the_comment_that_has_all_the_words(index):
