@@ -1,0 +1,87 @@
+"""prsearch why"""
+
+import shutil
+import sys
+import textwrap
+from pathlib import Path
+
+import click
+
+from prsearch.cli.listing import echo_notices, facts_of, name_of
+from prsearch.cli.options import json_option, with_config
+from prsearch.cli.output import dim, echo, echo_json, one_line
+from prsearch.config import Config
+from prsearch.readers.decoding import to_text
+from prsearch.search import Index
+from prsearch.search.why import LineHistory, wording
+from prsearch.search.why.places import MAX_LENGTH
+from prsearch.search.why.reasons import Reason
+from prsearch.search.why.serialize import history_json
+
+_MOST_LINES = 30  # of code. More would push the reasons off the screen
+_WIDTH = 100
+
+
+@click.command()
+@click.argument("place", nargs=-1, required=True)
+@click.option("--at", metavar="REV", help="The branch, tag or commit whose lines are meant.")
+@click.option("--limit", type=click.IntRange(min=0), default=10, help="How many to show.")
+@click.option("--offset", type=click.IntRange(min=0), default=0, help="How many to skip.")
+@json_option
+@with_config
+def why(
+    config: Config, place: tuple[str, ...], at: str | None, limit: int, offset: int, as_json: bool
+) -> None:
+    """Show the pull requests that changed a line of code, newest first.
+
+    \b
+    Examples:
+      prsearch why src/wallet/fees.cpp:42
+      prsearch why fees.cpp:40-55 --at v27.0
+      prsearch why https://github.com/acme/kiln/blob/main/src/oven.c#L7
+      prsearch why - < traceback.txt
+    """
+    text = to_text(sys.stdin.buffer.read(MAX_LENGTH)) if place == ("-",) else " ".join(place)
+    with Index(config) as index:
+        history = index.why(text, at=at, limit=limit, offset=offset, cwd=Path.cwd())
+    if as_json:
+        echo_json(history_json(history))
+        return
+    echo_notices(history.notices)
+    _echo_code(history)
+    for hit in history.hits:
+        _echo_reason(hit, history)
+    echo(dim(wording.extent(history, offset)))
+
+
+def _echo_code(history: LineHistory) -> None:
+    echo(f"{click.style(one_line(history.place), bold=True)}  {dim(wording.version(history))}")
+    if len(history.lines) <= _MOST_LINES:
+        for line in history.lines:
+            margin = f"{wording.last_change(line):>8} {line.number:>5} "
+            text = one_line(line.text[:300].expandtabs(4))
+            echo(
+                f"{click.style(margin, fg='cyan')} {text}"
+                if line.is_asked
+                else dim(f"{margin} {text}")
+            )
+    echo()
+
+
+def _echo_reason(hit: Reason, history: LineHistory) -> None:
+    name = name_of(hit.pull) if hit.pull else click.style(hit.commit[:10], fg="cyan")
+    echo(f"{name}  {click.style(one_line(hit.title), bold=True)}")
+    facts = facts_of(hit.pull) if hit.pull else dim(f"commit · {hit.author} · {hit.time.date()}")
+    echo(f"  {facts}")
+    echo(f"  {dim(wording.deed(hit, history))}")
+    for sign, text in wording.quoted(hit):
+        echo(click.style(f"    {sign} {one_line(text)}", fg="red" if sign == "-" else "green"))
+    width = min(shutil.get_terminal_size().columns, _WIDTH)
+    for label, text in [("", hit.gist), *wording.remarks(hit)]:
+        if label or text:
+            whole = one_line(f"{label} {text}".strip())
+            lines = textwrap.fill(
+                whole, width, initial_indent="  ", subsequent_indent="    " if label else "  "
+            )
+            echo(lines.replace(label, dim(label), 1) if label else lines)
+    echo()

@@ -1,0 +1,186 @@
+"""From the commits that changed some lines to their pull requests, and what those say of it."""
+
+import math
+import re
+import textwrap
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING, Literal
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from msgspec import Struct
+
+from prsearch.engines.protocol import Request
+from prsearch.model import Event, Issue, PullRequest
+from prsearch.query.references import named_by
+from prsearch.query.resolver import NEWEST_FIRST
+from prsearch.query.tree import Range, any_of
+from prsearch.readers.git.blame import Change, Revision
+from prsearch.readers.git.conventions import MAX_LINE, suffix_mention
+from prsearch.search.discussion import Post, discussion
+
+if TYPE_CHECKING:
+    from prsearch.search.index import Index
+
+GIST_LENGTH = 400
+MOST_LINES_QUOTED = 6
+
+_COMMITS_A_SEARCH = 64
+_PULLS_A_COMMIT = 10  # a batch, a revert, a backport and a mistaken rebase may all name one commit
+_NO_REASON = re.compile(
+    r"(?:(?:fix|close|resolve|ref|see)\w*:? \S*[#/][0-9]+[\s.,]*+)++"
+    r"|[\w-]+-by: .*|\(cherry picked .*",
+    re.IGNORECASE,
+)
+
+
+class Reason(Struct, frozen=True, kw_only=True):
+    """A pull request that changed the lines, or a commit that has none."""
+
+    pull: PullRequest | None
+    commit: str
+    time: datetime
+    title: str
+    author: str | None
+    change: Literal["added", "changed", "moved"]
+    lines: list[int]  # those of the asked lines that it touched
+    path: str  # the file's name at the time
+    moved_from: str | None
+    before: list[str]  # the first few of the lines, as it found them and as it left them
+    after: list[str]
+    gist: str
+    comments: list[Post] = []  # the review comments on the file, the nearest thread first
+    issues: list[Issue] = []  # that it closed. One that is not loaded has no title
+    revert: Event | None = None  # the latest, even if it has been relanded since
+    reverts: list[PullRequest] = []  # those that this commit took out
+
+
+class Owners:
+    """The pull request of each commit, looked up many at a time."""
+
+    def __init__(self, index: "Index", repo: str | None) -> None:
+        self._index, self._repo = index, (repo or "").lower()
+        self._pulls: dict[str, PullRequest] = {}
+
+    def load(self, commits: Sequence[Revision]) -> None:
+        for start in range(0, len(commits), _COMMITS_A_SEARCH):
+            batch = commits[start : start + _COMMITS_A_SEARCH]
+            numbers = (_named(commit)[0] for commit in batch)
+            names = [
+                *(named_by(c.sha) for c in batch),
+                *(Range("number", n, n) for n in numbers if n),
+            ]
+            node = any_of(filter(None, names))
+            request = Request(node, NEWEST_FIRST, limit=len(batch) * _PULLS_A_COMMIT)
+            self._pulls |= {pull.id: pull for pull in self._index.snapshot().search(request).pulls}
+
+    def of(self, commit: Revision) -> PullRequest | None:
+        """The one that landed as this commit, else one that has it or that it is a copy of."""
+        ranked = [
+            (rank, (pull.repo or "").lower() != self._repo, pull.number, pull.id)
+            for pull in self._pulls.values()
+            if (rank := self._rank(pull, commit))
+        ]
+        return self._pulls[min(ranked)[-1]] if ranked else None
+
+    def reverted_by(self, commit: Revision) -> list[PullRequest]:
+        return [pull for pull in self._pulls.values() if _among(commit, _commits(pull, "reverted"))]
+
+    def _rank(self, pull: PullRequest, commit: Revision) -> int | None:
+        if _among(commit, [pull.merge_commit, *_commits(pull, "landed")]):
+            return 1
+        if not (pull.state == "merged" or pull.reverted):
+            return None
+        if _among(commit, (each.sha for each in pull.commits)):
+            return 2
+        is_ours = (pull.repo or "").lower() == self._repo
+        return 3 if is_ours and _named(commit) == (pull.number, pull.title) else None
+
+
+def reason(changes: Sequence[Change], owners: Owners) -> Reason:
+    """`changes` are all of one pull request or commit, newest first."""
+    newest, oldest = changes[0], changes[-1]
+    commit, pull = newest.commit, owners.of(newest.commit)
+    subject, _, body = commit.message.partition("\n")
+    kinds = {change.kind for change in changes}
+    texts = [pull.body, *(c.message for c in pull.commits[::-1])] if pull else [body]
+    title = pull.title if pull else subject[:MAX_LINE]
+    gists = (gist(text.removeprefix(title)) for text in texts)
+    reverts = [event for event in pull.timeline if event.kind == "reverted"] if pull else []
+    return Reason(
+        pull=pull,
+        commit=commit.sha,
+        time=commit.time,
+        title=title,
+        author=pull.author if pull else commit.author,
+        change="moved" if kinds == {"moved"} else "added" if oldest.kind == "added" else "changed",
+        lines=sorted({n for c in changes for asked in c.lines.tracked.values() for n in asked}),
+        path=newest.lines.path,
+        moved_from=next((source.path for c in changes for source in c.moved_from), None),
+        before=oldest.before[:MOST_LINES_QUOTED],
+        after=newest.after[:MOST_LINES_QUOTED],
+        gist=next(filter(None, gists), ""),
+        comments=_review_comments(pull, changes) if pull else [],
+        issues=_issues(pull) if pull else [],
+        revert=reverts[-1] if reverts else None,
+        reverts=[other for other in owners.reverted_by(commit) if other is not pull],
+    )
+
+
+def gist(markdown: str) -> str:
+    """How a description begins, as one line: without headings, code blocks and bare references."""
+    paragraphs, opened = [], ["", ""]
+    for block in MarkdownIt().parse(markdown[: 20 * GIST_LENGTH]):
+        if opened[-1] == "paragraph_open":
+            words = "".join(map(_plain, block.children or ()))
+            if not _NO_REASON.fullmatch(words):
+                paragraphs.append(f"• {words}" if opened[-2] == "list_item_open" else words)
+        opened.append(block.type)
+    text = " ".join(paragraphs)
+    short = textwrap.shorten(text, GIST_LENGTH, placeholder="…")
+    return text[:GIST_LENGTH] + short if short == "…" else short  # some scripts have no spaces
+
+
+def _plain(part: Token) -> str:
+    if part.type == "code_inline":
+        return f"`{part.content}`"
+    return " " if part.type.endswith("break") else part.content
+
+
+def _review_comments(pull: PullRequest, changes: Sequence[Change]) -> list[Post]:
+    paths = {lines.path for change in changes for lines in (change.lines, *change.moved_from)}
+    numbers = [number for change in changes for number in change.lines.tracked]
+    threads: list[list[Post]] = []
+    for post in discussion(pull).posts:
+        if not post.is_reply:
+            threads.append([])
+        threads[-1].append(post)
+
+    def distance(thread: list[Post]) -> float:
+        line = thread[0].comment.line
+        return min(abs(line - number) for number in numbers) if line else math.inf
+
+    on_file = [thread for thread in threads if thread[0].comment.path in paths]
+    return [post for thread in sorted(on_file, key=distance) for post in thread]
+
+
+def _issues(pull: PullRequest) -> list[Issue]:
+    loaded = {issue.id: issue for issue in pull.issues}
+    return [
+        loaded.get(id_) or Issue(id=id_, number=int(id_.rpartition("#")[2])) for id_ in pull.closes
+    ]
+
+
+def _named(commit: Revision) -> tuple[int | None, str | None]:
+    """The number and the title in a subject such as "Fix it (#12)", which a cherry-pick keeps."""
+    mention = suffix_mention(commit.message.partition("\n")[0][:MAX_LINE])
+    return (mention.number, mention.title) if mention else (None, None)
+
+
+def _commits(pull: PullRequest, kind: str) -> list[str | None]:
+    return [event.commit for event in pull.timeline if event.kind == kind]
+
+
+def _among(commit: Revision, shas: Iterable[str | None]) -> bool:
+    return any(sha and commit.sha.startswith(sha) for sha in shas)

@@ -1,0 +1,83 @@
+"""The page that shows lines of code with the pull requests that changed them."""
+
+from flask import Blueprint, abort, g, render_template, request, url_for
+
+from prsearch.errors import PrsearchError
+from prsearch.search.pasted import Paste
+from prsearch.search.why import find_place, wording
+from prsearch.search.why.places import frames_in, is_place
+from prsearch.web import parameters
+from prsearch.web.context import current_config, current_index
+from prsearch.web.guards.access import current_access
+
+PAGE_SIZE = 25
+FRAME_SECONDS = 1  # for looking up a frame beside a search
+SOURCE_IS_HIDDEN = (
+    "This server is shared, so it does not show source code. "
+    "To allow it, set `show_source = true` under [server] in config.toml."
+)
+
+blueprint = Blueprint("why", __name__)
+
+
+@blueprint.get("/why")
+def page() -> str:
+    require_source_shown()
+    return _history_page(parameters.query())
+
+
+def instead_of_search(typed: str) -> str | None:
+    """The history of the lines, if that is what the search box holds.
+
+    Otherwise the search goes ahead, with a note on any place that the text names.
+    """
+    if is_place(typed):
+        try:
+            if _shows_source():
+                return _history_page(typed)
+            g.why_note = SOURCE_IS_HIDDEN
+        except PrsearchError as error:
+            g.why_note = f"{error} This was searched as text."
+    elif frames_in(typed) and _shows_source():
+        index = current_index()
+        try:
+            found = find_place(index.view(index.deadline.sooner(FRAME_SECONDS)), typed)
+        except PrsearchError:
+            return None  # it is an error's text, which is searched all the same
+        g.why_place = f"{found.file.path}:{found.numbers[0]}"
+        g.why_link = url_for("why.page", q=g.why_place, at=found.file.revision)
+    return None
+
+
+def require_source_shown() -> None:
+    if not _shows_source():
+        abort(403, SOURCE_IS_HIDDEN)
+
+
+def _shows_source() -> bool:
+    return current_config().server.show_source or not current_access().may_be_shared
+
+
+def _history_page(place: str) -> str:
+    number = parameters.number("page", 1, 1, parameters.MAX_OFFSET // PAGE_SIZE)
+    offset, at = (number - 1) * PAGE_SIZE, request.args.get("at")
+    history = current_index().why(place, at=at, limit=PAGE_SIZE, offset=offset)
+    # With several clones, the repository's name tells which file is meant.
+    file = "/".join(filter(None, [history.repo, history.path]))
+
+    def link(lines: str = "") -> str:
+        return url_for("why.page", q=file + lines, at=history.revision)
+
+    def page_link(number: int) -> str:
+        return url_for("why.page", q=place, at=at, page=number)
+
+    return render_template(
+        "why.html",
+        history=history,
+        wording=wording,
+        offset=offset,
+        link=link,
+        as_text=Paste(place).query,
+        newer=page_link(number - 1) if offset else None,
+        older=page_link(number + 1) if offset + PAGE_SIZE < history.total else None,
+    )
