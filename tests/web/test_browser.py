@@ -217,6 +217,15 @@ def test_keys_move_through_the_results_and_open_one(visit):
     expect(page.get_by_text("Coverage rose")).to_be_visible()
 
 
+def test_a_key_leads_to_the_filters_and_the_focus_stays_there(visit):
+    page = visit("/?q=shader")
+    page.keyboard.press("f")
+    expect(page.locator(".facets a").first).to_be_focused()
+    page.locator(".facet-author .value:has-text('bo')").press("Enter")
+    expect(page).to_have_url("/?q=shader+author:bo")
+    expect(page.locator(".facet-author .chosen a")).to_be_focused()
+
+
 def test_the_title_stays_in_view_and_above_the_comment_that_a_link_leads_to(visit):
     page = visit("/pull/1", viewport={"width": 900, "height": 260})
     is_on_top = """bar => {

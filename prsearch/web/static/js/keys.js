@@ -1,7 +1,8 @@
-// "/" goes to the search box. Arrows, j and k move through the results, and n and p through the
-// matches in a pull request. Escape closes a menu.
+// "/" goes to the search box, and f to the filters. Arrows, j and k move through the results, and
+// n and p through the matches in a pull request. Escape closes a menu.
 
 import { stepToMatch } from "./discussion.js";
+import { focusFilters } from "./place.js";
 
 const MATCH_STEPS = { n: 1, p: -1 };
 const STEPS = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
@@ -29,6 +30,7 @@ export function listenForShortcuts(box) {
       box.setSelectionRange(box.value.length, box.value.length);
       return true;
     }
+    if (key === "f") return focusFilters();
     if (key in MATCH_STEPS) return stepToMatch(MATCH_STEPS[key]);
     return key in STEPS && move(STEPS[key]);
   }

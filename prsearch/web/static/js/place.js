@@ -13,14 +13,26 @@ function recall(name) {
   return JSON.parse(sessionStorage.getItem(name));
 }
 
+// Goes to the first filter, or to the first under a heading. False if the page has none.
+export function focusFilters(heading) {
+  const groups = [...document.querySelectorAll(".facets section")];
+  const group = groups.find((each) => each.firstElementChild.textContent === heading) ?? groups[0];
+  if (!group) return false;
+  document.querySelector(".facets-switch").open = true;
+  group.querySelector("a").focus();
+  return true;
+}
+
 // `cameBack` says that Back, Forward or a reload led to this page.
 export function restorePlace(cameBack) {
   // The browser cannot find the place itself, since most of a long discussion is not there yet.
   loadDiscussion(cameBack ? recall(`reading ${here()}`) : null);
 
   const filters = document.querySelector(".facets-switch");
-  if (filters && recall("filtering")) filters.open = true;
-  remember("filtering", false);
+  const filtering = recall("filtering");
+  if (filters && filtering?.open) filters.open = true;
+  if (filtering?.byKeyboard) focusFilters(filtering.heading);
+  remember("filtering", null);
 
   const opened = recall("opened");
   const backLinks = document.querySelectorAll(".back");
@@ -46,7 +58,7 @@ for (const leaving of ["pagehide", "input"]) {
   });
 }
 
-document.addEventListener("click", ({ target }) => {
+document.addEventListener("click", ({ target, detail: clicks }) => {
   const link = target.closest("a");
   const title = link?.closest(".hit")?.querySelector(".hit-title");
   if (title && title.pathname === link.pathname) {
@@ -54,5 +66,9 @@ document.addEventListener("click", ({ target }) => {
     remember("opened", { results: here(), pull: title.pathname, query: title.search, top });
   }
   if (link?.matches(".back")) remember("opened", { ...recall("opened"), returning: true });
-  if (link?.closest(".facets")) remember("filtering", document.querySelector(".facets-switch").open);
+  if (link?.closest(".facets")) {
+    const { open } = document.querySelector(".facets-switch");
+    const heading = link.closest("section").firstElementChild.textContent;
+    remember("filtering", { open, heading, byKeyboard: clicks === 0 });
+  }
 });
