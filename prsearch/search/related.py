@@ -15,7 +15,7 @@ from prsearch.query.references import link_key
 from prsearch.query.resolver import NEWEST_FIRST
 from prsearch.query.syntax import quote
 from prsearch.query.tree import Keyword, Node, all_of, any_of
-from prsearch.search.discussion import comment_anchor
+from prsearch.search.discussion import Post, comment_anchor
 from prsearch.search.index import Index
 from prsearch.search.reading import words_to_mark
 from prsearch.search.snippets import marker_for
@@ -24,6 +24,7 @@ from prsearch.text.marking import Marker
 MOST_RELATED = 100
 SIMILAR_SHOWN = 5
 SIMILAR_SECONDS = 2
+MATCHING_SECONDS = 1
 
 _SHORT_NAME = re.compile(r"([\w.-]+/[\w.-]+)?#([0-9]{1,9})")
 # GitHub leads /issues/7 to pull request 7, and /files#r8 to the comment discussion_r8.
@@ -110,6 +111,20 @@ def marker(index: Index, query: str) -> Marker:
         return marker_for(words_to_mark(index, query))
     except QueryError:
         return marker_for(())
+
+
+def matching_anchors(index: Index, words: Marker, posts: Iterable[Post]) -> list[str]:
+    """The comments that have the words. An extra, which is left out if it takes too long."""
+    deadline = index.deadline.sooner(MATCHING_SECONDS)
+    anchors = []
+    try:
+        for post in posts:
+            deadline.check()
+            if words.marks(post.comment.body, most=1):
+                anchors.append(post.anchor)
+    except DeadlineError:
+        return []
+    return anchors
 
 
 def _similar(index: Index, pull: PullRequest) -> list[PullRequest]:

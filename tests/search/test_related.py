@@ -42,6 +42,13 @@ def test_the_similar_ones_give_way_when_time_is_short(index, monkeypatch):
     assert (found.similar, found.stack) == ([], PULLS[:3])
 
 
+def test_the_list_of_matching_comments_gives_way_too(index, monkeypatch):
+    words, posts = related.marker(index, "hm"), discussion(PULLS[2]).posts
+    assert related.matching_anchors(index, words, posts) == ["discussion_r8"]
+    monkeypatch.setattr(related, "MATCHING_SECONDS", 0)
+    assert related.matching_anchors(index, words, posts) == []
+
+
 @pytest.mark.parametrize(
     ("link", "anchor"),
     [

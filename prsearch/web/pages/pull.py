@@ -12,7 +12,14 @@ from prsearch.errors import NotFoundError
 from prsearch.model import PullRequest, Span
 from prsearch.search import Index
 from prsearch.search.discussion import Post, discussion
-from prsearch.search.related import References, has_repository, marker, query_for, related
+from prsearch.search.related import (
+    References,
+    has_repository,
+    marker,
+    matching_anchors,
+    query_for,
+    related,
+)
 from prsearch.text.marking import spans_of
 from prsearch.web import parameters
 from prsearch.web.context import current_index
@@ -40,8 +47,9 @@ def page(path: str = "") -> ResponseReturnValue:
         if query := query_for(index, name):
             return redirect(links.search_page(query))
         raise
-    values = _values(index, pull)
-    if parameters.flag("alone"):  # the page's script asks for each later part
+    alone = parameters.flag("alone")  # the page's script asks for each later part
+    values = _values(index, pull, alone=alone)
+    if alone:
         return render_template("pull_posts.html", posts=values["parts"][values["opened"]], **values)
     return render_template("pull.html", related=related(index, pull), **values)
 
@@ -62,13 +70,14 @@ def forge_repository(owner: str, name: str) -> ResponseReturnValue:
     return redirect(links.narrowed_page(parameters.query(), "repo", repo))
 
 
-def _values(index: Index, pull: PullRequest) -> dict[str, Any]:
+def _values(index: Index, pull: PullRequest, *, alone: bool) -> dict[str, Any]:
     """What the templates need to show the pull request's texts."""
     words = marker(index, parameters.query())
     references = References(index, pull)
     talk = discussion(pull)
     parts = _parts(talk.posts)
-    matching = [post.anchor for post in talk.posts if words.marks(post.comment.body, most=1)]
+    # The script steps through the matches itself, so its parts need no links to them.
+    matching = [] if alone else matching_anchors(index, words, talk.posts)
 
     def find_words(text: str) -> list[Span]:
         return spans_of(words.marks(text))
