@@ -13,7 +13,7 @@ from prsearch.web.context import Service
 from prsearch.web.guards import responses
 from prsearch.web.guards.access import Access, mount
 from prsearch.web.guards.limits import MAX_BODY_BYTES, Throttle
-from prsearch.web.pages import pull, results, signin, syntax, templating
+from prsearch.web.pages import pull, results, signin, syntax, templating, why
 
 
 def create_app(config: Config | None = None, *, sample: Config | None = None) -> Flask:
@@ -32,6 +32,7 @@ def create_app(config: Config | None = None, *, sample: Config | None = None) ->
     app.extensions["prsearch"] = Service(config, sample)
     responses.install(app)
     templating.install(app)
+    app.register_blueprint(why.blueprint)
     for module in (syntax, results, pull, signin, feeds, routes, downloads, github, webhook):
         app.register_blueprint(module.blueprint)
 
