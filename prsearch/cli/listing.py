@@ -7,7 +7,7 @@ import click
 from prsearch.cli.output import dim, echo, one_line
 from prsearch.engines.protocol import Count
 from prsearch.model import PullRequest
-from prsearch.search.results import Hit, Snippet
+from prsearch.search.results import Hit, Snippet, label_of
 from prsearch.text.terminal import printable
 
 _FACET_VALUES = 10
@@ -38,7 +38,7 @@ def echo_facets(facets: Mapping[str, Sequence[Count]]) -> None:
         if counts:
             echo(click.style(name, bold=True))
             for count in counts[:_FACET_VALUES]:
-                echo(f"{count.count:>9,}  {one_line(count.value)}")
+                echo(f"{count.count:>9,}  {one_line(label_of(count))}")
             echo()
 
 

@@ -12,10 +12,10 @@ from prsearch.query.editing import required_parts
 from prsearch.query.qualifiers import values_of
 from prsearch.query.syntax import Group, Negation, Part, Qualifier, Text, Value
 from prsearch.query.tree import Everything, Node
-from prsearch.query.values import MOST_OFFERS
+from prsearch.query.values import MOST_KNOWN, MOST_OFFERS, Offers
 from prsearch.search.facets import total_of
 from prsearch.search.index import Index
-from prsearch.search.results import Completion
+from prsearch.search.results import GUESSES, Completion, names_by_guess
 from prsearch.text.tokenizer import query_terms
 
 _MOST_TRIED = 40  # values, since some find nothing beside the rest of the query
@@ -88,6 +88,8 @@ def _values(index: Index, query: str, typed: Qualifier, cursor: int) -> Iterator
     values = values_of(field, index.context)
     among = _matches(index, query, others if field.either else beside)
     offers = values.offers(value.text, partial(index.values, among=among))
+    if field.takes == "person":
+        offers = _by_name(index, offers, value.text)
     for text, count in islice(offers.items(), _MOST_TRIED):
         # After a folder, the next level is offered.
         ending = "" if text.endswith("/") or after.startswith((",", ")")) else " "
@@ -98,6 +100,17 @@ def _values(index: Index, query: str, typed: Qualifier, cursor: int) -> Iterator
             count = count if is_counted else total_of(index, whole)
         if count != 0:
             yield Completion(f"{typed.name}:{syntax.quote(text)}", whole, len(done), count)
+
+
+def _by_name(index: Index, offers: Offers, typed: str) -> Offers:
+    """A name stands in for a guessed login, unless it is that login which is being typed."""
+    names = names_by_guess(index.context.lookup(GUESSES.field, "", MOST_KNOWN))
+    key = fields.login_key(typed)
+    shown: Offers = {}
+    for text, count in offers.items():
+        is_typed = key and fields.login_key(text).startswith(key)
+        shown |= {names[text]: None} if text in names and not is_typed else {text: count}
+    return shown
 
 
 def _beside(part: Part, leaf: Qualifier) -> Iterator[Part]:

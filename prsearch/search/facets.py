@@ -1,6 +1,6 @@
 """The filters beside the results. Each count is what the query of its row finds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -12,7 +12,7 @@ from prsearch.errors import QueryError
 from prsearch.query.editing import chosen, exclude, field_named, narrow, remove
 from prsearch.query.qualifiers import values_of
 from prsearch.search.index import FACET_VALUES, Index
-from prsearch.search.results import Results
+from prsearch.search.results import Results, label_of
 from prsearch.text.globs import is_glob
 
 # Any other facet follows these, under its own name.
@@ -20,7 +20,6 @@ _LEADING = ("state", "repo", "area", "kind", "author", "path")
 _TITLES = {"repo": "Repository", "path": "Changed folder"}
 _STATE_ORDER = ("open", "draft", "merged", "closed", "unknown")
 _MOST_MONTHS = 12 * 100
-_MOST_NAMES = 500
 
 
 class Row(Struct, frozen=True):
@@ -60,7 +59,6 @@ def filters(index: Index, query: str, results: Results) -> Filters:
         Facet("folder", FACET_VALUES, fields.folder_prefix(_inside(opened))),
         Facet("is", prefix="re"),
         Facet("kind"),
-        Facet("guessed-person", _MOST_NAMES),
     )
     # One request for all of them, since finding the matches is most of the cost.
     counted = (
@@ -71,15 +69,10 @@ def filters(index: Index, query: str, results: Results) -> Filters:
         "year": sorted(results.facets["year"], key=lambda each: each.value, reverse=True),
         "kind": counted["kind"],
     }
-    guessed = (each.value.rpartition(fields.NAME_END) for each in counted["guessed-person"])
-    shown = {"author": {login: name for name, _, login in guessed}}
-    rows = {
-        name: _rows(index, query, results.total, name, counts[name], shown.get(name, {}))
-        for name in counts
-    }
+    rows = {name: _rows(index, query, results.total, name, counts[name]) for name in counts}
     # Being reverted is no state of its own, but it is where people look for it.
     reverts = sorted(counted["is"], key=lambda each: each.value != "reverted")
-    rows["state"] = _joined(rows["state"], _rows(index, query, results.total, "is", reverts, {}))
+    rows["state"] = _joined(rows["state"], _rows(index, query, results.total, "is", reverts))
     rows["path"] = _folder_rows(index, query, opened, counted["folder"])
     groups = [
         Group(name, _TITLES.get(name, name.replace("-", " ").capitalize()), rows[name])
@@ -89,18 +82,11 @@ def filters(index: Index, query: str, results: Results) -> Filters:
     return Filters(groups, sorted(counted["month"], key=lambda each: each.value))
 
 
-def _rows(
-    index: Index,
-    query: str,
-    total: int,
-    name: str,
-    counts: Sequence[Count],
-    labels: Mapping[str, str],
-) -> list[Row]:
+def _rows(index: Index, query: str, total: int, name: str, counts: Sequence[Count]) -> list[Row]:
     """The values that the query names, and then the rest."""
     field = field_named(name)
     assert isinstance(field, fields.KeywordField)
-    spelt = {field.key(each.value): labels.get(each.value, each.value) for each in counts}
+    spelt = {field.key(each.value): label_of(each) for each in counts}
     typed = chosen(query, name)
     rows = [
         _typed_row(spelt.get(field.key(value), value), remove(query, name, value), negated)
@@ -111,7 +97,7 @@ def _rows(
         # The one value of all matches may be picked in other words, such as @me.
         is_implied = picked and field.either and each.count == total
         if field.key(each.value) not in picked and not is_implied:
-            label = labels.get(each.value, each.value)
+            label = label_of(each)
             rows += _offer(index, label, each, name, query, narrow(query, name, each.value))
     return list(dict.fromkeys(rows))
 

@@ -18,7 +18,7 @@ from prsearch.query.tree import Everything, Keyword, Node, Nothing, any_of
 from prsearch.query.values import Context
 from prsearch.search.close import Lister
 from prsearch.search.reading import read
-from prsearch.search.results import Results, named_facets
+from prsearch.search.results import GUESSES, Results, named_facets
 from prsearch.search.similar import Embeddings, find_similar
 from prsearch.search.snippets import excerpted
 from prsearch.search.staleness import stale_notices
@@ -74,7 +74,7 @@ class Index:
         """
         if limit < 0 or offset < 0:
             raise QueryError("The limit and the offset must be 0 or more.")
-        view, wanted = self.view(), _ALL_FACETS if facets else ()
+        view, wanted = self.view(), (*_ALL_FACETS, GUESSES) if facets else ()
         if close:
             return Lister(view, read(view, query, typing=typing)).page(offset, limit, wanted)
         resolved = view.resolve(query, typing=typing)

@@ -1,12 +1,15 @@
 """What the read path returns."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
 
-from prsearch.engines.protocol import Count, Matches
-from prsearch.fields import FACETS
+from prsearch.engines.protocol import Count, Facet, Matches
+from prsearch.fields import FACETS, NAME_END
 from prsearch.model import PullRequest, Span
+
+GUESSES = Facet("guessed-person", 500)
 
 
 class Snippet(Struct, frozen=True, omit_defaults=True):
@@ -29,6 +32,12 @@ class Hit(Struct, frozen=True):
     is_close: bool = False  # no full match. It may have all of a pasted text's words, but apart
 
 
+class NamedCount(Count, frozen=True):
+    """An author whose login is only a guess, so that views show the name."""
+
+    name: str
+
+
 class Results(Struct, frozen=True):
     total: int
     hits: list[Hit]
@@ -47,7 +56,24 @@ class Results(Struct, frozen=True):
 
 def named_facets(matches: Matches) -> dict[str, list[Count]]:
     """An engine counts by field, and results give the counts by the facet's name."""
-    return {name: matches.facets[field.name] for name, field in FACETS.items() if matches.facets}
+    if not matches.facets:
+        return {}
+    facets = {name: matches.facets[field.name] for name, field in FACETS.items()}
+    names = names_by_guess(each.value for each in matches.facets[GUESSES.field])
+    facets["author"] = [
+        NamedCount(each.value, each.count, names[each.value]) if each.value in names else each
+        for each in facets["author"]
+    ]
+    return facets
+
+
+def names_by_guess(people: Iterable[str]) -> dict[str, str]:
+    """`people` are values of the field `guessed-person`."""
+    return {login: name for name, _, login in (each.rpartition(NAME_END) for each in people)}
+
+
+def label_of(each: Count) -> str:
+    return each.name if isinstance(each, NamedCount) else each.value
 
 
 class Completion(Struct, frozen=True):

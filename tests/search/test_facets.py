@@ -12,6 +12,7 @@ from prsearch.search.advice import suggest
 from prsearch.search.completion import complete, settled
 from prsearch.search.examples import home_examples, syntax_examples
 from prsearch.search.facets import filters, total_of
+from prsearch.search.results import NamedCount
 from tests.search.shelf import day, found, index_of, pull, said
 
 PULLS = [
@@ -148,6 +149,14 @@ def test_a_name_works_as_the_login_does(index):
         ('said-by:"Inés Roca"', 2)
     ]
     assert ("Tavi", "author:t.v") in [(row.label, row.query) for row in rows(index, "", "author")]
+
+
+def test_a_name_stands_in_for_a_guessed_login_in_counts_and_completions(index):
+    assert NamedCount("t.v", 1, "Tavi") in index.search("").facets["author"]
+    offered = [offer.label for offer in complete(index, "author:")]
+    assert "author:Tavi" in offered
+    assert "author:t.v" not in offered
+    assert [offer.label for offer in complete(index, "author:t.")] == ["author:t.v"]
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from prsearch.export import FORMATS, GROUPINGS
 from prsearch.model import PullRequest
 from prsearch.query.syntax import MAX_LENGTH
 from prsearch.search.advice import Suggestion
-from prsearch.search.results import Completion, Snippet
+from prsearch.search.results import Completion, NamedCount, Snippet
 from prsearch.search.serialize import summary_json
 from prsearch.web.parameters import MAX_LIMIT, MAX_OFFSET
 
@@ -120,7 +120,7 @@ def _operations() -> dict[str, Json]:
 
 def _schemas() -> Json:
     _, schemas = msgspec.json.schema_components(
-        (PullRequest, Snippet, Count, Completion, Suggestion),
+        (PullRequest, Snippet, Count, NamedCount, Completion, Suggestion),
         ref_template="#/components/schemas/{name}",
     )
     for name, schema in schemas.items():
@@ -128,10 +128,11 @@ def _schemas() -> Json:
             schema["required"] = list(schema["properties"])
     record = schemas["PullRequest"]["properties"]
     summary = {name: record[name] for name in summary_json(PullRequest(id="", number=0))}
+    count = {"anyOf": [_named("Count"), _named("NamedCount")]}
     results = _object(
         total=_WHOLE,
         hits=_list(_named("Hit")),
-        facets={"type": "object", "additionalProperties": _list(_named("Count"))},
+        facets={"type": "object", "additionalProperties": _list(count)},
         notices=_list(_TEXT),
     )
     results["properties"]["mode"] = {"enum": ["lexical", "hybrid"]}
