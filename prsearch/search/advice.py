@@ -58,8 +58,11 @@ class _Repair(NamedTuple):
     texts: list[str]  # what could stand there instead, likeliest first
 
 
-def suggest(index: Index, query: str, total: int) -> list[Suggestion]:
-    """Corrections, then wider queries. `total` is what this one finds, or 0 if it is refused."""
+def suggest(index: Index, query: str, total: int, *, has_close: bool = False) -> list[Suggestion]:
+    """Corrections, then wider queries. `total` is what this one finds, or 0 if it is refused.
+
+    Close matches do better than leaving out several parts, so `has_close` rules that out.
+    """
     try:
         syntax.parse(query)
     except QueryError:  # past a limit
@@ -71,8 +74,8 @@ def suggest(index: Index, query: str, total: int) -> list[Suggestion]:
     found = [Suggestion(other, total_of(index, other)) for other in dict.fromkeys(queries)]
     if not total:
         found += _without_one(index, query)
-        if not any(each.total for each in found):
-            found += _without_several(index, mended)
+        if not has_close and not any(each.total for each in found):
+            found += _without_several(index, query)
     return [each for each in found if each.total]
 
 

@@ -115,7 +115,13 @@ def _add_extras(index: Index, question: Question, found: Answer) -> None:
     # Pasted text has no slips to mend, but a filter beside it may leave nothing.
     if question.close and is_first_page and not (results.is_paste and results.hits):
         query = results.read_as or found.searched
-        found.advice = in_time("advice", lambda: suggest(index, query, results.total)) or []
+        found.advice = (
+            in_time(
+                "advice",
+                lambda: suggest(index, query, results.total, has_close=bool(results.close)),
+            )
+            or []
+        )
 
 
 def refusal(index: Index, query: str, error: QueryError) -> Refusal:

@@ -74,6 +74,8 @@ def filters(index: Index, query: str, results: Results) -> Filters:
     reverts = sorted(counted["is"], key=lambda each: each.value != "reverted")
     rows["state"] = _joined(rows["state"], _rows(index, query, results.total, "is", reverts))
     rows["path"] = _folder_rows(index, query, opened, counted["folder"])
+    if [row.count for row in rows["repo"]] == [results.total]:
+        rows["repo"] = []  # it would narrow nothing
     groups = [
         Group(name, _TITLES.get(name, name.replace("-", " ").capitalize()), rows[name])
         for name in dict.fromkeys([*_LEADING, *rows])

@@ -179,6 +179,21 @@ def test_a_traceback_from_another_machine_finds_its_like(index, frames):
     assert numbers(index, requiring(text, ["slow"], is_paste=True))[:2] in ([7, 8], [8, 7])
 
 
+def test_advice_leaves_out_several_parts_only_without_close_matches(index):
+    def advice(query):
+        return [way.without for way in answer(index, Question(query=query, close=True)).advice]
+
+    assert advice("kiln wheel probe studio") == []
+    assert advice("kiln author:stop is:draft") == ["author:stop is:draft"]
+
+
+def test_the_one_repository_of_all_matches_is_no_filter(index):
+    def groups(query):
+        return [g.name for g in answer(index, Question(query=query, browsing=True)).filters.groups]
+
+    assert "repo" in groups("kiln repo:glaze") and "repo" not in groups("kiln")
+
+
 def test_a_view_keeps_one_commit_and_one_deadline(tmp_path):
     index = index_of(tmp_path, "Glaze")
     view = index.view()
