@@ -3,7 +3,8 @@
 import copy
 from collections.abc import Iterator
 from functools import cache
-from typing import Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
 
 from prsearch import fields
 from prsearch.config import Config
@@ -23,6 +24,9 @@ from prsearch.search.similar import Embeddings, find_similar
 from prsearch.search.snippets import excerpted
 from prsearch.search.staleness import stale_notices
 
+if TYPE_CHECKING:
+    from prsearch.search.why import LineHistory
+
 SECONDS = 10  # for a whole search, unless the caller gives a deadline
 FACET_VALUES = 20
 _ALL_FACETS = tuple(
@@ -39,6 +43,7 @@ class Index:
 
     def __init__(self, config: Config) -> None:
         self._me = config.me
+        self.folder = config.index
         self._engine = open_engine(config)
         self.embeddings = Embeddings(config)
         self._deadline: Deadline | None = None  # only a view has one
@@ -92,6 +97,23 @@ class Index:
         """Every match in order, from one commit, without holding them all in memory."""
         resolved = self.resolve(query)
         return self.snapshot().scan(resolved.node, resolved.sort)
+
+    def why(
+        self,
+        place: str,
+        *,
+        at: str | None = None,
+        limit: int = 10,
+        offset: int = 0,
+        cwd: Path | None = None,
+    ) -> "LineHistory":
+        """The pull requests that changed `PATH:LINE` or another place in a clone, newest first.
+
+        `at` is a branch, a tag or a commit. `cwd` is the folder that a relative path starts from.
+        """
+        from prsearch.search.why import line_history  # a search does not wait for the git reader
+
+        return line_history(self, place, at=at, limit=limit, offset=offset, cwd=cwd)
 
     def get(self, ref: str) -> PullRequest:
         """The pull request named by an id, `123`, `owner/name#123`, a URL or a commit."""

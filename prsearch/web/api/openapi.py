@@ -12,6 +12,7 @@ from prsearch.query.syntax import MAX_LENGTH
 from prsearch.search.advice import Suggestion
 from prsearch.search.results import Completion, NamedCount, Snippet
 from prsearch.search.serialize import summary_json
+from prsearch.search.why.history import Line
 from prsearch.web.parameters import MAX_LIMIT, MAX_OFFSET
 
 Json = dict[str, Any]
@@ -25,8 +26,8 @@ _REFERENCE = "An id, a number, owner/name#123, a URL or a commit"
 _FAILURES = {
     "400": "A wrong query or parameter",
     "401": "The access token is missing or wrong",
-    "403": "The server answers only its own machine",
-    "404": "No single pull request goes by that name",
+    "403": "The server answers only its own machine, or is shared and hides source code",
+    "404": "No single pull request, or no line of a clone, goes by that name",
     "503": "There is no index, it cannot answer, or the server is past a limit",
 }
 
@@ -88,6 +89,17 @@ def _operations() -> dict[str, Json]:
             _parameter("id", _REFERENCE, _FILLED) | {"required": True},
             takes_id=True,
         ),
+        "/api/why": _operation(
+            "why",
+            "The pull requests that changed some lines of a clone, newest first",
+            _json(_named("LineHistory")),
+            _parameter("q", "PATH:LINE, a range, a file, a permalink or a stack frame", _FILLED)
+            | {"required": True},
+            _parameter("at", "The branch, tag or commit whose lines are meant", _TEXT),
+            limit,
+            _parameter("offset", "How many changes to skip", place | {"default": 0}),
+            takes_id=True,
+        ),
         "/api/complete": _operation(
             "complete",
             "The qualifiers or values that could stand at the cursor",
@@ -120,7 +132,7 @@ def _operations() -> dict[str, Json]:
 
 def _schemas() -> Json:
     _, schemas = msgspec.json.schema_components(
-        (PullRequest, Snippet, Count, NamedCount, Completion, Suggestion),
+        (PullRequest, Snippet, Count, NamedCount, Completion, Suggestion, Line),
         ref_template="#/components/schemas/{name}",
     )
     for name, schema in schemas.items():
@@ -145,7 +157,34 @@ def _schemas() -> Json:
     error["properties"]["span"] = _list(_WHOLE) | {"description": "Where in q the fault is"}
     hit = _object(**summary, snippets=_list(_named("Snippet")))
     hit["properties"] |= {"missing": _list(_TEXT), "is_close": {"type": "boolean"}}
+    schemas["LineHistory"] = _line_history(summary)
     return schemas | {"Results": results, "Hit": hit, "Error": error}
+
+
+def _line_history(summary: Json) -> Json:
+    """Its hits are those of a search with more keys. A commit that is a hit has no number."""
+    hit = _object(
+        **summary | {"id": _TEXT_OR_NULL, "number": {"type": ["integer", "null"]}},
+        **dict.fromkeys(("commit", "time", "path", "gist"), _TEXT),
+        **dict.fromkeys(("before", "after", "reverts"), _list(_TEXT)),
+        snippets=_list(_named("Snippet")),
+        change={"enum": ["added", "changed", "moved"]},
+        lines=_list(_WHOLE),
+        moved_from=_TEXT_OR_NULL,
+        comments=_list(_named("Comment")),
+        issues=_list(_named("Issue")),
+        revert={"oneOf": [_named("Event"), {"type": "null"}]},
+    )
+    return _object(
+        **dict.fromkeys(("repo", "revision"), _TEXT_OR_NULL),
+        **dict.fromkeys(("commit", "path"), _TEXT),
+        **dict.fromkeys(("first", "last", "total"), _WHOLE),
+        lines=_list(_named("Line")),
+        hits=_list(hit),
+        more={"type": "boolean"},
+        facets={"type": "object"},
+        notices=_list(_TEXT),
+    )
 
 
 def _operation(

@@ -11,9 +11,11 @@ from prsearch.search.answer import Question, answer, refusal
 from prsearch.search.completion import complete
 from prsearch.search.serialize import answer_json, pull_json, results_json
 from prsearch.search.staleness import stale_notices_without_index
+from prsearch.search.why.serialize import history_json
 from prsearch.web import parameters
 from prsearch.web.api import openapi
 from prsearch.web.context import SAMPLE_NOTICE, current_config, current_index, showing_sample
+from prsearch.web.pages.why import require_source_shown
 
 blueprint = Blueprint("api", __name__)
 
@@ -53,6 +55,18 @@ def pull() -> dict[str, Any]:
     if not ref:
         abort(400, "give `id`: a number, owner/name#123, a URL or a commit, as in id=123")
     return pull_json(current_index().get(ref))
+
+
+@blueprint.get("/api/why")
+def why() -> dict[str, Any]:
+    require_source_shown()
+    history = current_index().why(
+        parameters.query(),
+        at=request.args.get("at"),
+        limit=parameters.number("limit", 10, 0, parameters.MAX_LIMIT),
+        offset=parameters.number("offset", 0, 0, parameters.MAX_OFFSET),
+    )
+    return history_json(history)
 
 
 @blueprint.get("/api/complete")

@@ -12,7 +12,7 @@ from prsearch.search.answer import Question, answer, refusal
 from prsearch.search.reading import requiring
 from prsearch.web import parameters
 from prsearch.web.context import current_index
-from prsearch.web.pages import links
+from prsearch.web.pages import links, why
 from prsearch.web.pages.chart import chart
 
 PAGE_SIZE = 25
@@ -23,6 +23,8 @@ blueprint = Blueprint("results", __name__)
 @blueprint.get("/")
 def page() -> ResponseReturnValue:
     typed, typing = parameters.query(), parameters.flag("typing")
+    if lines := why.instead_of_search(typed):
+        return lines
     number = parameters.number("page", 1, 1, parameters.MAX_OFFSET // PAGE_SIZE)
     question = Question(
         query=typed,
