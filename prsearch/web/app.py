@@ -32,8 +32,7 @@ def create_app(config: Config | None = None, *, sample: Config | None = None) ->
     app.extensions["prsearch"] = Service(config, sample)
     responses.install(app)
     templating.install(app)
-    app.register_blueprint(why.blueprint)
-    for module in (syntax, results, pull, signin, feeds, routes, downloads, github, webhook):
+    for module in (syntax, results, pull, why, signin, feeds, routes, downloads, github, webhook):
         app.register_blueprint(module.blueprint)
 
     if config.server.url:
