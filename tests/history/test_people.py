@@ -114,6 +114,56 @@ def test_a_bot_is_the_author_of_its_own_changes_and_a_co_author_is_not():
     ]
 
 
+def by_bors(logins, tip):
+    lines = (f"{number}: Step r=mia a={login}\n" for number, login in logins.items())
+    subject = "Merge " + " ".join(f"#{number}" for number in logins)
+    merge = printed("\n".join([subject, "", *lines]), author=BOT, merge=True)
+    return [[record] for record in read_text(merge + printed("Step", author=tip, sha="2" * 40))]
+
+
+def test_a_stated_login_holds_though_the_address_suggests_it_too():
+    [found] = learned(*by_bors({1: "alund"}, AMY)).values()
+    assert (found.author, found.guessed) == ("alund", ("kilnbot",))
+
+
+def test_the_last_commit_of_a_batch_is_not_the_work_of_all_its_authors():
+    pulls = by_bors({1: "glazer", 2: "potter"}, AMY)
+    assert authors(*pulls, squash(3, AMY)) == ["glazer", "potter", "alund"]
+    assert pulls[0][0].approved_by == ("mia",)
+
+
+def test_a_maintainer_who_adds_most_commits_to_a_fork_does_not_get_its_login(tmp_path):
+    kiln = Repository.create(tmp_path / "kiln")
+    kiln.commit("Begin (#1)", "a", by=RAJ)
+    kiln.git("switch", "-q", "-c", "topic")
+    for step, writer in enumerate([AMY, RAJ, RAJ]):
+        kiln.commit(f"Step {step}", "b", by=writer)
+    kiln.git("switch", "-q", "main")
+    kiln.record("merge", "--no-ff", "topic", "-m", "Auto merge of #2 - lund7:topic, r=RajNair")
+    assert authors(*([record] for record in kiln.read())) == ["RajNair", "lund7"]
+
+
+def test_a_handle_joins_two_addresses_and_a_first_name_does_not():
+    people = (
+        "k1ln-x <a1@one.example>",
+        "k1ln-x <b2@two.example>",
+        "Amy <c3@x.example>",
+        "Amy <d4@y.example>",
+    )
+    assert authors(*(squash(n, one) for n, one in enumerate(people, 1))) == ["a1", "a1", "c3", "d4"]
+
+
+def test_who_brings_up_a_release_branch_is_the_author_of_that():
+    merge = printed("Merge 1.x into main (#2)", author=AMY, merge=True)
+    assert authors(read_text(merge + printed("Old", author=RAJ, sha="2" * 40))) == ["alund"]
+
+
+def test_a_reviewers_name_stands_for_their_login_unless_that_is_a_guess():
+    signed = squash(3, MIA, f"Reviewed-By: {AMY}\nReviewed-By: {RAJ}")
+    found = learned(from_fork(1, "potter", AMY), squash(2, RAJ), signed)[3]
+    assert (found.signers, found.names["potter"]) == ({"Amy Lund": "potter"}, "Amy Lund")
+
+
 def test_neither_order_nor_secret_changes_the_answer():
     chance = random.Random(4)
     people = [f"{a} {b} <{c}@example.com>" for a in ("Amy", "Raj") for b in ("Ash", "Oak")

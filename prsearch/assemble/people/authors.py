@@ -15,6 +15,7 @@ from prsearch.assemble.people.logins import (
     Logins,
     Person,
 )
+from prsearch.cleaning.facts import approvers
 from prsearch.model import GitUser, Record, Value
 
 _MIN_RELAYED = 3
@@ -34,11 +35,14 @@ class PeopleFacts(Value, frozen=True, kw_only=True):
     bot: GitUser | None = None  # made the commit; `authors` are then its co-authors
     relayed: bool = False  # the message shows that the bot landed someone else's change
     merger_login: str | None = None  # as the forge states it
+    reviewers: tuple[str, ...] = ()  # the logins in a merge's "r=amy"
+    signers: tuple[str, ...] = ()  # the full names in trailers such as "Reviewed-by:"
 
 
 class Identified(Value, frozen=True, kw_only=True):
     author: str | None = None
     mergers: dict[str, str]  # the login for each name in git
+    signers: dict[str, str]  # the same for reviewers, where it is no guess
     names: dict[str, str]  # by login
     guessed: tuple[str, ...] = ()
     aliases: dict[str, str]  # the author's login, by their other names and logins
@@ -66,8 +70,8 @@ class PeopleTable:
             authors = tuple(user for user in authors[1:] if not self._is_a_bot(user))
         elif is_squash:
             authors = authors[:1]
-        if commit.git_authors and login == commit.git_authors[0].login and not commit.fork_owner:
-            login = None  # only the commit's address gave it
+        if _is_from_address(commit):
+            login = None
         message = commit.landing.message if commit.landing else ""
         relayed = bool(bot and is_squash and (login or (authors and _CARRIED_OVER.search(message))))
         basis: Literal["stated", "fork", "hint"] = "hint"
@@ -85,6 +89,8 @@ class PeopleTable:
             bot=bot,
             relayed=relayed,
             merger_login=_stated(forge, "merged_by"),
+            reviewers=commit.approved_by or (),
+            signers=_signers(message),
         )
 
     def learn(self, repo: str, facts: Mapping[str, PeopleFacts]) -> Mapping[str, Identified]:
@@ -116,6 +122,19 @@ def _with_people(record: Record, found: Identified) -> Record:
     return replace(record, **changes, inferred=tuple(inferred))
 
 
+def _signers(message: str) -> tuple[str, ...]:
+    names = approvers(message) if "-by: " in message or "-By: " in message else ()
+    return tuple(name for name in names if " " in name)
+
+
+def _is_from_address(commit: Record) -> bool:
+    """Whether only an address gave the author. A message may state what would also be guessed."""
+    first = commit.git_authors[0] if commit.git_authors else None
+    if not first or commit.author != first.login or commit.fork_owner:
+        return False
+    return not first.guessed or "author" in commit.inferred
+
+
 def _stated(records: Sequence[Record], field: Literal["author", "merged_by"]) -> str | None:
     logins = (getattr(record, field) for record in records if field not in record.inferred)
     return next(filter(None, logins), None)
@@ -124,7 +143,7 @@ def _stated(records: Sequence[Record], field: Literal["author", "merged_by"]) ->
 def _logins(kinds: Counter[PeopleFacts]) -> Logins:
     users: Counter[GitUser] = Counter()
     votes: Counter[tuple[GitUser, str]] = Counter()
-    stated = set()
+    stated = {login for one in kinds for login in one.reviewers}
     for one, count in kinds.items():
         for user in (*one.authors, *one.mergers, *one.others, *filter(None, [one.bot])):
             users[user] += count
@@ -166,10 +185,12 @@ def _relays(kinds: Counter[PeopleFacts]) -> set[str]:
 def _identified(facts: PeopleFacts, logins: Logins, relays: set[str]) -> Identified:
     author = _author(facts, logins, relays)
     mergers = {user.name: person for user in facts.mergers if (person := logins.person(user))}
-    everyone = [*mergers.values(), *filter(None, [author])]
+    signers = {name: person for name in facts.signers if (person := logins.named(name))}
+    everyone = [*signers.values(), *mergers.values(), *filter(None, [author])]
     return Identified(
         author=author and author.login,
         mergers={name: person.login for name, person in mergers.items()},
+        signers={name: person.login for name, person in signers.items()},
         names={one.login: one.name for one in everyone if one.name and one.name != one.login},
         guessed=tuple(dict.fromkeys(one.login for one in everyone if one.guessed)),
         aliases=dict.fromkeys(logins.aliases(author.login), author.login) if author else {},

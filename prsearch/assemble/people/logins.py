@@ -22,6 +22,7 @@ MERGERS_BRANCH = 0  # a maintainer made them, who can push to any fork
 
 _OWNERS_SHARE = 0.75  # of a fork's votes; if nobody has that many, an organisation owns it
 _WORD = re.compile(r"[^\W\d_]{2,}")
+_HANDLE = re.compile(r"(?=.*[\d_-])[\w-]{5,}")  # "k1ln-x" is one person, while "David" is many
 
 _Name = frozenset[str]  # its words, folded
 
@@ -73,9 +74,17 @@ class Logins:
             if person := self.person(user):
                 self._pushers[login.lower()][person.login] += weight
         self._aliases = self._find_aliases()
+        self._named: defaultdict[str, set[Person]] = defaultdict(set)
+        for user, person in self._persons.items():
+            self._named[user.name].add(person)
 
     def person(self, user: GitUser) -> Person | None:
         return self._persons.get(user)
+
+    def named(self, name: str) -> Person | None:
+        """The one person who commits under this name, if their login is known."""
+        person, *namesakes = self._named.get(name) or [None]
+        return None if namesakes or not person or person.guessed else person
 
     def is_person(self, login: str) -> bool:
         """Whether anything shows that the owner of a fork is a person, and no organisation."""
@@ -158,10 +167,11 @@ class Logins:
         return is_only_sign or own >= _OWNERS_SHARE * voters.total()
 
     def _by_names(self, everyone: list[_Address]) -> None:
-        """Addresses with one full name are one person's, unless they have different logins."""
+        """Addresses with one full name or handle are one person's, unless their logins differ."""
         namesakes: defaultdict[object, list[_Address]] = defaultdict(list)
         for address in sorted(everyone, key=_precedence):
-            namesakes[address.words if len(address.words) > 1 else address].append(address)
+            handle = address.name.lower() if _HANDLE.fullmatch(address.name) else address
+            namesakes[address.words if len(address.words) > 1 else handle].append(address)
         holders: dict[str, Person] = {}
         unknown = []
         for group in namesakes.values():
@@ -181,8 +191,9 @@ class Logins:
 
     def _guessed(self, group: list[_Address], holders: dict[str, Person]) -> Person | None:
         name, words = group[0].name, group[0].words
-        # Some people's name in git is their login.
-        guesses = [name] if name.lower() in self._spelling else []
+        # Many a login is its owner's name, less the spaces.
+        joined = name.replace(" ", "")
+        guesses = [joined] if joined.lower() in self._spelling else []
         guesses += filter(None, (address.guess for address in group))
         # A known login is best, and no login on GitHub has a dot.
         guesses.sort(key=lambda guess: (guess.lower() not in self._spelling, "." in guess))

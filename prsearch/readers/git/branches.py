@@ -52,15 +52,16 @@ class MainLine:
             is_revert = commit is not head and records.is_revert(commit)
             if is_revert and not self._is_carried(commit, head, is_topic):
                 commit = commit._replace(discarded=True)
-            written = branches.pop(commit.sha, [])
-            branch = written if len(own) == 1 else []  # a batch does not say whose each commit is
+            branch = branches.pop(commit.sha, [])
+            if len(own) > 1:
+                branch = []  # a batch does not say whose each commit is
             yield from records.past_limits(commit, own, branch)
             for landing in own:
                 yield records.landing_record(
                     commit,
                     landing,
                     self.project,
-                    tip=written[-1] if written else None,
+                    tip=branch[-1] if branch else None,
                     branch=branch,
                     series_end=head.sha if place else None,
                 )

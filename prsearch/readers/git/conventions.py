@@ -119,9 +119,9 @@ _LIKELY_TRAILER = re.compile(
     r"\n(?:Summary: )?((?:[Pp]ull[ -][Rr]|PR[- ]|GitHub-P|Merg|Part-of|Reviewed-on|Imported from G"
     r"|COPYBARA_I|[Cc]loses|See merge)[^\n]{0,500})"
 )
-# Notes may follow the number, as in "(#12) [skip ci]" and "(#12) (@amy)".
+# Notes may follow the number, as in "(#12) [skip ci]", "(#12) (@amy)" and "(#12 1/3)".
 _SUFFIX = re.compile(
-    rf"\((?:(?i:PR|pull request):? ?)?(?:{_REPO})?(?:#|(?i:GH-)|!){_NUMBER}\)"
+    rf"\((?:(?i:PR|pull request):? ?)?(?:{_REPO})?(?:#|(?i:GH-)|!){_NUMBER}(?: \d++/\d++)?\)"
     r"(?: ?\[[^\[\]#]*+\]| (?:\(|by )@(?P<login>[\w-]++)\)?| \*{3}NO_CI\*{3})*+\.?$"
 )
 _BARE_NUMBER = re.compile(rf" #{_NUMBER}(?: \[[^\[\]#]*+\])*+$")
@@ -170,15 +170,15 @@ def bare_mention(subject: str) -> Mention | None:
     return Mention(int(found["number"]), title=title)
 
 
-def bors_batch(subject: str, body: str) -> list[tuple[Mention, str]]:
-    """The pull requests that bors merged in one commit, each with its description."""
+def bors_batch(subject: str, body: str) -> list[tuple[Mention, str, tuple[str, ...] | None]]:
+    """The pull requests that bors merged in one commit, each with its description and reviewers."""
     if not _BORS_BATCH.match(subject):
         return []
     numbers = set(subject.replace("#", "").split())
     starts = [found for found in _BORS_PULL.finditer(body) if found["number"] in numbers]
     ends = [*(found.start() for found in starts[1:]), len(body)]
     return [
-        (_mention(found, None), body[found.end() : end].strip())
+        (_mention(found, None), body[found.end() : end].strip(), approvers(found[0]))
         for found, end in zip(starts, ends, strict=False)
     ]
 

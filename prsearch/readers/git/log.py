@@ -116,7 +116,7 @@ class _Log:
     def _records(
         self, commit: GitCommit, landings: list[Landing], tip: GitCommit | None = None
     ) -> list[Record]:
-        tip = None if tip and tip.is_merge else tip
+        tip = None if (tip and tip.is_merge) or len(landings) > 1 else tip
         return [records.landing_record(commit, one, self._project, tip=tip) for one in landings]
 
     def _unnumbered(self, commit: GitCommit) -> Record:

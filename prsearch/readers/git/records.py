@@ -51,7 +51,8 @@ def landings(commit: GitCommit, project: Project, on_branch: bool) -> list[Landi
     subject, body = _subject_and_body(commit.message)
     if batch := conventions.bors_batch(subject, body):
         return [
-            Landing(mention, Layout(mention.title, text), by_merge=True) for mention, text in batch
+            Landing(mention, Layout(mention.title, text), by_merge=True, approved_by=reviewers)
+            for mention, text, reviewers in batch
         ]
     trailers, closes = conventions.trailer_mentions(commit.message)
     own, own_closes = list(filter(project.owns, trailers)), list(filter(project.owns, closes))
@@ -101,9 +102,9 @@ def landing_record(
     """`tip` is the last commit of the merged branch, and `branch` all of them, where known."""
     mention, layout = landing.mention, landing.layout
     merger = _merger(commit, commit.is_merge and landing.by_merge)
-    authors = (
-        _branch_authors(branch or [tip] if tip else []) if landing.by_merge else commit.authors
-    )
+    # "Merge 1.x into main (#12)" brings up old commits, and is itself the pull request's work.
+    is_own_work = not landing.by_merge or (landing.weak and commit.message.startswith("Merge "))
+    authors = commit.authors if is_own_work else _branch_authors(branch or [tip] if tip else [])
     author, author_is_inferred = _author(commit, landing, project, authors)
     title = layout.title or _stand_in_title(landing, tip)
     inferred = {
@@ -251,12 +252,15 @@ def _merger(commit: GitCommit, made_the_merge: bool) -> GitUser | None:
 
 
 def _branch_authors(branch: Sequence[GitCommit]) -> tuple[GitUser, ...]:
-    """Who wrote most of a branch, then who committed most of it, if that is someone else."""
+    """Who wrote most of a branch, who began it, and who committed most of it, each once."""
     if not branch:
         return ()
     author = mode(commit.author for commit in branch)
     committer = mode(_merger(commit, False) or commit.author for commit in branch)
-    return (author,) if committer.name == author.name else (author, committer)
+    by_name: dict[str, GitUser] = {}
+    for user in (author, branch[0].author, committer):
+        by_name.setdefault(user.name, user)
+    return tuple(by_name.values())
 
 
 def _author(

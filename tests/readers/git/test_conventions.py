@@ -47,6 +47,7 @@ def test_a_trailer_names_the_pull_request(message):
         (f"Add a fan (#12)\n\nCloses {URL}/9", "Add a fan"),
         (f"Add a fan (#12)\n\n> Pull Request resolved: {URL}/9", "Add a fan"),
         ("Add a fan (#12) [skip ci]", "Add a fan"),
+        ("Add a fan (#12 1/3)", "Add a fan"),
         ("Add a fan (#12) (@kim) [ci skip]", "Add a fan"),
         ("Add a fan (PR #12)", "Add a fan"),
         ("Add a fan to\nthe lid (#12)\n\nWhy.", "Add a fan to the lid"),
