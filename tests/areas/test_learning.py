@@ -178,3 +178,21 @@ def test_the_order_of_pull_requests_plays_no_part_and_results_survive_the_store(
 def test_odd_paths_and_labels_do_no_harm():
     odd = pull("Tidy", "", "/", "a//b", "/abs/x", "a/" * 5000, labels=("", "/", ":", "x" * 9000))
     assert areas(pull("Evict", "src/cache/1.cc"), [*SILENT, odd]) == ["cache"]
+
+
+def test_a_package_is_one_area_under_its_short_name_and_its_long_one():
+    short = [pull("glaze: tidy", "tiles-glaze/a.rs")] * 5
+    history = SILENT + short + [pull("tiles-glaze: tidy", "tiles-glaze/a.rs")] * 2
+    history += [pull("Tidy", "tiles-grout/a.rs")] * 5
+    assert areas(pull("Shine", "tiles-glaze/b.rs"), history) == ["glaze"]
+    assert areas(pull("Seal", "tiles-grout/b.rs"), history) == ["tiles-grout"]
+
+
+def test_a_number_that_only_sorts_folders_is_no_part_of_the_area():
+    history = SILENT + [pull("Tidy", "src/03_firing/a.cc")] * 3
+    assert areas(pull("Heat", "src/03_firing/b.cc"), history) == ["firing"]
+
+
+def test_a_plain_folder_gives_nothing_even_if_titles_name_it():
+    history = NAMING + [pull("src: tidy", "src/a.cc")] * 3
+    assert areas(pull("Explain", "docs/src/guide.rst"), history) == ["docs"]

@@ -25,6 +25,7 @@ BROAD = 0.2  # a folder with more of the repository's work is told apart by its 
 
 _STEM_WORDS = re.compile(r"[a-z][a-z0-9]+")
 _SOURCE = re.compile(r"\.(?:py|go|rs|rb|[jt]sx?|c|cc|cpp|h|hpp|php|ex|lua|swift|zig)$")
+_ORDINAL = re.compile(r"^\d{1,3}[_-](?=[a-z])")  # "03_glazing" is about glazing
 _ENTRY_POINTS = {"index", "init", "main", "lib", "mod", "setup", "version"}
 
 
@@ -60,7 +61,8 @@ class Folders:
         self._taught = cache(self._find_taught)
         self._folder_votes = cache(self._find_folder_votes)
         folders = [place for place in self._work if place.endswith("/")]
-        self.names = {key(_name_of(folder)) for folder in folders}
+        names = {_ORDINAL.sub("", _name_of(folder)) for folder in folders}
+        self.names = set(map(key, names))
         homes = (self._home(folder) for folder in sorted(folders) if folder_role(folder) == "code")
         areas = [self._area_of(home.folders[-1]) for home in homes if home.telling]
         self._words = {key(area): area for area in areas if area} | known
@@ -157,14 +159,18 @@ class Folders:
             words += map(_name_of, reversed(_way_to(folder)))
         broad = [self._area_of(place) for place in self._home(folder).folders]
         for word in words:
-            if (area := self._words.get(key(word))) and area not in broad:
+            area = None if word in SHIPPED.plain_folders else self._words.get(key(word))
+            if area and area not in broad:
                 return (Vote(area, 0.7, path),)
         if role == "code" and _SOURCE.search(path) and not broad and self._work[path] >= MODULE:
             return tuple(Vote(area, 0.7, path) for area in self._naming.named(stem)[:1])
         return ()
 
     def _area_of(self, folder: str) -> str | None:
-        name = _name_of(folder)
+        name = _ORDINAL.sub("", _name_of(folder))
+        short = self._naming.without_own_name(name)
+        if key(name) not in self._known and key(short) in self._known:
+            name = short
         areas = self._naming.named(name)
         # A project's top package is often most of its name: "tiles", in "pytiles".
         is_project = len(name) > 3 and any(own.endswith(name) for own in self._naming.own_names)

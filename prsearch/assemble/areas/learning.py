@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import cache
 
 from prsearch.assemble.areas.folders import Folders
 from prsearch.assemble.areas.labels import label_areas
@@ -56,12 +57,13 @@ class AreaTable:
             # Its labels name a package manager, and its files are the manifests of any part.
             return Facts(named, tuple(firm), settled=True)
         files = sorted(path for path in merged.files or () if len(path) <= MAX_PATH)
+        code = [path for path in files if file_role(path) == "code"]
         others = [path for path in files if file_role(path) in ("tests", "docs", "build")]
         return Facts(
             named=named,
             firm=tuple(dict.fromkeys(firm)),
             labels=tuple(name for name in merged.labels or () if not naming.family.match(name)),
-            code=_sample([path for path in files if file_role(path) == "code"], SAMPLE),
+            code=_sample(code, SAMPLE),
             other_files=_sample(others, SAMPLE // 2),
             title=parse_title(merged.title or "").rest[:200].lower(),
             settled=only_exported(records) or bool(naming.configured.shown_by(merged)),
@@ -79,6 +81,7 @@ class _Project:
     def __init__(self, naming: Naming, facts: Mapping[str, Facts]) -> None:
         self._naming = naming
         self._facts = facts
+        self._keys = cache(self._find_keys)
         self._min_uses = _min_uses(len(facts))
         min_prefixes = _min_uses(sum(1 for one in facts.values() if one.named))
         spellings = Counter(area for one in facts.values() for area in (*one.named, *one.firm))
@@ -86,11 +89,14 @@ class _Project:
         for area, count in spellings.items():
             uses[key(area)] += count
         commonest_last = sorted(spellings, key=lambda area: (spellings[area], area))
-        self._known = {
-            key(area): area
-            for area in commonest_last
-            if uses[key(area)] >= min_prefixes and not (is_chore(area) or naming.is_alias(area))
-        }
+
+        def stands_alone(area: str) -> bool:
+            """Whether it is in use, and is not a rarer name, as "kiln-glaze" is for "glaze"."""
+            short, count = naming.without_own_name(area), uses[key(area)]
+            is_outdone = uses[key(short)] > count and not is_chore(short)
+            return count >= min_prefixes and not (is_outdone or naming.is_alias(area))
+
+        self._known = {key(a): a for a in commonest_last if stands_alone(a) and not is_chore(a)}
         self._areas = {pull: self._keys((*one.named, *one.firm)) for pull, one in facts.items()}
         self._folders = self._map_folders()
         self._labels = self._judge_labels()
@@ -100,7 +106,7 @@ class _Project:
 
     def learned(self, pull: str) -> Corrections:
         facts = self._facts[pull]
-        dropped = tuple(area for area in facts.named if self._is_junk(area, facts))
+        dropped = tuple(area for area in facts.named if self._is_junk(area))
         added = [
             (area, f"the label “{label}”")
             for label in facts.labels
@@ -117,8 +123,11 @@ class _Project:
             added += new[: max(0, MAX_AREAS - len(has))]
         return Corrections(tuple(added), dropped)
 
-    def _keys(self, areas: Iterable[str]) -> tuple[str, ...]:
-        return tuple(sorted(self._known.keys() & map(key, areas)))
+    def _find_keys(self, areas: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(sorted(self._known.keys() & map(key, map(self._usual_name, areas))))
+
+    def _usual_name(self, area: str) -> str:
+        return area if key(area) in self._known else self._naming.without_own_name(area)
 
     def _map_folders(self) -> Folders:
         pulls = (
@@ -148,6 +157,7 @@ class _Project:
         for area in sorted(area for areas in self._labels.values() for area in areas):
             if not is_chore(area):
                 self._known.setdefault(key(area), area)
+        self._keys.cache_clear()
         for pull, facts in self._facts.items():
             if areas := [area for label in facts.labels for area in self._labels.get(label, ())]:
                 self._areas[pull] = self._keys((*self._areas[pull], *areas))
@@ -169,12 +179,11 @@ class _Project:
             if count >= MIN_TITLES and right[word] >= MIN_SHARE_OF_TITLES * count
         }
 
-    def _is_junk(self, area: str, facts: Facts) -> bool:
+    def _is_junk(self, area: str) -> bool:
         """Whether hardly anyone uses this name, and nothing else vouches for it."""
-        name = key(area)
-        if name in self._known or is_chore(area) or self._naming.has_rule(area):
+        if self._keys((area,)) or is_chore(area) or self._naming.has_rule(area):
             return False
-        return name not in self._folders.names
+        return key(area) not in self._folders.names
 
     def _by_files(self, facts: Facts, min_vote: float) -> list[Found]:
         """The code decides. Tests and docs are asked only when it says nothing."""
@@ -188,14 +197,13 @@ class _Project:
                 for area, strength, place in ballot:
                     shares[area] += strength / len(paths)
                     places.setdefault(area, place)
-            mentioned = _WORD.findall(facts.title)
-            if len({ballot[0].area for ballot in ballots if ballot}) >= SWEEP:
-                min_vote, mentioned = max(min_vote, 0.5), []
+            is_sweep = len({ballot[0].area for ballot in ballots if ballot}) >= SWEEP
+            enough, title = (max(min_vote, 0.5), "") if is_sweep else (min_vote, facts.title)
             best = sorted(shares, key=shares.__getitem__, reverse=True)
             return [
                 (area, f"its changes to {places[area]}")
                 for area in best
-                if shares[area] >= min_vote or area in mentioned
+                if shares[area] >= enough or (area in title and area in _WORD.findall(title))
             ]
         return []
 

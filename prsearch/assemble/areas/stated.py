@@ -53,10 +53,10 @@ class Areas:
         self, merged: Record, records: Sequence[Record], learned: Corrections | None = None
     ) -> Filing:
         naming = self.naming(merged.repo)
-        signs = signs_of(merged, records)
+        signs, is_exported = signs_of(merged, records), only_exported(records)
         origins = merged.area_origins or {}
         found = [(area_name(area), origins.get(area, EXPORT)) for area in merged.areas or ()]
-        if only_exported(records):
+        if is_exported:
             found += naming.configured.shown_by(merged)
         else:
             learned = learned or Corrections()
@@ -68,7 +68,7 @@ class Areas:
                 more += (one for one in signs.firm.items() if one[0] in CHORES)
             found += sorted(more, key=lambda one: is_chore(one[0]))
         areas = naming.distinct(found)
-        stated_kinds = merged.kinds if only_exported(records) else None
+        stated_kinds = merged.kinds if is_exported else None
         return Filing(tuple(areas), areas, signs.kinds() if stated_kinds is None else stated_kinds)
 
 
@@ -90,6 +90,9 @@ class Naming:
         known = [name for rule in (*shipped, *config.rules) for name in rule.repos]
         repos = [repo] if repo else known
         self.own_names = {area_name(part) for name in repos for part in name.split("/")}
+        self._own_prefix = re.compile(
+            rf"^(?:{'|'.join(map(re.escape, sorted(self.own_names)))})[-_]"
+        )
         families = (*SHIPPED.label_families, *config.label_families)
         names = "|".join(re.escape(family.rstrip(":/- ")) for family in families)
         self.family = re.compile(rf"\W*+(?:{names}) ?(?:::?|/|-) ?(.+)", re.IGNORECASE)
@@ -116,6 +119,10 @@ class Naming:
     def is_alias(self, area: str) -> bool:
         """Whether a rule has another name for it."""
         return key(self._aliases.get(key(area), area)) != key(area)
+
+    def without_own_name(self, area: str) -> str:
+        """In the project kiln, the package "kiln-glaze" is "glaze" for short."""
+        return self._own_prefix.sub("", area)
 
     def _in_prefixes(self, title: str) -> Iterator[str]:
         for prefix in parse_title(title).prefixes:

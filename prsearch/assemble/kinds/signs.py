@@ -26,6 +26,7 @@ _WORDING = re.compile("|".join(f"(?P<{kind}>{rule})" for kind, rule in _SHIPPED.
 _FAMILIES = "|".join((*_SHIPPED.label_families, "a", "area", "component", "module", "topic"))
 # What may decorate a label: an emoji or its shortcode, a number to sort by, and a family.
 _LABEL = re.compile(rf"(?::\w++:|[\W\d])*+(?:(?:{_FAMILIES}) ?(?:::?|/|-)\W*+)?(.*?)(?::\w++:|\W)*")
+_HEDGE = re.compile(r"^(?:(?:attempt|try|trying) to|temporarily|also|actually|properly|further) ")
 _MERGE_SUBJECT = re.compile(r"(\w++) #\d")  # "bug #123 Title"
 _BREAKING_NOTE = re.compile(r"^BREAKING[ -]CHANGES?: *+(?!(?i:none|no|n/a)\W*?$)\S", re.MULTILINE)
 _BUMP = re.compile(
@@ -48,20 +49,25 @@ class Signs(NamedTuple):
     """Kinds as kinds.toml names them, with `ci` and `upkeep`."""
 
     firm: dict[str, str]  # each kind, and what shows it
-    guess: str | None  # from the title's wording, where nothing firm says what the change is
+    wording: str = ""  # of the title, for a guess where nothing firm says what the change is
 
     def kinds(self) -> tuple[str, ...]:
         """Breaking first, then the one that release notes should file it under."""
-        found = ["build" if kind == "ci" else kind for kind in (*self.firm, self.guess)]
+        found = ["build" if kind == "ci" else kind for kind in (*self.firm, self._guess())]
         found.sort(key=lambda kind: (kind != "breaking", kind != "dependency"))
         return tuple(dict.fromkeys(kind for kind in found if kind and kind != "upkeep"))
+
+    def _guess(self) -> str | None:
+        found = None if self.firm.keys() - {"breaking", "upkeep"} else _WORDING.match(self.wording)
+        guess = found.lastgroup if found else None
+        return None if "upkeep" in self.firm and guess in ("feature", "fix") else guess
 
 
 def signs_of(merged: Record, records: Sequence[Record]) -> Signs:
     title = parse_title(merged.title or "")
-    wording = title.rest[:200].lower().lstrip("-*: ")
+    wording = _HEDGE.sub("", title.rest[:200].lower().lstrip("-*: "))
     if undoes(title.lead):
-        return Signs({}, None)
+        return Signs({})
     messages = [record.landing.message for record in records if record.landing]
     firm: dict[str, str] = {}
     for kind, origin in _stated(title, merged.labels or (), messages):
@@ -76,12 +82,10 @@ def signs_of(merged: Record, records: Sequence[Record]) -> Signs:
     if "dependency" in firm:
         # Bots write "fix(deps)" and "build(deps)" for any bump.
         kept = [kind for kind in ("breaking", "dependency", "feature") if kind in firm]
-        return Signs({kind: firm[kind] for kind in kept}, None)
+        return Signs({kind: firm[kind] for kind in kept})
     if (role := _only_chore(roles)) and firm.keys().isdisjoint(CHORES):
         firm[role] = "its files"
-    found = None if firm.keys() - {"breaking", "upkeep"} else _WORDING.match(wording)
-    guess = found.lastgroup if found else None
-    return Signs(firm, None if "upkeep" in firm and guess in ("feature", "fix") else guess)
+    return Signs(firm, wording)
 
 
 @lru_cache(20_000)
