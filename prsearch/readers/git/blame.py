@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from itertools import count, islice
 from typing import Literal, NamedTuple
 
@@ -36,6 +37,7 @@ _DIFF = (
 _HUNK = re.compile(r"@@ -([0-9]+)(,0)?\S* \+([0-9]+)(,0)?")
 _END = "."  # git repeats a line of its input that is no commit, so this marks where a diff ends
 
+Kind = Literal["added", "changed", "moved", "ignored"]
 Tracked = dict[int, set[int]]  # line numbers in some commit, each with the asked lines it became
 
 
@@ -59,7 +61,7 @@ class Change(NamedTuple):
     """What one commit did to the lines that are followed."""
 
     commit: Revision
-    kind: Literal["added", "changed", "moved", "ignored"]
+    kind: Kind
     lines: Lines  # those that it touched, as it left them
     before: list[str]
     after: list[str]
@@ -72,6 +74,10 @@ class _Hunk:
     new: int
     removed: list[str] = field(default_factory=list)
     added: list[str] = field(default_factory=list)
+
+    @cached_property
+    def only_rewraps(self) -> bool:
+        return _squeezed("".join(self.removed)) == _squeezed("".join(self.added))
 
 
 @dataclass
@@ -147,21 +153,21 @@ class Tracer:
         touched: dict[int, _Hunk] = {}
         new: dict[int, _Hunk] = {}
         before: dict[int, str] = {}
-        removed, is_ignored = _Removed([diff]), commit.sha in self._ignored
+        removed, is_ignored = None, commit.sha in self._ignored
         for number, asked in sorted(lines.tracked.items()):
             hunk = diff.earlier(number)
             if isinstance(hunk, int):
                 earlier[hunk] |= asked
                 continue
             self._git.deadline.check()
+            removed = removed or _Removed([diff])
             if twin := removed.twin(hunk, number):
                 earlier[twin[1]] |= asked
                 continue
-            is_rewrapped = _squeezed("".join(hunk.removed)) == _squeezed("".join(hunk.added))
-            replaced = _replaced(hunk, number, surely=is_ignored or is_rewrapped)
+            replaced = _replaced(hunk, number, surely=is_ignored or hunk.only_rewraps)
             for old in replaced:
                 earlier[old] |= asked
-            if not (is_rewrapped and replaced):
+            if not (hunk.only_rewraps and replaced):
                 touched[number] = hunk
                 before |= {old: hunk.removed[old - hunk.old] for old in replaced}
             if not replaced:
@@ -169,7 +175,7 @@ class Tracer:
         if not touched:
             return None, earlier
         sources = self._moved_from(commit, lines, diff, new) if new and commit.parents else []
-        kind: Literal["added", "changed", "moved", "ignored"] = "changed" if before else "added"
+        kind: Kind = "changed" if before else "added"
         if is_ignored and not new:
             kind = "ignored"
         elif sources and not before:
@@ -194,6 +200,7 @@ class Tracer:
         removed = _Removed(diff for diff in files if diff.old_path != own.old_path)
         sources: dict[str, Tracked] = defaultdict(lambda: defaultdict(set))
         for number, hunk in new.items():
+            self._git.deadline.check()
             if twin := removed.twin(hunk, number):
                 sources[twin[0]][twin[1]] |= lines.tracked[number]
         return [Lines(parent, path, tracked) for path, tracked in sources.items()]

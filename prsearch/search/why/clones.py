@@ -1,7 +1,7 @@
 """The clones that a data folder remembers, and the commits and files in them.
 
-What a user typed reaches git only on its standard input. A path is matched here, against the list
-of a commit's files, and git is given the path from that list.
+A typed revision reaches git only on its standard input. A typed path is matched here against the
+list of a commit's files, and git is given one only as a literal path after `--`.
 """
 
 import re
@@ -22,6 +22,7 @@ from prsearch.store import Store
 MAX_FILE_BYTES = 5 * 2**20
 FETCH_THE_REST = "If it is a partial clone, run `git fetch --refetch --no-filter` there."
 
+_LONGEST_PATH = 4096
 _IGNORED_REVISIONS = ".git-blame-ignore-revs"
 # A name or a commit, and steps to its parents. Git's other forms reach the reflog and the index.
 _REVISION = re.compile(r"\w[\w./+@-]{0,250}(?:[~^][0-9]{0,6}){0,20}")
@@ -62,6 +63,17 @@ class RememberedClone:
             entries = (entry.partition("\t") for entry in self.git.fields("ls-tree", "-rz", commit))
             self._files[commit] = [path for kind, _, path in entries if " blob " in kind]
         return self._files[commit]
+
+    def last_with(self, commit: str, path: str) -> str | None:
+        """The latest ancestor of the commit that has a file which is now gone."""
+        if not path.isprintable() or len(path) > _LONGEST_PATH:
+            return None
+        removal = ("--literal-pathspecs", "rev-list", "-1", "--first-parent", commit, "--", path)
+        with suppress(InputError):  # the path leads out of the clone
+            for sha in list(self.git.lines(*removal)):
+                parent = self.commit(f"{sha}^")
+                return parent if parent and path in self.files(parent) else None
+        return None
 
     def text(self, commit: str, path: str) -> list[str]:
         """The lines of one of the commit's files."""

@@ -73,7 +73,7 @@ def line_history(
     if limit < 0 or offset < 0:
         raise QueryError("The limit and the offset must be 0 or more.")
     index = index.view()
-    stale = stale_notices(index.info.sources)
+    info = index.info  # a missing index is reported before a missing clone
     file, content, numbers, notices = find_place(index, text, at, cwd)
     owners = Owners(index, file.clone.repo)
     with _explaining_slowness():
@@ -94,6 +94,10 @@ def line_history(
         for number in set().union(*change.lines.tracked.values()) - latest.keys():
             by = change.commit.sha, pull.number if pull else None
             latest[number] = Line(number, content[number - 1], True, *by)
+    hits = [reason(each, owners) for each in list(grouped.values())[offset : offset + limit]]
+    times = [ref.time for refs in info.refs if refs.repo == file.clone.repo for ref in refs.refs]
+    if times and any(not hit.pull and hit.time > max(times) for hit in hits):
+        notices.append("A commit is newer than the index. If it has landed, run `prsearch index`.")
     shown = range(max(numbers.start - CONTEXT_LINES, 1), numbers.stop + CONTEXT_LINES)
     return LineHistory(
         repo=file.clone.repo,
@@ -108,9 +112,9 @@ def line_history(
             if number <= len(content)
         ],
         total=len(grouped),
-        hits=[reason(each, owners) for each in list(grouped.values())[offset : offset + limit]],
+        hits=hits,
         more=walk.is_cut,
-        notices=[*notices, *walk.notices(), *stale],
+        notices=[*notices, *walk.notices(), *stale_notices(info.sources)],
     )
 
 
@@ -130,8 +134,11 @@ class _Walk:
             batch = self._take(changes, wanted)
             self._owners.load([change.commit for change in batch])
             for change in batch:
+                if self._found() >= most:  # the branch of a merge has filled the list
+                    self.is_cut = True
+                    return
                 known = len(self.changes) + len(self._passed)
-                if self._hides_its_branch(change) and not self.failure:
+                if self._hides_its_branch(change):
                     self.follow(self.tracer.on_branch(change), most)
                 if change.kind == "ignored":
                     self._passed.append(change.commit.sha)

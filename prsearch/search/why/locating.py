@@ -4,10 +4,12 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from difflib import SequenceMatcher, get_close_matches
+from difflib import SequenceMatcher
 from pathlib import Path
 from posixpath import basename, normpath
 from typing import NamedTuple
+
+from rapidfuzz import fuzz, process
 
 from prsearch.errors import NotFoundError
 from prsearch.search.why.clones import MAX_FILE_BYTES, RememberedClone
@@ -15,6 +17,7 @@ from prsearch.search.why.places import Place, places_in
 from prsearch.text.counting import counted
 
 _CANDIDATES_NAMED = 5
+_ALIKE = 85  # per cent, between a mistyped path and the one to offer
 _MOST_SLASHES = 5  # in the name of a permalink's branch
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/|~/")
 # The folder of an installed package, such as kiln-1.2.0 or kiln@v1.2.0.
@@ -72,7 +75,7 @@ class _Finder:
                 if name.endswith(basename(path)) and (fit := _fit(parts, is_foreign, root, name)):
                     best.setdefault(fit, []).append(root._replace(path=name))
         if not best:
-            raise _no_file(place.path, roots)
+            raise _no_file(path, roots, is_frame=is_foreign)
         found = best[max(best)]
         found = [file for file in found if self._stands_in(file.clone)] or found
         if len(found) > 1:
@@ -197,17 +200,20 @@ def _no_revision(revision: str, clones: list[RememberedClone]) -> NotFoundError:
     )
 
 
-def _no_file(path: str, roots: list[File]) -> NotFoundError:
-    files = [name for root in roots for name in root.clone.files(root.commit)]
-    names = get_close_matches(basename(path)[:100], set(map(basename, files)), 1, 0.8)
-    near = [name for name in files if basename(name) in names]
-    near.sort(key=lambda name: -len(set(name.split("/")) & set(path.split("/"))))
+def _no_file(path: str, roots: list[File], *, is_frame: bool = False) -> NotFoundError:
     where = _listed([f"{root.clone.name} at {_shown(root)}" for root in roots])
-    advice = "If it was renamed or deleted, give a revision that has it."
-    return NotFoundError(
-        f"There is no file {path[:200]} in {where}. "
-        + (f"Did you mean {_listed(near)}? {advice}" if near else advice)
-    )
+    lack = f"There is no file {path[:200]} in {where}."
+    for root in () if is_frame else roots:  # a stack has many frames of other projects
+        if commit := root.clone.last_with(root.commit, path):
+            return NotFoundError(f"{lack} It was moved or deleted: ask at revision {commit[:10]}.")
+    files = [name for root in roots for name in root.clone.files(root.commit)]
+    near = [name for name in files if basename(name) == basename(path)]
+    if not (near or is_frame):
+        endings = ["/".join(name.split("/")[-1 - path.count("/") :]) for name in files]
+        alike = process.extract(path[:200], endings, scorer=fuzz.ratio, score_cutoff=_ALIKE)
+        near = [files[at] for _, _, at in alike]
+    advice = f"Did you mean {_listed(near)}?" if near else "Check the path and the revision."
+    return NotFoundError(f"{lack} {advice}")
 
 
 def _shown(file: File) -> str:

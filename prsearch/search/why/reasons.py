@@ -5,6 +5,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from itertools import chain
 from typing import TYPE_CHECKING, Literal
 
 from markdown_it import MarkdownIt
@@ -62,40 +63,38 @@ class Owners:
     def __init__(self, index: "Index", repo: str | None) -> None:
         self._index, self._repo = index, (repo or "").lower()
         self._pulls: dict[str, PullRequest] = {}
+        self._owners: dict[str, PullRequest | None] = {}
 
     def load(self, commits: Sequence[Revision]) -> None:
         for start in range(0, len(commits), _COMMITS_A_SEARCH):
             batch = commits[start : start + _COMMITS_A_SEARCH]
-            numbers = (_named(commit)[0] for commit in batch)
-            names = [
-                *(named_by(c.sha) for c in batch),
-                *(Range("number", n, n) for n in numbers if n),
-            ]
-            node = any_of(filter(None, names))
-            request = Request(node, NEWEST_FIRST, limit=len(batch) * _PULLS_A_COMMIT)
-            self._pulls |= {pull.id: pull for pull in self._index.snapshot().search(request).pulls}
+            names = [named_by(commit.sha) for commit in batch]
+            names += [Range("number", n, n) for n, _ in map(_named, batch) if n]
+            limit = len(batch) * _PULLS_A_COMMIT
+            request = Request(any_of(filter(None, names)), NEWEST_FIRST, limit=limit)
+            pulls = self._index.snapshot().search(request).pulls
+            self._pulls |= {pull.id: pull for pull in pulls}
+            self._owners |= {commit.sha: self._owner(commit, pulls) for commit in batch}
 
     def of(self, commit: Revision) -> PullRequest | None:
-        """The one that landed as this commit, else one that has it or that it is a copy of."""
-        ranked = [
-            (rank, (pull.repo or "").lower() != self._repo, pull.number, pull.id)
-            for pull in self._pulls.values()
-            if (rank := self._rank(pull, commit))
-        ]
-        return self._pulls[min(ranked)[-1]] if ranked else None
+        return self._owners[commit.sha]
 
     def reverted_by(self, commit: Revision) -> list[PullRequest]:
         return [pull for pull in self._pulls.values() if _among(commit, _commits(pull, "reverted"))]
 
-    def _rank(self, pull: PullRequest, commit: Revision) -> int | None:
-        if _among(commit, [pull.merge_commit, *_commits(pull, "landed")]):
-            return 1
-        if not (pull.state == "merged" or pull.reverted):
-            return None
-        if _among(commit, (each.sha for each in pull.commits)):
-            return 2
-        is_ours = (pull.repo or "").lower() == self._repo
-        return 3 if is_ours and _named(commit) == (pull.number, pull.title) else None
+    def _owner(self, commit: Revision, pulls: list[PullRequest]) -> PullRequest | None:
+        """The one that landed as this commit, else one that has it, or that it is a copy of."""
+        pulls = sorted(pulls, key=lambda pull: (not self._is_ours(pull), pull.number))
+        landed, named = [p for p in pulls if p.state == "merged" or p.reverted], _named(commit)
+        owners = chain(
+            (p for p in pulls if _among(commit, [p.merge_commit, *_commits(p, "landed")])),
+            (p for p in landed if _among(commit, (each.sha for each in p.commits))),
+            (p for p in landed if self._is_ours(p) and named == (p.number, p.title)),
+        )
+        return next(owners, None)
+
+    def _is_ours(self, pull: PullRequest) -> bool:
+        return (pull.repo or "").lower() == self._repo
 
 
 def reason(changes: Sequence[Change], owners: Owners) -> Reason:
