@@ -19,6 +19,7 @@ COMMANDS = (
     "search",
     "show",
     "similar",
+    "why",
     "export",
     "serve",
 )

@@ -6,7 +6,7 @@ moved lines. So this reads a file's diffs once, newest first, and carries line n
 
 import heapq
 import re
-from bisect import bisect_right
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -87,13 +87,18 @@ class _Diff:
     old_path: str | None = None  # None if the file is new
     hunks: list[_Hunk] = field(default_factory=list)
 
-    def earlier(self, number: int) -> int | _Hunk:
-        """A line's number before the diff, or else the hunk that added it."""
-        if not (place := bisect_right(self.hunks, number, key=lambda hunk: hunk.new)):
-            return number
-        hunk = self.hunks[place - 1]
-        past = number - hunk.new - len(hunk.added)
-        return hunk if past < 0 else hunk.old + len(hunk.removed) + past
+    def split(self, tracked: Tracked) -> tuple[Tracked, dict[int, _Hunk]]:
+        """The lines that it kept, by their earlier numbers, and the hunk of each that it added."""
+        numbers, done, shift = sorted(tracked), 0, 0
+        kept: Tracked = {}
+        added: dict[int, _Hunk] = {}
+        for hunk in self.hunks:
+            start = bisect_left(numbers, hunk.new)
+            kept |= {number + shift: tracked[number] for number in numbers[done:start]}
+            done = bisect_left(numbers, hunk.new + len(hunk.added))
+            added |= dict.fromkeys(numbers[start:done], hunk)
+            shift = hunk.old + len(hunk.removed) - hunk.new - len(hunk.added)
+        return kept | {number + shift: tracked[number] for number in numbers[done:]}, added
 
 
 class Tracer:
@@ -126,14 +131,15 @@ class Tracer:
         sha, path, tracked = merge.lines
         for branch in branches:
             diff = self._renamed(sha, branch, path, self._diff(sha, branch, path))
-            numbers = ((diff.earlier(number), asked) for number, asked in tracked.items())
-            if kept := {number: asked for number, asked in numbers if isinstance(number, int)}:
+            if kept := diff.split(tracked)[0]:
                 yield from self.changes(Lines(branch, diff.old_path or path, kept), [main])
 
     def _in_one_file(self, lines: Lines, since: Sequence[str]) -> Iterator[Change]:
         start, path, tracked = lines
         while commits := self._commits(start, path, since):
-            diffs = self._diffs([[each.sha, *each.parents[:1]] for each in commits], "--text", path)
+            diffs = self._diffs(
+                [[each.sha, *each.parents[:1]] for each in commits], ["--text"], path
+            )
             for commit, files in zip(commits, diffs, strict=False):
                 parent = "".join(commit.parents[:1])
                 diff = self._renamed(commit.sha, parent, path, files[-1] if files else _Diff(path))
@@ -149,24 +155,19 @@ class Tracer:
 
     def _step(self, commit: Revision, lines: Lines, diff: _Diff) -> tuple[Change | None, Tracked]:
         """What the commit did to the lines, if anything, and which they were before it."""
-        earlier: Tracked = defaultdict(set)
+        earlier, added = diff.split(lines.tracked)
         touched: dict[int, _Hunk] = {}
         new: dict[int, _Hunk] = {}
         before: dict[int, str] = {}
-        removed, is_ignored = None, commit.sha in self._ignored
-        for number, asked in sorted(lines.tracked.items()):
-            hunk = diff.earlier(number)
-            if isinstance(hunk, int):
-                earlier[hunk] |= asked
-                continue
+        removed, is_ignored = _Removed([diff] if added else []), commit.sha in self._ignored
+        for number, hunk in added.items():
             self._git.deadline.check()
-            removed = removed or _Removed([diff])
-            if twin := removed.twin(hunk, number):
-                earlier[twin[1]] |= asked
-                continue
-            replaced = _replaced(hunk, number, surely=is_ignored or hunk.only_rewraps)
+            twin, surely = removed.twin(hunk, number), is_ignored or hunk.only_rewraps
+            replaced = [twin[1]] if twin else _replaced(hunk, number, surely=surely)
             for old in replaced:
-                earlier[old] |= asked
+                earlier[old] = earlier.get(old, set()) | lines.tracked[number]
+            if twin:
+                continue
             if not (hunk.only_rewraps and replaced):
                 touched[number] = hunk
                 before |= {old: hunk.removed[old - hunk.old] for old in replaced}
@@ -194,9 +195,12 @@ class Tracer:
         self, commit: Revision, lines: Lines, own: _Diff, new: dict[int, _Hunk]
     ) -> list[Lines]:
         """Where the commit took the new lines from, if it removed them from other files."""
-        parent, files = commit.parents[0], []
+        parent, files, options = commit.parents[0], [], ["--find-renames"]
+        first, *others = (hunk.added[number - hunk.new].strip() for number, hunk in new.items())
+        if first and first.isprintable() and not others:
+            options.append(f"-S{first[:200]}")  # only the files that lost or gained this text
         with suppress(InputError):  # a partial clone may lack one of those files
-            files = next(self._diffs([[commit.sha, parent]], "--find-renames"), [])
+            files = next(self._diffs([[commit.sha, parent]], options), [])
         removed = _Removed(diff for diff in files if diff.old_path != own.old_path)
         sources: dict[str, Tracked] = defaultdict(lambda: defaultdict(set))
         for number, hunk in new.items():
@@ -225,12 +229,14 @@ class Tracer:
         ]
 
     def _diff(self, commit: str, parent: str, *paths: str) -> _Diff:
-        files = next(self._diffs([[commit, parent]], "--find-renames", *paths), [])
+        files = next(self._diffs([[commit, parent]], ["--find-renames"], *paths), [])
         return files[-1] if files else _Diff(paths[0])
 
-    def _diffs(self, pairs: list[list[str]], option: str, *paths: str) -> Iterator[list[_Diff]]:
+    def _diffs(
+        self, pairs: list[list[str]], options: list[str], *paths: str
+    ) -> Iterator[list[_Diff]]:
         """For each commit and its parent, the diffs of the paths, or else of all files."""
-        arguments = (*_DIFF, "--no-commit-id", option, "--", *paths)
+        arguments = (*_DIFF, "--no-commit-id", *options, "--", *paths)
         asked = (line for pair in pairs for line in (" ".join(pair), _END))
         output = self._git.lines(*arguments, stdin=asked)
         return _parsed(output if paths else islice(output, _MOST_DIFF_LINES))

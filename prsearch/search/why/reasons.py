@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 GIST_LENGTH = 400
 MOST_LINES_QUOTED = 6
 
+_MARKDOWN = MarkdownIt()
 _COMMITS_A_SEARCH = 64
 _PULLS_A_COMMIT = 10  # a batch, a revert, a backport and a mistaken rebase may all name one commit
 _NO_REASON = re.compile(
@@ -130,7 +131,7 @@ def reason(changes: Sequence[Change], owners: Owners) -> Reason:
 def gist(markdown: str) -> str:
     """How a description begins, as one line: without headings, code blocks and bare references."""
     paragraphs, opened = [], ["", ""]
-    for block in MarkdownIt().parse(markdown[: 20 * GIST_LENGTH]):
+    for block in _MARKDOWN.parse(markdown[: 20 * GIST_LENGTH]):
         if opened[-1] == "paragraph_open":
             words = "".join(map(_plain, block.children or ()))
             if not _NO_REASON.fullmatch(words):
