@@ -307,6 +307,13 @@ class Skipped(Value, frozen=True, kw_only=True):
     reason: str  # such as "an issue", so that equal reasons can be counted
 
 
+class Notice(Value, frozen=True, kw_only=True):
+    """Input that was read, but perhaps not as it was meant."""
+
+    source: str
+    text: str
+
+
 class Report(Struct, kw_only=True):
     """What a write did. Each of its steps adds to it."""
 

@@ -155,10 +155,11 @@ class Ancestry:
         return (start, end) if start and end else None
 
     def latest(self, branch: Ref) -> Ref | None:
-        """The highest final release of the main family, up to the line that the branch is for."""
-        line, held = version_of(branch.name).line, self.ancestors(branch.name)
-        for ref in reversed(self.finals(self.main_family)):
-            is_earlier = held & self._bits[ref.name] or self.versions[ref.name].line <= line
+        """The highest final release up to the line that the branch is for."""
+        own, held = version_of(branch.name), self.ancestors(branch.name)
+        finals = self.finals(own.family) if own.family not in ("", "v") else []
+        for ref in reversed(finals or self.finals(self.main_family)):
+            is_earlier = held & self._bits[ref.name] or self.versions[ref.name].line <= own.line
             if is_earlier or branch.name == self.refs.default:
                 return ref
         return None

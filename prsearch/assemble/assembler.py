@@ -81,7 +81,8 @@ class Assembler:
         texts = clean_texts(self._cleaner, merged, records, comments)
         landings = [record.landing.message for record in records if record.landing]
         messages = [merged.body or "", *landings, *(c.message for c in merged.commits or ())]
-        in_trailers = [person for message in landings for person in facts.approvers(message)]
+        logins = learned.people.signers if learned.people else {}
+        in_trailers = [logins.get(one, one) for text in landings for one in facts.approvers(text)]
         took_part = people(merged, comments, in_trailers)
         from_comments = [piece.text for piece in texts.dropped if piece.place == "comment"]
         review_ids = (*(merged.review_ids or ()), *facts.review_ids([*messages, *from_comments]))

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from prsearch.errors import InputError
 from prsearch.ingest.keys import entry_of
-from prsearch.model import Problem, Record, Skipped
+from prsearch.model import Notice, Problem, Record, Skipped
 from prsearch.readers.files import read_file
 from prsearch.readers.git import Clone, is_clone, with_secret
 from prsearch.store import Entry
@@ -28,6 +28,7 @@ class Reading(Struct, kw_only=True):
     pulls: int = 0  # records, like the next
     issues: int = 0
     problems: list[Problem] = []
+    notices: list[str] = []
     skipped: Counter[str] = field(default_factory=Counter)
 
     def entries(self) -> Iterator[Entry]:
@@ -37,6 +38,8 @@ class Reading(Struct, kw_only=True):
                     yield from self._pack(item)
                 elif isinstance(item, Skipped):
                     self.skipped[item.reason] += 1
+                elif isinstance(item, Notice):
+                    self.notices.append(f"{item.source}: {item.text}")
                 else:
                     self.problems.append(item)
         except InputError as error:
@@ -44,7 +47,7 @@ class Reading(Struct, kw_only=True):
         except Exception as error:  # a fault of ours in one file must not cost the others
             self.fail(f"it could not be read ({type(error).__name__}: {error})")
 
-    def _items(self) -> Iterator[Record | Problem | Skipped]:
+    def _items(self) -> Iterator[Record | Problem | Skipped | Notice]:
         if not is_clone(self.path):
             self.cursor = None
             yield from read_file(self.path, source=self.name, repo=self.repo, named=self.named)

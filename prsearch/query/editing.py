@@ -79,17 +79,17 @@ def field_named(name: str) -> fields.Field:
 
 def _qualifiers(query: str, field: fields.Field) -> Iterator[tuple[Part, Qualifier]]:
     """Where the field holds for the whole query. A setting does even from inside an OR."""
-    for part in (_all_parts if is_setting(field) else _conditions)(parse(query)):
+    for part in (_all_parts if is_setting(field) else conditions)(parse(query)):
         inner = _as_qualifier(part.part if isinstance(part, Negation) else part)
         if inner and inner.field is field:
             yield part, inner
 
 
-def _conditions(part: Part) -> Iterator[Part]:
+def conditions(part: Part) -> Iterator[Part]:
     """The parts that every match satisfies, inside brackets too."""
     if isinstance(part, Group) and len(part.alternatives) == 1:
         for child in part.alternatives[0]:
-            yield from _conditions(child)
+            yield from conditions(child)
     else:
         yield part
 

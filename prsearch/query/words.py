@@ -113,6 +113,15 @@ def speakers(node: Node) -> Iterator[str]:
         yield from leaf.people if isinstance(leaf, tree.Said) else ()
 
 
+def wanted_keywords(node: Node, field: str) -> Iterator[tree.Keyword]:
+    """The values of a field that can make a pull request match."""
+    for leaf in _wanted(node):
+        if isinstance(leaf, tree.Pin):
+            yield from wanted_keywords(leaf.child, field)
+        elif isinstance(leaf, tree.Keyword) and leaf.field == field and leaf.value:
+            yield leaf
+
+
 def _wanted(node: Node) -> Iterator[Node]:
     match node:
         case tree.And(children) | tree.Or(children):

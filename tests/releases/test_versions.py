@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 
 from prsearch.releases import version_of
@@ -30,4 +32,4 @@ def test_versions_compare_in_order():
     tags = ["v1.9", "v1.10.0.dev0", "v1.10.0a1", "v1.10b1", "v1.10.0rc2", "v1.10.0rc10", "v1.10"]
     tags += ["v1.10.0.post1", "v1.10.1"]
 
-    assert sorted(tags[::-1], key=version_of) == tags
+    assert all(version_of(low) < version_of(high) for low, high in pairwise(tags))
