@@ -12,6 +12,7 @@ from datetime import datetime
 from typing import Any, Literal, get_args
 
 from prsearch.model import PullRequest, ReviewStatus, State, pull_id
+from prsearch.text.diffs import all_names
 from prsearch.text.folding import fold
 
 MAX_VALUE_LENGTH = 1000  # a longer keyword is cut, in queries too
@@ -38,6 +39,7 @@ Takes = Literal[
     "trait",
     "repository",
     "path",
+    "name",
     "ref",
     "release",
     "number",
@@ -239,6 +241,9 @@ FIELDS: tuple[Field, ...] = (
     TextField("issue", "Words in an issue that it closes", 'issue:"out of memory"', "Text",
               common_word=True, weight=2.0, length_penalty=0.9,
               texts=lambda p: [text for i in p.issues for text in (i.title, i.body)]),
+    KeywordField("diff", "A whole name on a line that it added or removed", "diff:cool_down",
+                 "Text", takes="name", values=lambda p: all_names(p.diffs), common_word=True,
+                 guesses=("symbol", "code", "patch")),
     Field("in", "Where the query's words must be", "leak in:title,body", "Text",
           ("title", "body", "comments", "commits", "issues"), takes="text field",
           synonyms={"description": "body"}),

@@ -258,6 +258,7 @@ class PullRequest(Value, frozen=True, kw_only=True):
     names: dict[str, str] = {}  # of its author and merger, by login
     aliases: dict[str, str] = {}  # its author's login, by their other names and logins
     guessed_logins: tuple[str, ...] = ()  # those that only an e-mail address suggests
+    diffs: tuple[bytes, ...] = ()  # of its landings, packed by `text.diffs`. JSON leaves them out
 
     def shown_as(self, login: str) -> str:
         """A person's login, or their name where the login is only a guess."""

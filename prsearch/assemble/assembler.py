@@ -9,6 +9,7 @@ import msgspec
 
 from prsearch.assemble.areas import Areas, AreaTable
 from prsearch.assemble.conversation import oldest_first
+from prsearch.assemble.diffs import landed_diffs
 from prsearch.assemble.identity import belonging, left_out, record_id
 from prsearch.assemble.issues import closes, issues
 from prsearch.assemble.merge import merge
@@ -34,7 +35,7 @@ Linked = Mapping[LinkKind, Sequence[Record]]
 
 def rules_digest(config: Config) -> str:
     """Differs between two configurations or versions that may assemble differently."""
-    settings = (VERSIONS["assembly"], config.cleaning, config.areas, config.outcome)
+    settings = (VERSIONS["assembly"], config.cleaning, config.areas, config.outcome, config.diffs)
     digest = hashlib.sha256(msgspec.json.encode(settings))
     package = Path(__file__).parents[1]
     for folder in ("cleaning", "assemble"):
@@ -68,7 +69,13 @@ class Assembler:
         }
         return merged, {name: facts for name, facts in told.items() if facts is not None}
 
-    def assemble(self, records: Sequence[Record], linked: Linked, learned: Learned) -> PullRequest:
+    def assemble(
+        self,
+        records: Sequence[Record],
+        linked: Linked,
+        learned: Learned,
+        diffs: Mapping[str, bytes] | None = None,
+    ) -> PullRequest:
         """`linked` has the records of what reverts this pull request, and of what it names."""
         own, reverting = own_branch(*_sorted_out(records, linked))
         merged, records, provenance = merge(identify(own, learned.people))
@@ -149,6 +156,7 @@ class Assembler:
             inferred=tuple(dict.fromkeys((*merged.inferred, *outcome.inferred))),
             sources=tuple(provenance),
             provenance=provenance,
+            diffs=landed_diffs(own, diffs) if diffs else (),
         )
 
 

@@ -12,6 +12,7 @@ from prsearch.engines import open_engine
 from prsearch.engines.protocol import Engine
 from prsearch.errors import BusyError, DamagedError, NoIndexError, OutdatedError, UnavailableError
 from prsearch.ingest import paths
+from prsearch.ingest.diffs import ingest_diffs
 from prsearch.ingest.files import FileIngest
 from prsearch.model import IndexInfo, Progress, Report
 from prsearch.publish.publisher import FOREIGN, Publisher, reindex
@@ -105,12 +106,16 @@ class Indexer:
         if not (self.store.sources() or self.store.backlog.ever_published() or self._published()):
             raise NoIndexError(f"{self._config.index} has no sources; run `prsearch index PATH`")
         repair.renew(self.store, report, self._progress)
+        with self.store.transaction():
+            self.store.diffs.forget_failed()
         with Workers() as workers:
             FileIngest(self.store, workers, report, self._progress).run(sources, afresh=True)
             if self._is_foreign():
                 self._progress("Comparing the store with the index", 0, None)
                 repair.rescue(self.store, self._engine.stored(), report)
+            pending = set(self.store.backlog.pending())
             self._publisher(workers).replace(report)
+            self._add_diffs(workers, report, pending)
         return report
 
     def upgrade(self) -> None:
@@ -132,13 +137,26 @@ class Indexer:
             self._renew(report)
         with Workers() as workers:
             FileIngest(self.store, workers, report, self._progress).run(sources)
+            pending = set(self.store.backlog.pending())
             if not is_outdated:
                 self._publisher(workers).update(report)
             elif self._is_foreign():
                 raise UnavailableError(FOREIGN)
             else:
                 self._publisher(workers).replace(report)
+            self._add_diffs(workers, report, pending)
         return report
+
+    def _add_diffs(self, workers: Workers, report: Report, counted: set[str]) -> None:
+        """Diffs take longer to read than all the text, so they follow once that is searchable.
+
+        `counted` are the pull requests that the report has already.
+        """
+        if self._config.diffs.enabled and ingest_diffs(self.store, report, self._progress):
+            report.updated += len(set(self.store.backlog.pending()) - counted)
+            again = Report()
+            self._publisher(workers).update(again, learn=False)
+            report.problems += [each for each in again.problems if each not in report.problems]
 
     def _renew(self, report: Report) -> None:
         from prsearch.ingest import repair  # the readers are loaded only if there is work

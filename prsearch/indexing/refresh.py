@@ -15,6 +15,7 @@ from prsearch.errors import BusyError, PrsearchError
 from prsearch.forges.address import Address, parse_address
 from prsearch.indexing import Indexer
 from prsearch.indexing.syncer import Hooks, Sync, sync_lock
+from prsearch.ingest.diffs import STAGE as READING_DIFFS
 from prsearch.ingest.sync.inbox import Inbox
 from prsearch.ingest.sync.repositories import known_addresses
 from prsearch.model import Progress
@@ -127,7 +128,13 @@ class Refresher:
             with Store.open(self._config.index) as store:
                 if all(source.kind == "forge" for source in store.sources()):
                     return
-        with Indexer(self._config) as indexer:
+        timekeeper = self._timekeeper()
+
+        def progress(stage: str, done: int, total: int | None) -> None:
+            if stage == READING_DIFFS:  # the one stage that goes on from where it was left
+                timekeeper(stage, done, total)
+
+        with Indexer(self._config, progress) as indexer:
             for problem in indexer.index([]).problems:
                 log.warning("%s", printable(str(problem)))
 

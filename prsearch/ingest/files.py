@@ -168,6 +168,7 @@ class FileIngest:
         else:
             self._report.unchanged += 1
         self._report.problems += reading.problems
+        self._report.notices += reading.notices
         self._report.skipped += reading.skipped
         self._report.issues += reading.issues
 

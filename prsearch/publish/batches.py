@@ -29,6 +29,7 @@ class Packed(NamedTuple):
     records: list[bytes]
     linked: dict[LinkKind, list[bytes]]
     learned: dict[str, bytes]
+    diffs: dict[str, bytes]
 
     def unpacked(self) -> tuple[list[Record], dict[LinkKind, list[Record]]]:
         linked = {kind: [*map(unpack, records)] for kind, records in self.linked.items()}
@@ -93,14 +94,16 @@ class Batches:
         return problems
 
     def _packed(self, id_: str) -> Packed:
-        records = self._store.records
-        return Packed(id_, records.of(id_), records.linked(id_), self._store.facts.learned(id_))
+        records, learned = self._store.records, self._store.facts.learned(id_)
+        diffs = self._store.diffs.of(id_) if self._config.diffs.enabled else {}
+        return Packed(id_, records.of(id_), records.linked(id_), learned, diffs)
 
     def _batched(self, pulls: Iterator[Packed]) -> Iterator[list[Packed]]:
         batch, size = [], 0
         for pull in pulls:
             batch.append(pull)
             size += sum(map(unpacked_size, chain(pull.records, *pull.linked.values())))
+            size += sum(map(len, pull.diffs.values()))
             if len(batch) >= BATCH_PULLS or size >= BATCH_BYTES:
                 self._workers.start()  # a job of less than one batch is done sooner without them
                 yield batch
@@ -146,4 +149,4 @@ def _assemble_one(assembler: Assembler, pull: Packed) -> PullRequest:
         for table in assembler.tables
         if table.name in pull.learned
     }
-    return assembler.assemble(*pull.unpacked(), Learned(**learned))
+    return assembler.assemble(*pull.unpacked(), Learned(**learned), pull.diffs)

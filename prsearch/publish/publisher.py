@@ -19,7 +19,7 @@ from prsearch.workers import Workers
 MIXED_RULES = "mixed"  # equals no digest, so going back to the old rules asks for a rebuild too
 
 RULES_CHANGED = (
-    "the rules for cleaning, areas or outcomes have changed since the index was built; "
+    "the rules for cleaning, areas, outcomes or diffs have changed since the index was built; "
     "`prsearch rebuild` applies them to every pull request"
 )
 FOREIGN = (
@@ -38,8 +38,11 @@ class Publisher:
         self._progress = progress
         self._batches = Batches(config, store, workers, progress)
 
-    def update(self, report: Report) -> None:
-        """Publish what is pending, or everything if the index cannot go on from where it is."""
+    def update(self, report: Report, *, learn: bool = True) -> None:
+        """Publish what is pending, or everything if the index cannot go on from where it is.
+
+        There is nothing to `learn` if only diffs have come since the last time.
+        """
         backlog = self._store.backlog
         report.total = self._store.records.count()
         try:
@@ -56,7 +59,7 @@ class Publisher:
         if info.rules != rules_digest(self._config):
             report.notices.append(RULES_CHANGED)
         if backlog.count() or info.sources != self._store.statuses():
-            self._commit(report, info)
+            self._commit(report, info, learn=learn)
 
     def replace(self, report: Report) -> None:
         """Publish everything as a new index. The old one answers until then."""
@@ -66,7 +69,7 @@ class Publisher:
         if report.total or self._store.backlog.ever_published() or not has_failed:
             self._commit(report, None)
 
-    def _commit(self, report: Report, base: IndexInfo | None) -> None:
+    def _commit(self, report: Report, base: IndexInfo | None, *, learn: bool = True) -> None:
         store, backlog = self._store, self._store.backlog
         rules = rules_digest(self._config)
         if base and base.rules != rules:
@@ -76,7 +79,7 @@ class Publisher:
             # A clone's history is no pull request, but gives facts as one does.
             histories = store.records.history_ids() + store.facts.givers(HISTORY)
             ids = list(dict.fromkeys(everything + backlog.pending() + histories))
-            self._batches.learn(ids, every_table=not base)
+            self._batches.learn(ids if learn else [], every_table=not base)
         with _explained(self._config), self._engine.writer(fresh=not base) as writer:
             problems = self._batches.write(backlog.pending() if base else everything, writer)
             with store.transaction():

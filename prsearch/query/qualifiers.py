@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from prsearch import fields
 from prsearch.fields import Field, KeywordField, NumberField, plain_key
 from prsearch.query import references
+from prsearch.query.diffs import Names
 from prsearch.query.ranges import Dates, Numbers
 from prsearch.query.refs import Releases, Shipments
 from prsearch.query.tree import (
@@ -285,6 +286,7 @@ _TYPES: dict[fields.Takes, type[Values]] = {
     "trait": Traits,
     "repository": Repositories,
     "path": Paths,
+    "name": Names,
     "ref": Shipments,
     "release": Releases,
     "number": Numbers,

@@ -20,7 +20,7 @@ _UNREAD = f"""
         SELECT 1 FROM names CROSS JOIN links USING (key)
         WHERE names.record = records.id AND links.kind = 'landed-as'
     ))
-    GROUP BY slot ORDER BY 2
+    GROUP BY slot ORDER BY 2 DESC
 """
 _PULLS_OF_COMMIT = """
     SELECT pull FROM records WHERE file = :file AND slot = :slot
@@ -55,7 +55,10 @@ class Diffs:
         self._backlog = Backlog(connection)
 
     def unread(self, clone: File) -> list[Landing]:
-        """The clone's commits that landed a pull request and have not been tried, oldest first."""
+        """The clone's commits that landed a pull request and have not been tried.
+
+        The newest come first, since git reads its history fastest in that order.
+        """
         found = []
         for slot, record in self._execute(_UNREAD, {"file": clone.id}).fetchall():
             (data,) = self._execute("SELECT data FROM records WHERE id = ?", (record,)).fetchone()

@@ -7,7 +7,6 @@ is a name only where it is written as code: `spawn(`, `.spawn` or `spawn::`.
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import chain
 
 import msgspec
@@ -17,6 +16,7 @@ from prsearch.errors import DamagedError
 MIN_NAME_LENGTH = 3
 MAX_NAME_LENGTH = 100
 
+_MOST_REMEMBERED = 200_000
 _WORD = re.compile(r"\w+")
 _WORD_IN_CONTEXT = re.compile(r"(\.|::|->)?(\w+)(?=(!?\(|::|<)?)")
 _HASH = re.compile(r"[0-9a-fA-F]{16,}")
@@ -53,25 +53,27 @@ def is_plain(word: str) -> bool:
     return word.isalpha() and word == word.lower()
 
 
-def file_names(path: str, added_lines: bytes, removed_lines: bytes) -> FileNames:
-    added, removed = _names(added_lines), _names(removed_lines)
-    groups = (added - removed, removed - added, added & removed)
-    return FileNames(path, *(" ".join(sorted(group)) for group in groups))
+class NameFinder(dict[bytes, tuple[str, ...]]):
+    """The names in each chunk of code. Code repeats itself, so few chunks meet the slow regex."""
 
+    def in_file(self, path: str, added_lines: bytes, removed_lines: bytes) -> FileNames:
+        added, removed = self._in_lines(added_lines), self._in_lines(removed_lines)
+        groups = (added - removed, removed - added, added & removed)
+        return FileNames(path, *(" ".join(sorted(group)) for group in groups))
 
-def _names(lines: bytes) -> set[str]:
-    """Code repeats itself, so each distinct chunk meets the slow regex only once."""
-    return set(chain.from_iterable(map(_names_in_chunk, set(lines.translate(_TO_BLANKS).split()))))
+    def _in_lines(self, lines: bytes) -> set[str]:
+        chunks = lines.translate(_TO_BLANKS).split()
+        return set(chain.from_iterable(filter(None, map(self.__getitem__, chunks))))
 
-
-@lru_cache(maxsize=200_000)
-def _names_in_chunk(chunk: bytes) -> tuple[str, ...]:
-    found = _WORD_IN_CONTEXT.findall(chunk.decode(errors="replace"))
-    return tuple(
-        word
-        for before, word, after in found
-        if (before or after or not is_plain(word)) and can_be_name(word)
-    )
+    def __missing__(self, chunk: bytes) -> tuple[str, ...]:
+        if len(self) > _MOST_REMEMBERED:
+            self.clear()
+        self[chunk] = names = tuple(
+            word
+            for before, word, after in _WORD_IN_CONTEXT.findall(chunk.decode(errors="replace"))
+            if (before or after or not is_plain(word)) and can_be_name(word)
+        )
+        return names
 
 
 def pack(files: Sequence[FileNames]) -> bytes:

@@ -1,0 +1,67 @@
+"""Read the diffs that the store lacks from the clones that have them."""
+
+from collections import Counter
+from pathlib import Path
+
+from prsearch.errors import InputError
+from prsearch.ingest.paths import obstacle
+from prsearch.model import Problem, Progress, Report
+from prsearch.store import File, Source, WritableStore
+from prsearch.store.diffs import Landing
+from prsearch.text.counting import counted
+from prsearch.text.diffs import pack
+
+STAGE = "Reading diffs"
+BATCH_COMMITS = 500  # at most what a killed run has to read again
+
+
+def ingest_diffs(store: WritableStore, report: Report, progress: Progress) -> bool:
+    """Returns whether there was anything to read."""
+    wanted = [
+        (source, clone, unread)
+        for source in store.sources()
+        if source.kind == "clone" and source.path and not obstacle(source.path)
+        for clone in store.files.of(source)
+        if (unread := store.diffs.unread(clone))
+    ]
+    for source, clone, unread in wanted:
+        try:
+            gaps = _read(store, clone, unread, progress)
+        except InputError as error:
+            if not source.error:  # else its commits could not be read either, which is reported
+                report.problems.append(Problem(source=source.name, cause=str(error)))
+        else:
+            report.notices += _notices(source, gaps)
+    return bool(wanted)
+
+
+def _read(
+    store: WritableStore, clone: File, unread: list[Landing], progress: Progress
+) -> Counter[str]:
+    """Returns how many commits gave no diff, by cause."""
+    from prsearch.readers.git.diffs import DiffReader  # a run that reads nothing is spared it
+
+    reader, gaps = DiffReader(Path(clone.location)), Counter[str]()
+    for done in range(0, len(unread), BATCH_COMMITS):
+        progress(STAGE, done, len(unread))
+        batch = {landing.sha: landing for landing in unread[done : done + BATCH_COMMITS]}
+        with store.transaction():
+            for sha, files in reader.read(list(batch)):
+                if isinstance(files, str):
+                    gaps[files] += 1
+                    store.diffs.put(clone, batch[sha], None if files == "missing" else pack([]))
+                else:
+                    store.diffs.put(clone, batch[sha], pack(files))
+    return gaps
+
+
+def _notices(source: Source, gaps: Counter[str]) -> list[str]:
+    notices = []
+    if missing := gaps["missing"]:
+        notices.append(
+            f"{source.name}: `diff:` leaves out {counted(missing, 'commit')} whose files the clone "
+            "lacks, as a blobless or shallow one does; once it has them, run `prsearch rebuild`"
+        )
+    if large := gaps["too large"]:
+        notices.append(f"{source.name}: `diff:` leaves out {counted(large, 'very large commit')}")
+    return notices

@@ -1,0 +1,130 @@
+"""Diffs follow the text into the index, are read once, and belong to the right pull request."""
+
+import json
+import shutil
+
+import pytest
+
+from prsearch.config.diffs import DiffsConfig
+from prsearch.indexing import Indexer
+from prsearch.ingest import diffs
+from tests.diffs.kiln import Kiln, found
+from tests.indexing.project import REPO, Project, changes, pull, sql
+from tests.readers.git.repository import GITHUB
+
+
+@pytest.fixture
+def kiln(tmp_path):
+    kiln = Kiln.begin(tmp_path)
+    for number in (1, 2, 3):
+        kiln.change(f"Glaze {number} (#{number})", {"glaze.py": f"glaze_{number} = 1\n"})
+    return kiln
+
+
+def lose(kiln, revision):
+    """Take one object out of the clone. Returns what puts it back."""
+    sha = kiln.git("rev-parse", revision).strip()
+    file = kiln.folder / ".git" / "objects" / sha[:2] / sha[2:]
+    data = file.read_bytes()
+    file.unlink()
+    return lambda: file.write_bytes(data)
+
+
+def test_a_merge_has_what_its_branch_changed_in_the_end(kiln):
+    kiln.git("switch", "-q", "-c", "topic")
+    kiln.change("Try", {"door.py": "first_try = 1\n"})
+    kiln.change("Settle", {"door.py": "open_door = 1\n"})
+    kiln.git("switch", "-q", "main")
+    kiln.change("Meanwhile (#4)", {"rack.py": "top_rack = 1\n"})
+    kiln.record("merge", "--no-ff", "topic", "-m", "Merge pull request #5 from kim/door\n\nDoor")
+    project = kiln.indexed()
+    names = ("open_door", "top_rack", "first_try")
+    assert [found(project, f"diff:{name}") for name in names] == [[5], [4], []]
+
+
+def test_a_rebase_merge_gets_all_its_commits_once_the_forge_names_it(kiln):
+    kiln.change("Pushed", {"a.py": "pushed_by_hand = 1\n"})
+    kiln.change("Ebb", {"b.py": "ebb_tide = 1\n"}, committer=GITHUB)
+    kiln.step = 0
+    last = kiln.change("Flow", {"c.py": "flow_tide = 1\n"}, committer=GITHUB)
+    project = kiln.indexed()
+    project.write("pulls.json", json.dumps([pull(5, state="MERGED", mergeCommit={"oid": last})]))
+    assert changes(project.index("pulls.json")) == (1, 0, 0)
+    assert found(project, "diff:ebb_tide diff:flow_tide -diff:pushed_by_hand") == [5]
+    updated = project.pulls()
+    project.rebuild()
+    assert project.pulls() == updated
+
+
+def test_the_text_is_searchable_first_and_a_stopped_run_goes_on(kiln, monkeypatch):
+    monkeypatch.setattr(diffs, "BATCH_COMMITS", 2)
+    project, steps = Project(kiln.folder.parent), []
+
+    def progress(stage, done, total):
+        if stage == diffs.STAGE:
+            steps.append((done, total))
+            if done:
+                raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), Indexer(project.config, progress) as indexer:
+        indexer.index([kiln.folder], REPO)
+    assert (found(project, "glaze"), found(project, "has:diff")) == ([1, 2, 3], [])
+    with Indexer(project.config, progress) as indexer:
+        assert changes(indexer.index()) == (0, 3, 0)
+    assert steps == [(0, 3), (2, 3), (0, 1)]
+    assert found(project, "has:diff") == [1, 2, 3]
+
+
+def test_diffs_are_read_once_outlive_the_clone_and_go_with_their_source(kiln):
+    project = kiln.indexed()
+    lose(kiln, "HEAD~2:glaze.py")
+    kiln.change("Glaze 4 (#4)", {"glaze.py": "glaze_4 = 1\n"})
+    assert changes(project.index()) == (1, 0, 0)
+    assert not project.rebuild().notices
+    shutil.rmtree(kiln.folder)
+    project.rebuild()
+    assert [found(project, f"diff:glaze_{n}") for n in (1, 4)] == [[1, 2], [4]]
+    project.remove(kiln.folder)
+    assert sql(project, "SELECT * FROM diffs") == []
+
+
+def test_a_missing_object_costs_only_its_diffs_until_a_rebuild(kiln):
+    kiln.change("Door (#4)", {"door.py": "open_door = 1\n"})
+    restore = lose(kiln, "HEAD~2:glaze.py")
+    project = Project(kiln.folder.parent)
+    report = project.index("kiln", repo=REPO)
+    assert not report.problems and "leaves out 2 commits whose files" in report.notices[0]
+    assert found(project, "has:diff") == [1, 4]
+    restore()
+    assert not project.index().notices
+    project.rebuild()
+    assert found(project, "has:diff") == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("option", "with_diff"),
+    [("--filter=blob:none", []), ("--filter=tree:0", []), ("--depth=2", [3])],
+)
+def test_a_partial_clone_gives_what_it_has_and_fetches_nothing(kiln, option, with_diff):
+    partial = kiln.clone(kiln.folder.parent / "partial", "--no-checkout", option)
+    before = partial.git("count-objects", "-v")
+    project = Project(kiln.folder.parent)
+    report = project.index("partial", repo=REPO)
+    assert not report.problems and any("`diff:` leaves out" in each for each in report.notices)
+    assert (found(project, "has:diff"), partial.git("count-objects", "-v")) == (with_diff, before)
+
+
+def test_the_configuration_turns_them_off(kiln):
+    off = kiln.indexed(diffs=DiffsConfig(enabled=False))
+    assert sql(off, "SELECT * FROM diffs") == []
+    assert found(kiln.indexed(), "has:diff") == [1, 2, 3]
+    off.rebuild()
+    assert (off.numbers(), found(off, "has:diff")) == ([1, 2, 3], [])
+
+
+def test_a_damaged_diff_is_reported_and_a_rebuild_reads_it_again(kiln):
+    project = kiln.indexed()
+    sql(project, "UPDATE diffs SET data = x'00ff' WHERE rowid = 1")
+    assert "the stored diff of commit" in project.check()[0]
+    project.rebuild()
+    assert (project.check(), found(project, "has:diff")) == ([], [1, 2, 3])
