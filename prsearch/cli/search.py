@@ -12,6 +12,7 @@ from prsearch.errors import QueryError
 from prsearch.search import Index
 from prsearch.search.advice import Suggestion
 from prsearch.search.answer import Question, answer, refusal
+from prsearch.search.diffs import InDiffs
 from prsearch.search.results import Results
 from prsearch.search.serialize import answer_json
 from prsearch.text.counting import counted
@@ -72,6 +73,8 @@ def search(
     if results.read_as:
         other = " To have its syntax count, put it in brackets." if found.other_reading else ""
         echo_notices([f"This was read as text.{other}"])
+    if found.in_diffs:
+        _echo_in_diffs(found.in_diffs)
     echo_hits(results.hits)
     echo_facets(results.facets)
     echo(dim(_summary(results, offset)))
@@ -90,6 +93,12 @@ def _summary(results: Results, offset: int) -> str:
         if 0 < shown < results.listed
         else counts
     )
+
+
+def _echo_in_diffs(offer: InDiffs) -> None:
+    echo(dim(f"The first diff with {offer.name}, of {offer.total:,} that `{offer.query}` lists:"))
+    echo_hits([offer.first])
+    echo(dim("In the text:"))
 
 
 def _echo_advice(advice: Sequence[Suggestion], *, err: bool = False) -> None:

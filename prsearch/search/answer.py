@@ -15,6 +15,7 @@ from prsearch.query import editing
 from prsearch.query.tree import Sort
 from prsearch.search.advice import Suggestion, suggest
 from prsearch.search.completion import settled, stand_in
+from prsearch.search.diffs import InDiffs, offer_diffs
 from prsearch.search.examples import Example, home_examples
 from prsearch.search.facets import Filters, filters
 from prsearch.search.index import Index
@@ -59,6 +60,7 @@ class Answer(Struct, kw_only=True):
     query: str  # finds what is counted, with no typing or pasting to allow for. Links edit it
     other_reading: str | None = None  # of pasted text: the query in which its syntax counts
     advice: list[Suggestion] = []
+    in_diffs: InDiffs | None = None  # for a search for one name
     filters: Filters = Filters()
     orders: list[Order] = []
     examples: list[Example] | None = None  # for the empty query
@@ -112,6 +114,8 @@ def _add_extras(index: Index, question: Question, found: Answer) -> None:
         )
         if is_first_page and not question.query.strip():
             found.examples = in_time("examples", lambda: home_examples(index)) or []
+    if question.close and is_first_page:
+        found.in_diffs = in_time("diffs", lambda: offer_diffs(index, found.searched, results.total))
     # Pasted text has no slips to mend, but a filter beside it may leave nothing.
     if question.close and is_first_page and not (results.is_paste and results.hits):
         query = results.read_as or found.searched

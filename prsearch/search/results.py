@@ -15,7 +15,7 @@ GUESSES = Facet("guessed-person", 500)
 class Snippet(Struct, frozen=True, omit_defaults=True):
     """A passage, with the matches as offsets in code points. It is plain text, never markup."""
 
-    field: str  # title, body, comment, commit, revert or issue
+    field: str  # title, body, comment, commit, revert, issue or diff
     text: str
     spans: tuple[Span, ...]
     author: str | None = None  # of a comment or an issue, or of a description for `said-by:`
@@ -23,11 +23,12 @@ class Snippet(Struct, frozen=True, omit_defaults=True):
     position: int | None = None  # a comment's place in `PullRequest.comments`
     id: str | None = None  # a comment's, as in the forge's anchors
     number: int | None = None  # an issue's
+    files: dict[str, list[str]] | None = None  # where a diff added, removed or changed the name
 
 
 class Hit(Struct, frozen=True):
     pull: PullRequest
-    snippets: tuple[Snippet, ...] = ()  # the title if it matches, then the best other passage
+    snippets: tuple[Snippet, ...] = ()  # the title if it matches, the best other passage, diffs
     missing: tuple[str, ...] = ()  # the typed words that a close match lacks
     is_close: bool = False  # no full match. It may have all of a pasted text's words, but apart
 

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from prsearch.model import PullRequest
-from prsearch.search.results import Results
+from prsearch.search.results import Hit, Results
 
 if TYPE_CHECKING:
     from prsearch.search.answer import Answer
+    from prsearch.search.diffs import InDiffs
 
 _SUMMARY = (
     "id",
@@ -29,13 +30,13 @@ _SUMMARY = (
     "inferred",
     "sources",
 )
+RECORD_KEYS = tuple(name for name in PullRequest.__struct_fields__ if name != "diffs")
 
 
 def results_json(results: Results) -> dict[str, Any]:
-    hits = [summary_json(hit.pull) | {"snippets": _sparse(hit.snippets)} for hit in results.hits]
     shape = {
         "total": results.total,
-        "hits": hits,
+        "hits": list(map(_hit_json, results.hits)),
         "facets": _sparse(results.facets),
         "notices": results.notices,
     }
@@ -54,7 +55,16 @@ def answer_json(answer: "Answer") -> dict[str, Any]:
         "read_as": results.read_as,
         "other_reading": answer.other_reading,
         "advice": _sparse(answer.advice),
+        "in_diffs": answer.in_diffs and _in_diffs_json(answer.in_diffs),
     }
+
+
+def _hit_json(hit: Hit) -> dict[str, Any]:
+    return summary_json(hit.pull) | {"snippets": _sparse(hit.snippets)}
+
+
+def _in_diffs_json(offer: "InDiffs") -> dict[str, Any]:
+    return msgspec.structs.asdict(offer) | {"first": _hit_json(offer.first)}
 
 
 def summary_json(pull: PullRequest) -> dict[str, Any]:
@@ -62,8 +72,8 @@ def summary_json(pull: PullRequest) -> dict[str, Any]:
 
 
 def pull_json(pull: PullRequest) -> dict[str, Any]:
-    """The whole record."""
-    return {name: _full(getattr(pull, name)) for name in pull.__struct_fields__}
+    """The whole record, but for the packed diffs."""
+    return {name: _full(getattr(pull, name)) for name in RECORD_KEYS}
 
 
 def _full(value: object) -> Any:

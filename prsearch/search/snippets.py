@@ -15,6 +15,7 @@ from prsearch.model import PullRequest, Span
 from prsearch.query import tree
 from prsearch.query.resolver import Query
 from prsearch.query.tree import Phrase, Suffix, Word
+from prsearch.search.diffs import diff_snippets, wanted_names
 from prsearch.search.results import Hit, Snippet
 from prsearch.text.marking import Mark, Marker, Pattern, spans_of
 
@@ -54,11 +55,13 @@ def excerpted(
     """Hits, each with its words marked. Those reached after the deadline get no snippets."""
     excerpter, hits = cache(Excerpter), []
     issues = frozenset(_named_issues(query.node))
+    names = list(wanted_names(query.node))
     for pull, words in pulls:
         if not deadline.remaining():
             notices.append("The search was slow, so some snippets are left out.")
             break
-        hits.append(Hit(pull, excerpter(words, query.speakers, issues).snippets(pull)))
+        passages = excerpter(words, query.speakers, issues).snippets(pull)
+        hits.append(Hit(pull, passages + diff_snippets(pull, names)))
     return hits + [Hit(pull) for pull, _ in pulls[len(hits) :]]
 
 

@@ -135,6 +135,7 @@ def _schemas() -> Json:
         (PullRequest, Snippet, Count, NamedCount, Completion, Suggestion, Line),
         ref_template="#/components/schemas/{name}",
     )
+    del schemas["PullRequest"]["properties"]["diffs"]
     for name, schema in schemas.items():
         if name not in ("Snippet", "Suggestion"):  # others have even the keys with default values
             schema["required"] = list(schema["properties"])
@@ -152,6 +153,8 @@ def _schemas() -> Json:
     # These, and those of a hit and of an error below, come with close=true.
     results["properties"] |= {"close": _WHOLE, "advice": advice}
     results["properties"] |= {"read_as": _TEXT_OR_NULL, "other_reading": _TEXT_OR_NULL}
+    in_diffs = _object(name=_TEXT, query=_TEXT, total=_WHOLE, first=_named("Hit"))
+    results["properties"]["in_diffs"] = {"oneOf": [in_diffs, {"type": "null"}]}
     error = _object(error=_TEXT)
     error["properties"]["advice"] = advice
     error["properties"]["span"] = _list(_WHOLE) | {"description": "Where in q the fault is"}

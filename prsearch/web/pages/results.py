@@ -55,13 +55,16 @@ def page() -> ResponseReturnValue:
     if number > last:
         return redirect(page_link(last))
     if not results.listed:
-        return render_template("empty.html", notices=results.notices, suggested=found.advice)
+        return render_template(
+            "empty.html", notices=results.notices, suggested=found.advice, in_diffs=found.in_diffs
+        )
     return render_template(
         "results.html",
         found=found,
         results=results,
         query=query,
         words=words,
+        in_diffs=found.in_diffs,
         examples=found.examples,
         groups=found.filters.groups,
         chart=chart(query, found.filters.months),
