@@ -10,6 +10,7 @@ from prsearch.engines.protocol import Request
 from prsearch.errors import QueryError
 from prsearch.fields import TEXT_FIELDS
 from prsearch.query import syntax
+from prsearch.query.editing import conditions
 from prsearch.query.syntax import Group, Negation, Part, Qualifier, Text
 from prsearch.search.telling import FILLERS
 from prsearch.text.tokenizer import query_terms
@@ -79,7 +80,7 @@ def without_option_dashes(index: "Index", typed: str) -> str:
     """
     if _is_bracketed(typed):
         return typed
-    parts = list(plain_parts(syntax.parse(typed)))
+    parts = list(conditions(syntax.parse(typed)))
     words = [part for part in parts if isinstance(part, Text)]
     for place, part in reversed(list(enumerate(parts[:_MOST_PARTS]))):
         before = parts[place - 1] if place else None
@@ -89,15 +90,6 @@ def without_option_dashes(index: "Index", typed: str) -> str:
             if (follows_filler or word.span < words[-1].span) and _is_option(index, word.text):
                 typed = typed[: part.span[0]] + typed[word.span[0] :]
     return typed
-
-
-def plain_parts(part: Part) -> Iterator[Part]:
-    """The parts that every match satisfies, also those in brackets."""
-    if isinstance(part, Group) and len(part.alternatives) == 1:
-        for child in part.alternatives[0]:
-            yield from plain_parts(child)
-    else:
-        yield part
 
 
 def _is_option(index: "Index", word: str) -> bool:

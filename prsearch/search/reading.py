@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from prsearch.query import syntax
+from prsearch.query.editing import conditions
 from prsearch.query.resolver import Query
 from prsearch.query.tree import Node
 from prsearch.query.words import meaning
-from prsearch.search.pasted import as_paste, plain_parts, without_option_dashes
+from prsearch.search.pasted import as_paste, without_option_dashes
 from prsearch.search.snippets import Words
 from prsearch.search.telling import telling_words, without_fillers
 
@@ -87,5 +88,5 @@ def requiring(typed: str, missing: Sequence[str], *, is_paste: bool) -> str:
 
 
 def _plain_words(typed: str) -> list[syntax.Text]:
-    texts = (part for part in plain_parts(syntax.parse(typed)) if isinstance(part, syntax.Text))
+    texts = (part for part in conditions(syntax.parse(typed)) if isinstance(part, syntax.Text))
     return [text for text in texts if not (text.quoted or text.text.startswith("+"))]

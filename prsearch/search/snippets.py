@@ -12,10 +12,10 @@ from msgspec.structs import replace
 from prsearch.deadline import Deadline
 from prsearch.fields import TEXT_FIELDS, login_key, plain_key
 from prsearch.model import PullRequest, Span
-from prsearch.query import tree
 from prsearch.query.resolver import Query
 from prsearch.query.tree import Phrase, Suffix, Word
-from prsearch.search.diffs import diff_snippets, wanted_names
+from prsearch.query.words import wanted_keywords
+from prsearch.search.diffs import diff_snippets
 from prsearch.search.results import Hit, Snippet
 from prsearch.text.marking import Mark, Marker, Pattern, spans_of
 
@@ -54,8 +54,8 @@ def excerpted(
 ) -> list[Hit]:
     """Hits, each with its words marked. Those reached after the deadline get no snippets."""
     excerpter, hits = cache(Excerpter), []
-    issues = frozenset(_named_issues(query.node))
-    names = list(wanted_names(query.node))
+    issues = frozenset(each.value for each in wanted_keywords(query.node, "closes"))
+    names = list(wanted_keywords(query.node, "diff"))
     for pull, words in pulls:
         if not deadline.remaining():
             notices.append("The search was slow, so some snippets are left out.")
@@ -75,18 +75,6 @@ def _pattern(word: Word | Phrase | Suffix) -> Pattern:
     if isinstance(word, Suffix):
         return Pattern((word.ending,), prefix=word.inside, suffix=True)
     return Pattern(word.terms, word.prefix)
-
-
-def _named_issues(node: tree.Node) -> Iterator[str]:
-    """The numbers and ids of the issues whose fixes the query asks for."""
-    match node:
-        case tree.Keyword("closes", key):
-            yield key
-        case tree.And(children) | tree.Or(children):
-            for child in children:
-                yield from _named_issues(child)
-        case tree.Boost(child) | tree.Pin(child) | tree.Prefer(child):
-            yield from _named_issues(child)
 
 
 class Excerpter:
