@@ -11,7 +11,6 @@ from prsearch.cli.listing import echo_notices, facts_of, name_of
 from prsearch.cli.options import json_option, with_config
 from prsearch.cli.output import dim, echo, echo_json, one_line
 from prsearch.config import Config
-from prsearch.readers.decoding import to_text
 from prsearch.search import Index
 from prsearch.search.why import LineHistory, wording
 from prsearch.search.why.places import MAX_LENGTH
@@ -41,7 +40,7 @@ def why(
       prsearch why https://github.com/acme/kiln/blob/main/src/oven.c#L7
       prsearch why - < traceback.txt
     """
-    text = to_text(sys.stdin.buffer.read(MAX_LENGTH)) if place == ("-",) else " ".join(place)
+    text = _standard_input() if place == ("-",) else " ".join(place)
     with Index(config) as index:
         history = index.why(text, at=at, limit=limit, offset=offset, cwd=Path.cwd())
     if as_json:
@@ -52,6 +51,12 @@ def why(
     for hit in history.hits:
         _echo_reason(hit, history)
     echo(dim(wording.extent(history, offset)))
+
+
+def _standard_input() -> str:
+    from prsearch.readers.decoding import to_text  # slow to import
+
+    return to_text(sys.stdin.buffer.read(MAX_LENGTH))
 
 
 def _echo_code(history: LineHistory) -> None:

@@ -131,7 +131,7 @@ def test_merges_and_release_branches(tmp_path, kiln):
     kiln.git("switch", "-q", "-c", "1.0.x")
     kiln.edit("Fire hotter (#2)", "oven.py", "1200", "1300")
     kiln.git("switch", "-q", "-c", "topic", "main")
-    kiln.edit("Hurry", "oven.py", "slowly=True", "slowly=False")
+    kiln.edit("Hurry\n\nThe van waits.", "oven.py", "slowly=True", "slowly=False")
     quotes = kiln.edit("Quotes", "oven.py", "import clock", "import clock as clock")
     kiln.git("switch", "-q", "main")
     kiln.record("merge", "--no-ff", "topic", "-m", "Merge pull request #3 from kim/topic\n\nHurry")
@@ -144,6 +144,7 @@ def test_merges_and_release_branches(tmp_path, kiln):
     with Index(indexed(tmp_path / "index", kiln.folder)) as index:
         assert [numbers(index.why(f"oven.py:{n}")) for n in (1, 4, 8)] == [[1], [2, 1], [3, 1]]
         assert numbers(index.why("oven.py:5", at="1.0.x")) == [5, 1]
+        assert index.why("oven.py:8").hits[0].gist == "The van waits."
 
 
 def test_the_commits_of_a_rebase_merge_are_one_change(tmp_path, kiln):

@@ -104,7 +104,9 @@ def reason(changes: Sequence[Change], owners: Owners) -> Reason:
     commit, pull = newest.commit, owners.of(newest.commit)
     subject, _, body = commit.message.partition("\n")
     kinds = {change.kind for change in changes}
-    texts = [pull.body, *(c.message for c in pull.commits[::-1])] if pull else [body]
+    # A merge has no description. Then the first of its commits with more than a subject tells most.
+    messages = [each.message for each in pull.commits] if pull else []
+    texts = [pull.body, *sorted(messages, key=lambda text: "\n" not in text)] if pull else [body]
     title = pull.title if pull else subject[:MAX_LINE]
     gists = (gist(text.removeprefix(title)) for text in texts)
     reverts = [event for event in pull.timeline if event.kind == "reverted"] if pull else []
