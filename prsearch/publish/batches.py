@@ -59,7 +59,8 @@ class Batches:
         The pull requests of which a table then says something else become pending.
         """
         tables = {table.name: table for table in _assembler(self._config).tables}
-        packed = map(self._packed, ids)
+        records = self._store.records
+        packed = (Packed(id_, records.of(id_), records.linked(id_), {}, {}) for id_ in ids)
         batches = self._workers.map(partial(_facts, self._config), self._batched(packed))
         changed, done = set[Topic](), 0
         for batch in batches:

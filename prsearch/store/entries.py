@@ -63,7 +63,7 @@ def pack(record: Record, keys: Keys) -> Entry:
         own=own,
         nameless=record.repo is None,
         fingerprint=_short(keys.fingerprint) if keys.fingerprint else None,
-        slot=_short(sha or own),
+        slot=_short(sha or (HISTORY if record.history else own)),
         names=names,
         links=links,
         data=_codecs.compressor.compress(plain),

@@ -154,6 +154,19 @@ def test_a_shallow_clone_says_what_it_cannot_know(kiln, tmp_path):
         assert "is shallow" in index.search("release:v1.0").notices[0]
 
 
+def test_a_clone_that_becomes_shallow_keeps_what_it_gave(kiln, tmp_path):
+    kiln.commit("Add a fan (#1)", "fan")
+    kiln.commit("Add a lid (#2)", "lid")
+    kiln.clone(tmp_path / "copy")
+    project = indexed(tmp_path, "copy")
+    shutil.rmtree(tmp_path / "copy")
+    kiln.clone(tmp_path / "copy", "--depth=1")
+
+    project.rebuild()
+
+    assert project.numbers() == [1, 2]
+
+
 @pytest.mark.parametrize("seed", range(2))
 def test_a_growing_history_agrees_with_git_and_with_a_fresh_index(kiln, seed):
     rng, branches, tags, landed = random.Random(seed), ["main"], [], {}

@@ -41,7 +41,8 @@ class _Cursor(msgspec.Struct):
     project: Project
     mailmap: str  # a digest of it, or empty
     refs: list[GitRef]  # the default branch first
-    commits: int  # a shallow clone may be deepened under the same refs
+    shallow: bool  # then it may be deepened under the same refs
+    commits: int = 0
     copies: dict[str, str] = {}  # these two are as in its `History`
     reverts: dict[str, str] = {}
 
@@ -80,16 +81,24 @@ class Clone:
         refs = [default, *git_refs.others(default)]
         messages = self._git.fields(*_NEWEST_MESSAGES, stdin=[default.commit])
         project = self._project(git_refs, list(islice(messages, 1, None, 2)))
-        graph = Graph(self._git.lines(*_GRAPH, stdin=[ref.commit for ref in refs]))
-        now = _Cursor(project, self._mailmap(default.commit), refs, len(graph.parents))
-        old = _decoded(cursor)
-        if old and (old.project, old.mailmap, old.refs, old.commits) == astuple(now)[:4]:
+        shallow = "true" in list(self._git.lines("rev-parse", "--is-shallow-repository"))
+        now, old = _Cursor(project, self._mailmap(default.commit), refs, shallow), _decoded(cursor)
+        if old and not old.shallow and astuple(old)[:4] == astuple(now)[:4]:
             self.cursor, self.complete = cursor or "", False
-            return
+        else:
+            yield from self._records(git_refs, old, now)
+            self.cursor = msgspec.json.encode(now).decode()
 
+    def _records(
+        self, git_refs: GitRefs, old: _Cursor | None, now: _Cursor
+    ) -> Iterator[Record | Problem]:
+        """The records of the new commits, and then the history. It fills in the rest of `now`."""
+        project, refs = now.project, now.refs
+        graph = Graph(self._git.lines(*_GRAPH, stdin=[ref.commit for ref in refs]))
+        now.commits = len(graph.parents)
         arrivals = graph.arrivals(refs)
         new = _new_since(old, now, graph, arrivals) if old else None
-        self.complete = new is None
+        self.complete = new is None and not now.shallow  # what that lacks has landed all the same
         if old and new is not None:
             now.copies, now.reverts = old.copies, old.reverts
         merges = {commit: arrival.merge for commit, arrival in arrivals.items()}
@@ -111,7 +120,6 @@ class Clone:
         now.reverts |= finder.reverts(aside)
         history = self._history(graph, now)
         yield Record(kind="history", host=project.host, repo=project.repo, history=history)
-        self.cursor = msgspec.json.encode(now).decode()
 
     def _history(self, graph: Graph, state: _Cursor) -> History:
         refs, places, commits = refs_and_places(graph, state.refs)
@@ -121,7 +129,7 @@ class Clone:
                 repo=state.project.repo,
                 default=state.refs[0].name,
                 refs=refs,
-                shallow="true" in list(self._git.lines("rev-parse", "--is-shallow-repository")),
+                shallow=state.shallow,
             ),
             places=places,
             commits=commits,

@@ -1,17 +1,15 @@
 """Find the commits on release branches that are cherry-picks of others."""
 
-import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import suppress
 from itertools import chain, islice
 from typing import NamedTuple
 
-from prsearch.errors import InputError
 from prsearch.model import SHA_DIGITS
 from prsearch.readers.git.command import Git
 from prsearch.readers.git.commits import GitCommit
+from prsearch.readers.git.diffs import patches
 from prsearch.readers.git.graph import Graph
 
 REACH_SECONDS = 365 * 24 * 3600  # how much older an original may be, unless its copy names it
@@ -19,6 +17,7 @@ MAX_COMPARED = 3  # of the earlier commits that change the same files, the lates
 MAX_FILES = 100  # a larger patch is not compared
 
 _PICKED = re.compile(r"(?:cherry[- ]picked from commit|^Rebased-From:) ([0-9a-f]{12,})", re.M)
+_CHANGED_LINE = re.compile(rb"\n[-+].*")
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{12,})")
 
 
@@ -67,10 +66,8 @@ class CopyFinder:
 
     def copies(self, new: Iterable[str], *, has_blobs: bool) -> dict[str, str]:
         """Each of the new commits that is a copy, with its original on the default branch."""
-        by_author, by_paths = (
-            defaultdict[int, list[str]](list),
-            defaultdict[int | None, list[str]](list),
-        )
+        by_author = defaultdict[int, list[str]](list)
+        by_paths = defaultdict[int | None, list[str]](list)
         for sha in self._graph.parents:  # newest first
             if sha in self._seen and sha not in self._aside:
                 by_author[self._seen[sha].authorship].append(sha)
@@ -80,7 +77,8 @@ class CopyFinder:
             seen = self._seen[sha]
             if original := seen.picked or next(self._before(sha, by_author[seen.authorship]), None):
                 found[sha] = original
-            elif has_blobs and seen.paths is not None:
+            # A merge of cherry-picks is told by them, since they come before it.
+            elif has_blobs and seen.paths is not None and self._merged(sha) not in found:
                 alike[sha] = [*islice(self._before(sha, by_paths[seen.paths]), MAX_COMPARED)]
         found |= self._with_equal_patches({sha: others for sha, others in alike.items() if others})
         return {sha[:SHA_DIGITS]: original[:SHA_DIGITS] for sha, original in found.items()}
@@ -89,34 +87,19 @@ class CopyFinder:
         times = self._graph.times
         return (other for other in others if 0 <= times[sha] - times[other] <= REACH_SECONDS)
 
+    def _merged(self, sha: str) -> str:
+        return "".join(self._graph.parents[sha][1:2])
+
     def _with_equal_patches(self, alike: Mapping[str, list[str]]) -> dict[str, str]:
-        patches = self._patch_digests(list(dict.fromkeys(chain(alike, *alike.values()))))
-        equal = (
-            (sha, other)
+        compared = list(dict.fromkeys(chain(alike, *alike.values())))
+        changes = {
+            sha: hash(b"".join(b"".join(lines).split()))  # white space may differ
+            for sha, patch in (patches(self._git, compared) if compared else ())
+            if isinstance(patch, bytes) and (lines := _CHANGED_LINE.findall(patch))
+        }
+        return {
+            sha: other
             for sha, others in alike.items()
             for other in others
-            if patches.get(sha) and patches[sha] == patches.get(other)
-        )
-        return dict(equal)
-
-    def _patch_digests(self, shas: list[str]) -> dict[str, bytes]:
-        """Of the added and removed lines, less white space. Empty if git lacks an object."""
-        digests: dict[str, bytes] = {}
-        while rest := [sha for sha in shas if sha not in digests]:
-            asked = (" ".join((sha, *self._graph.parents[sha][:1])) for sha in rest)
-            command = ("diff-tree", "--always", "-r", "-p", "-U0", "--format=%x00%H", "--stdin")
-            current, lines = rest[0], list[str]()
-            with suppress(InputError):
-                for line in self._git.lines(*command, stdin=asked):
-                    if line[0] in "+-":
-                        lines.append("".join(line.split()))
-                    elif line[0] == "\0" and line[1:] != current:
-                        digests[current] = _digest(lines)
-                        current, lines = line[1:], []
-                digests[current] = _digest(lines)
-            digests.setdefault(current, b"")
-        return digests
-
-
-def _digest(lines: list[str]) -> bytes:
-    return hashlib.blake2b("\n".join(lines).encode(), digest_size=16).digest() if lines else b""
+            if sha in changes and changes[sha] == changes.get(other)
+        }

@@ -137,17 +137,19 @@ class Graph:
         """
         done: dict[str, Arrival] = {}
         for place, ref in enumerate(refs):
-            name = ref.name if place else None
-            stack: list[tuple[str, str | None, bool]] = [(ref.commit, None, False)]
+            stack = [(ref.commit, Arrival(ref.name if place else None, None), False)]
             while stack:
-                commit, merge, parents_are_done = stack.pop()
+                commit, arrival, parents_are_done = stack.pop()
                 if parents_are_done:
-                    done[commit] = Arrival(name, merge)
+                    done[commit] = arrival
                 elif commit not in done:
                     parents = self.parents[commit]
-                    stack.append((commit, merge, True))
-                    stack += [(parent, commit, False) for parent in reversed(parents[1:])]
-                    stack += [(parent, merge, False) for parent in parents[:1]]
+                    stack.append((commit, arrival, True))
+                    if len(parents) > 1:
+                        merged = Arrival(arrival.ref, commit)
+                        stack += [(parent, merged, False) for parent in reversed(parents[1:])]
+                    if parents:
+                        stack.append((parents[0], arrival, False))
         return done
 
     def series(self, arrivals: dict[str, Arrival], seconds: int) -> dict[str, tuple[str, int]]:
