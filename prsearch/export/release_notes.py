@@ -1,11 +1,12 @@
-"""A draft of release notes in Markdown: one line for each pull request."""
+"""Markdown: a release's notes, and the plain list of any matches that `export` writes."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from urllib.parse import quote, urlsplit
 
 from prsearch.fields import area_key, plain_key
 from prsearch.model import PullRequest
+from prsearch.search.notes import Entry, Notes, Person, PullLink
 from prsearch.text.terminal import printable
 
 # A pull request is listed once, so one with several areas or labels goes under its first.
@@ -27,6 +28,58 @@ _MARKUP = re.compile(
 )
 _LIST_NUMBER = re.compile(r"^\d+(?=[.)](?: |$))")
 _LOGIN = re.compile(r"[A-Za-z0-9][\w.-]*", re.ASCII)
+# A mention is set as code too, as a forge would notify its namesake even if it were escaped.
+_CODE = re.compile(r"(?<!`)(`++)(.+?)(?<!`)\1(?!`)|(?<![\w`])@\w[\w/-]*+(?!`)")
+
+
+def markdown(notes: Notes) -> str:
+    """A section for a changelog, or the text of a release on a forge."""
+    date = f" ({notes.date:%Y-%m-%d})" if notes.date else ""
+    blocks = [f"## {_literal(notes.title)}{date}"]
+    lists = [(section.heading, [*map(_change, section.entries)]) for section in notes.sections]
+    commits = [
+        f"{_with_code(commit.title)} ({_link(commit.sha[:7], commit.url)}){_by(commit.authors)}"
+        for commit in notes.commits
+    ]
+    people = [_person(one) + " (first contribution)" * one.is_new for one in notes.contributors]
+    for heading, lines in (*lists, ("Other commits", commits), ("Contributors", people)):
+        if lines:
+            blocks += [f"### {_literal(heading)}", "\n".join(f"- {line}" for line in lines)]
+    if not blocks[1:]:
+        blocks.append("No changes.")
+    if notes.compare_url:
+        ends = _literal(f"{notes.start}...{notes.end}")
+        blocks.append(f"**Full changelog:** {_link(ends, notes.compare_url)}")
+    return "\n\n".join(blocks) + "\n"
+
+
+def _change(entry: Entry) -> str:
+    originals = f", backport of {_numbers(entry.backport_of)}" if entry.backport_of else ""
+    return f"{_with_code(entry.title)} ({_numbers(entry.pulls)}{originals}){_by(entry.authors)}"
+
+
+def _numbers(pulls: Iterable[PullLink]) -> str:
+    return ", ".join(_link(f"#{pull.number}", pull.url) for pull in pulls)
+
+
+def _by(authors: Sequence[Person]) -> str:
+    return f" by {', '.join(map(_person, authors))}" if authors else ""
+
+
+def _person(person: Person) -> str:
+    if person.login and person.url:
+        return _link(f"@{_literal(person.login)}", person.url)
+    return _with_code(person.name)
+
+
+def _with_code(text: str) -> str:
+    """As `_literal`, but what is in backticks stays code, in which nothing is markup."""
+    text = printable(" ".join(text.split()))
+    parts, done = [], 0
+    for code in _CODE.finditer(text):
+        parts += [_escaped(text[done : code.start()]), code[0] if code[1] else f"`{code[0]}`"]
+        done = code.end()
+    return "".join([*parts, _escaped(text[done:])])
 
 
 def notes(pulls: Iterable[PullRequest]) -> Iterator[str]:
@@ -71,5 +124,8 @@ def _link(markdown: str, url: str | None) -> str:
 
 def _literal(text: str) -> str:
     """Markdown that shows exactly this text, on one line."""
-    escaped = _MARKUP.sub(r"\\\g<0>", printable(" ".join(text.split())))
-    return _LIST_NUMBER.sub(r"\g<0>\\", escaped)
+    return _escaped(printable(" ".join(text.split())))
+
+
+def _escaped(text: str) -> str:
+    return _LIST_NUMBER.sub(r"\g<0>\\", _MARKUP.sub(r"\\\g<0>", text))

@@ -1,0 +1,76 @@
+"""prsearch notes"""
+
+import re
+import sys
+
+import click
+
+from prsearch.cli.listing import echo_notices
+from prsearch.cli.options import QueryCommand, json_option, query_argument, with_config
+from prsearch.cli.output import echo, echo_json, say
+from prsearch.config import Config
+from prsearch.deadline import Deadline
+from prsearch.export.release_notes import markdown
+from prsearch.search import Index
+from prsearch.search.notes import GROUPINGS
+from prsearch.search.releases import list_releases
+from prsearch.text.counting import counted
+
+_SECONDS = 600  # nobody else waits for this process, and a range may be a project's whole history
+
+
+@click.command(cls=QueryCommand, options_metavar="[OPTIONS] [TAG | A..B]")
+@query_argument
+@click.option(
+    "--group-by",
+    type=click.Choice(GROUPINGS, case_sensitive=False),
+    default="kind",
+    show_default=True,
+    help="What the sections are.",
+)
+@click.option("--list", "listing", is_flag=True, help="List the releases instead.")
+@json_option
+@with_config
+def notes(config: Config, query: str, group_by: str, listing: bool, as_json: bool) -> None:
+    """Write a release's notes in Markdown.
+
+    With no tag, they are of what is not yet released. Any query narrows them.
+
+    \b
+    Examples:
+      prsearch notes v2.3.2 > notes.md
+      prsearch notes v2.2.0..v2.3.0 --group-by area
+      prsearch notes tokio-util-0.7.16 path:tokio-util/
+      prsearch notes --list
+    """
+    # Git allows no colon in the name of a ref, and no hyphen at its start.
+    release, _, rest = query.strip().partition(" ")
+    release, query = ("", query) if re.search('^[-("]|:', release) else (release, rest)
+    with Index(config) as opened:
+        index = opened.view(Deadline(_SECONDS))
+        if listing:
+            _echo_releases(index, release or None, query, as_json)
+            return
+        found = index.notes(release, query=query, group_by=group_by)
+    if as_json:
+        echo_json(found)
+        return
+    echo_notices(found.notices)
+    if found.left_out:
+        numbers = ", ".join(f"#{pull.number}" for pull in found.left_out)
+        echo_notices([f"Left out, as they cancel each other: {numbers}"])
+    echo(markdown(found).removesuffix("\n"))
+
+
+def _echo_releases(index: Index, family: str | None, query: str, as_json: bool) -> None:
+    found = list_releases(index, query, family, limit=sys.maxsize)
+    if as_json:
+        echo_json(found)
+        return
+    others = [name for name in found.families if name and name != found.family]
+    echo_notices(found.notices + [f"--list also takes: {' '.join(others)}"] * bool(others))
+    rows = [*found.unreleased, *found.releases]
+    width = max((len(row.name) for row in rows), default=0)
+    for row in rows:
+        date = "unreleased" if row.kind == "branch" else f"{row.date:%Y-%m-%d}"
+        say(f"{row.name:{width}}  {date}  {counted(row.size)}")

@@ -1,0 +1,45 @@
+"""Releases, their notes, and those that have a pull request. openapi.py describes them."""
+
+import msgspec
+from flask import Blueprint, Response, abort, request
+from flask.typing import ResponseReturnValue
+
+from prsearch.export.release_notes import markdown
+from prsearch.search.notes import GROUPINGS
+from prsearch.search.releases import list_releases
+from prsearch.search.shipped import shipped
+from prsearch.web import parameters
+from prsearch.web.context import current_index
+
+blueprint = Blueprint("releases_api", __name__)
+
+
+@blueprint.get("/api/releases")
+def releases() -> ResponseReturnValue:
+    offset = parameters.number("offset", 0, 0, parameters.MAX_OFFSET)
+    limit = parameters.number("limit", 10, 0, parameters.MAX_LIMIT)
+    family = request.args.get("family")
+    return _json(list_releases(current_index(), parameters.query(), family, offset, limit))
+
+
+@blueprint.get("/api/notes")
+def notes() -> ResponseReturnValue:
+    as_markdown = parameters.choice("format", ("json", "markdown")) == "markdown"
+    found = current_index().notes(
+        request.args.get("release", ""),
+        query=parameters.query(),
+        group_by=parameters.choice("group_by", GROUPINGS) or "kind",
+    )
+    return Response(markdown(found), mimetype="text/markdown") if as_markdown else _json(found)
+
+
+@blueprint.get("/api/shipped")
+def where_shipped() -> ResponseReturnValue:
+    if not (ref := request.args.get("id", "").strip()):
+        abort(400, "give `id`: a number, owner/name#123, a URL or a commit, as in id=123")
+    index = current_index()
+    return _json(shipped(index, index.get(ref)))
+
+
+def _json(answer: msgspec.Struct) -> Response:
+    return Response(msgspec.json.encode(answer), mimetype="application/json")

@@ -1,0 +1,71 @@
+"""The list of releases, and the notes of one release or of a comparison."""
+
+from typing import Any
+
+from flask import Blueprint, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from prsearch.errors import QueryError
+from prsearch.export.release_notes import markdown
+from prsearch.query.releases import ref_names
+from prsearch.query.syntax import quote
+from prsearch.search.notes import GROUPINGS
+from prsearch.search.releases import list_releases
+from prsearch.web import parameters
+from prsearch.web.context import current_index
+
+PAGE_SIZE = 50
+_NAMES_OFFERED = 2000
+
+blueprint = Blueprint("releases", __name__)
+
+
+@blueprint.get("/releases")
+def page() -> str:
+    index, number = current_index(), parameters.number("page", 1, 1, parameters.MAX_OFFSET)
+    repos = [refs.repo for refs in index.info.refs]
+    found = None
+    if repos:
+        query = _in_repository(request.args.get("repo") or repos[0])
+        offset = (number - 1) * PAGE_SIZE
+        found = list_releases(index, query, request.args.get("family"), offset, PAGE_SIZE)
+    is_last = not found or found.total <= number * PAGE_SIZE
+    return render_template(
+        "releases.html", found=found, repos=repos, page=number, is_last=is_last, **_form()
+    )
+
+
+@blueprint.get("/releases/notes")
+def notes() -> ResponseReturnValue:
+    start, end, only = (request.args.get(name, "").strip() for name in ("from", "to", "only"))
+    group_by = parameters.choice("by", GROUPINGS) or "kind"
+    # The user's words come first, so that an error's place in the query is theirs.
+    query = f"{only} {_in_repository(request.args.get('repo'))}".strip()
+    try:
+        found = current_index().notes(
+            f"{start}..{end}" if start else end, query=query, group_by=group_by
+        )
+    except QueryError as error:
+        return render_template("release_notes.html", error=str(error), **_form()), 400
+    return render_template(
+        "release_notes.html", notes=found, text=markdown(found), narrowing=query, **_form()
+    )
+
+
+@blueprint.app_template_global()
+def notes_page(name: str, repo: str | None) -> str:
+    return url_for("releases.notes", to=name, repo=named_repository(repo))
+
+
+@blueprint.app_template_global()
+def named_repository(repo: str | None) -> str | None:
+    """An address names the repository only if there is a choice."""
+    return repo if current_index().info.refs[1:] else None
+
+
+def _in_repository(repo: str | None) -> str:
+    return f"repo:{quote(repo)}" if repo else ""
+
+
+def _form() -> dict[str, Any]:
+    return {"names": ref_names(current_index().info)[:_NAMES_OFFERED], "groupings": GROUPINGS}
