@@ -44,7 +44,7 @@ def test_a_json_line_has_every_field_and_is_one_line_to_any_tool():
     body = "a\u2028b\x85c\x9b31m"
     [line] = text([pull(comments=(Comment(body=body),))], "jsonl").splitlines()
     record = json.loads(line)
-    assert list(record) == list(PullRequest.__struct_fields__)
+    assert list(record) == [name for name in PullRequest.__struct_fields__ if name != "diffs"]
     assert (record["author"], record["labels"]) == (None, [])
     assert (record["comments"][0]["author"], record["comments"][0]["body"]) == (None, body)
     assert line.isprintable()
