@@ -132,7 +132,7 @@ def release_notes(
         for record in records
         if record.landing and record.landing.sha
     ]
-    start, end = within.start and within.start.name, within.end.name
+    start, end = within.start.name if within.start else None, within.end.name
     return Notes(
         repo=within.refs.refs.repo,
         title=_title(within),

@@ -101,7 +101,7 @@ def list_releases(
             name=name,
             kind=("release" if version.is_final else "pre-release") if version else "branch",
             date=within.end.time,
-            previous=within.start and within.start.name,
+            previous=within.start.name if within.start else None,
             size=index.snapshot().search(request).total,
         )
 

@@ -63,7 +63,8 @@ class Shipped(Struct, frozen=True, kw_only=True):
 
 def shipped(index: "Index", pull: PullRequest) -> Shipped:
     backports = with_numbers(index, pull, pull.backports)
-    stretches, notices = [], []
+    stretches: list[Stretch] = []
+    notices = []
     for refs in map(ancestry, index.info.refs):
         if pull.ships_in and plain_key(refs.refs.repo or "") == plain_key(pull.repo or ""):
             stretches += _Stretches(refs, pull, backports)
@@ -127,7 +128,7 @@ class _Stretches:
 
     def _pre_release(self) -> Iterator[Stretch]:
         """The first that has it, of those that no final release has followed."""
-        coming = []
+        coming: list[str] = []
         for name, version in self._refs.versions.items():
             if version.family == self._refs.main_family:
                 coming = [] if version.is_final else [*coming, name]
