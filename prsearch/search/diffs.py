@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -48,18 +48,6 @@ def offer_diffs(index: "Index", query: str, total: int) -> InDiffs | None:
         return None
     found = index.search(oldest_first, limit=1, facets=False)
     return InDiffs(name, oldest_first, found.total, found.hits[0]) if found.hits else None
-
-
-def wanted_names(node: tree.Node) -> Iterator[tree.Keyword]:
-    """The names and prefixes that a match's diff may hold."""
-    match node:
-        case tree.Keyword("diff", value) if value:
-            yield node
-        case tree.And(children) | tree.Or(children):
-            for child in children:
-                yield from wanted_names(child)
-        case tree.Boost(child) | tree.Pin(child) | tree.Prefer(child):
-            yield from wanted_names(child)
 
 
 def diff_snippets(pull: PullRequest, wanted: Sequence[tree.Keyword]) -> tuple[Snippet, ...]:

@@ -1,0 +1,112 @@
+"""`diff:` in queries, and what the terminal, the API and the page say of it."""
+
+import pytest
+from click.testing import CliRunner
+
+from prsearch.cli.search import search
+from prsearch.search import Index
+from prsearch.search.answer import Question, answer
+from tests.diffs.kiln import Kiln, found
+from tests.indexing.project import Project, lines, pull
+from tests.web.site import app_for
+
+pytest_plugins = ["tests.engines.cluster"]
+
+QUERIES = {
+    "diff:cool_down": [1, 2, 4],
+    "diff:COOL_DOWN()": [1, 2, 4],
+    "diff:Oven::cool_down": [1, 2, 4],
+    "diff:cool_down*": [1, 2, 3, 4],
+    "diff:cool_dow": [],
+    "diff:vent": [1, 3],
+    "diff:Oven.vent": [1],
+    "diff:cool_down -diff:Oven": [2, 4],
+    "diff:Oven,cool_down_fast": [1, 3],
+    "cool_down": [4],
+}
+
+
+@pytest.fixture(scope="module")
+def kiln(tmp_path_factory):
+    kiln = Kiln.begin(tmp_path_factory.mktemp("diffs"))
+    oven = "class Oven:\n  def vent():\n  def cool_down({}):\n"
+    kiln.change("Add an oven (#1)", {"oven.py": oven.format("")})
+    kiln.change("Take a rate (#2)", {"oven.py": oven.format("rate"), "<b>.py": "cool_down()\n"})
+    kiln.change("Hurry (#3)", {f"fast{n}.py": "cool_down_fast(x.vent)\n" for n in range(5)})
+    kiln.change("Stop calling cool_down (#4)", {"<b>.py": None})
+    return kiln
+
+
+@pytest.fixture(scope="module")
+def project(kiln):
+    return kiln.indexed()
+
+
+def ask(project, query):
+    with Index(project.config) as index:
+        return answer(index, Question(query=query, close=True))
+
+
+def test_whole_names_and_prefixes_match_and_plain_words_do_not(project):
+    assert {query: found(project, query) for query in QUERIES} == QUERIES
+
+
+def test_a_cluster_finds_the_same(kiln, configure):
+    project = Project(kiln.folder.parent)
+    project.config = configure()
+    project.index("kiln")
+    assert {query: found(project, query) for query in QUERIES} == QUERIES
+
+
+def test_a_hit_says_where_the_name_came_or_went(project):
+    hits = ask(project, "diff:cool_down* sort:merged-asc").results.hits
+    assert [snippet.text for hit in hits for snippet in hit.snippets] == [
+        "cool_down added in oven.py",
+        "cool_down added in <b>.py; changed in oven.py",
+        "cool_down_fast added in fast0.py, fast1.py, fast2.py and 2 more",
+        "cool_down removed in <b>.py",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("query", "offer"),
+    [
+        ("cool_down", (1, 3)),
+        ("Oven::cool_down()", (1, 3)),
+        ("cool_down path:<b>.py sort:newest", (2, 2)),
+        ("vent", (1, 2)),
+        ("oven", None),  # a word that the text has
+        ("oven()", (1, 1)),
+        ("cool_down hurry", None),
+        ("-cool_down", None),
+        ("cool_up", None),
+        ("12_0", None),
+    ],
+)
+def test_a_search_for_one_name_offers_the_first_diff(project, query, offer):
+    offered = ask(project, query).in_diffs
+    assert (offered and (offered.first.pull.number, offered.total)) == offer
+
+
+def test_a_search_says_what_diff_cannot_find(project, tmp_path):
+    assert "searched as text" in ask(project, "diff:ab").results.notices[0]
+    assert "where it is code" in ask(project, "diff:rate").results.notices[0]
+    assert ask(project, "diff:cool_dwon").advice[0].query == "diff:cool_down"
+    exported = Project(tmp_path)
+    exported.index(exported.write("pulls.jsonl", lines(pull(1))))
+    assert "read from a clone" in ask(exported, "diff:cool_down").results.notices[0]
+
+
+def test_the_terminal_the_api_and_the_page_show_the_offer(project):
+    folder = project.config.index
+    printed = CliRunner().invoke(search, ["cool_down", "--index", str(folder)]).output
+    assert printed.index("cool_down added in oven.py") < printed.index("Stop calling")
+    with app_for(folder) as app:
+        get = app.test_client().get
+        offer = get("/api/search?q=cool_down&close=true").json["in_diffs"]
+        assert (offer["query"], offer["total"]) == ("diff:cool_down sort:merged-asc", 3)
+        assert offer["first"]["snippets"][0]["files"] == {"added": ["oven.py"]}
+        assert "diffs" not in get("/api/pull?id=1").json
+        assert "All 3, oldest first" in get("/?q=cool_down").text
+        assert "Add an oven" in get("/?q=vent").text
+        assert "removed in &lt;b&gt;.py" in get("/?q=diff:cool_down").text
