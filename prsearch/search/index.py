@@ -25,6 +25,7 @@ from prsearch.search.snippets import excerpted
 from prsearch.search.staleness import stale_notices
 
 if TYPE_CHECKING:
+    from prsearch.search.notes import Notes
     from prsearch.search.why import LineHistory
 
 SECONDS = 10  # for a whole search, unless the caller gives a deadline
@@ -42,7 +43,7 @@ class Index:
     """Any number of threads may share one. Each call sees the latest commit."""
 
     def __init__(self, config: Config) -> None:
-        self._me = config.me
+        self.config = config
         self.folder = config.index
         self._engine = open_engine(config)
         self.embeddings = Embeddings(config)
@@ -140,6 +141,12 @@ class Index:
         """The pull requests closest to a text or to another one, among a query's matches."""
         return find_similar(self.view(), to, query, limit)
 
+    def notes(self, release: str = "", *, query: str = "", group_by: str = "kind") -> "Notes":
+        """The notes of a tag, a branch or `A..B`, or else of what is not yet released."""
+        from prsearch.search.notes import release_notes  # slow to import, and seldom needed
+
+        return release_notes(self.view(), release, query, group_by)
+
     # The rest serves this package's other modules, and is not public.
 
     def resolve(self, query: str, *, typing: bool = False) -> Query:
@@ -147,7 +154,7 @@ class Index:
 
     @property
     def context(self) -> Context:
-        return Context(self._me, self.info, self.values)
+        return Context(self.config.me, self.info, self.values)
 
     def values(self, field: str, prefix: str, limit: int, among: Node = _ALL) -> dict[str, int]:
         """The commonest values of a keyword field that begin so, with their counts."""

@@ -121,7 +121,8 @@ def test_the_address_bar_description_leads_to_a_search(kiln_client):
 def test_openapi_describes_every_route_and_its_answers(kiln_app, kiln_client):
     document = kiln_client.get("/api/openapi.json").json
     rules = kiln_app.url_map.iter_rules()
-    routes = {rule.rule for rule in rules if rule.endpoint.startswith(("api.", "downloads."))}
+    blueprints = ("api.", "downloads.", "releases_api.")
+    routes = {rule.rule for rule in rules if rule.endpoint.startswith(blueprints)}
     assert set(document["paths"]) == routes - {"/api/openapi.json"}
     for address in (
         "/api/search?q=flamegraph+OR+hostile+OR+layout",

@@ -10,8 +10,12 @@ from prsearch.export import FORMATS, GROUPINGS
 from prsearch.model import PullRequest
 from prsearch.query.syntax import MAX_LENGTH
 from prsearch.search.advice import Suggestion
+from prsearch.search.notes import GROUPINGS as SECTIONS
+from prsearch.search.notes import Notes
+from prsearch.search.releases import Releases
 from prsearch.search.results import Completion, NamedCount, Snippet
 from prsearch.search.serialize import summary_json
+from prsearch.search.shipped import Shipped
 from prsearch.search.why.history import Line
 from prsearch.web.parameters import MAX_LIMIT, MAX_OFFSET
 
@@ -118,6 +122,31 @@ def _operations() -> dict[str, Json]:
                 _object(format={"enum": ["markdown"]}, group_by={"enum": list(GROUPINGS)}),
             ),
         ),
+        "/api/releases": _operation(
+            "releases",
+            "One page of a family's tags, each with its date and its number of q's matches",
+            _json(_named("Releases")),
+            query,
+            limit,
+            _parameter("offset", "How many tags to skip", place | {"default": 0}),
+            _parameter("family", "A tag's name less its version. By default, the main one", _TEXT),
+        ),
+        "/api/notes": _operation(
+            "notes",
+            "A release's notes, narrowed to q's matches",
+            _json(_named("Notes")) | {"text/markdown": {}},
+            _parameter("release", "A tag, a branch or A..B. By default, what is unreleased", _TEXT),
+            query,
+            _parameter("group_by", "The sections", {"enum": list(SECTIONS), "default": "kind"}),
+            _parameter("format", "How to write them", {"enum": ["json", "markdown"]}),
+        ),
+        "/api/shipped": _operation(
+            "shipped",
+            "The releases and branches that have a pull request, its originals and its backports",
+            _json(_named("Shipped")),
+            _parameter("id", _REFERENCE, _FILLED) | {"required": True},
+            takes_id=True,
+        ),
         "/healthz": {
             "operationId": "health",
             "summary": "Whether the server can answer",
@@ -132,7 +161,18 @@ def _operations() -> dict[str, Json]:
 
 def _schemas() -> Json:
     _, schemas = msgspec.json.schema_components(
-        (PullRequest, Snippet, Count, NamedCount, Completion, Suggestion, Line),
+        (
+            PullRequest,
+            Snippet,
+            Count,
+            NamedCount,
+            Completion,
+            Suggestion,
+            Releases,
+            Notes,
+            Shipped,
+            Line,
+        ),
         ref_template="#/components/schemas/{name}",
     )
     del schemas["PullRequest"]["properties"]["diffs"]
