@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from prsearch.errors import NotFoundError, PrsearchError, QueryError
-from prsearch.model import PullRequest
 
 if TYPE_CHECKING:
+    from prsearch.model import PullRequest
     from prsearch.search import Index
 
 __all__ = ["NotFoundError", "PrsearchError", "PullRequest", "QueryError", "open_index"]
@@ -31,3 +31,12 @@ def open_index(
     index = Index(settings)
     index.snapshot()  # a missing index is reported here, and not by the first search
     return index
+
+
+def __getattr__(name: str) -> object:
+    """The model is imported on first use, so that the program can catch Ctrl-C from the start."""
+    if name != "PullRequest":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from prsearch.model import PullRequest
+
+    return PullRequest

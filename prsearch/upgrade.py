@@ -10,10 +10,12 @@ from prsearch.model import Progress
 WAIT_SECONDS = 3600  # for another process, which is most likely doing the same
 
 
-def upgrade(config: Config, progress: Progress = lambda stage, done, total: None) -> None:
+def upgrade(
+    config: Config, progress: Progress = lambda stage, done, total: None, *, parallel: bool = False
+) -> None:
     """It costs next to nothing if the folder is current: the write path is not even imported."""
     if not _is_outdated(config):
-        return None
+        return
     from prsearch.indexing import Indexer
 
     def shown(stage: str, done: int, total: int | None) -> None:
@@ -22,7 +24,8 @@ def upgrade(config: Config, progress: Progress = lambda stage, done, total: None
     try:
         for second in range(WAIT_SECONDS):
             with suppress(BusyError), Indexer(config, shown, wait=1) as indexer:
-                return indexer.upgrade()
+                indexer.upgrade(parallel=parallel)
+                return
             shown("Seconds spent waiting for another prsearch:", second + 1, None)
         raise BusyError("another prsearch is writing to it")
     except (UnavailableError, BusyError) as error:

@@ -27,8 +27,9 @@ def usable_cores() -> int:
 class Workers:
     """Runs each task at once in this process, until `start` is called."""
 
-    def __init__(self) -> None:
-        self._count = min(usable_cores(), MAX_WORKERS)
+    def __init__(self, *, parallel: bool = True) -> None:
+        """A worker imports the main module, which only a program of our own is ready for."""
+        self._count = min(usable_cores(), MAX_WORKERS) if parallel else 1
         self._pool: Executor | None = None
 
     @property

@@ -30,7 +30,7 @@ def with_config(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def upgraded(config: Config, **options: Any) -> None:
         with showing_progress() as progress:
-            upgrade(config, progress)
+            upgrade(config, progress, parallel=True)
         command(config, **options)
 
     return config_options(upgraded)

@@ -118,11 +118,11 @@ class Indexer:
             self._add_diffs(workers, report, pending)
         return report
 
-    def upgrade(self) -> None:
+    def upgrade(self, *, parallel: bool) -> None:
         """Make an outdated index again from the store or, if that would lose anything, itself."""
         report, is_outdated = Report(), self._is_outdated()
         if Store.exists(self._config.index):
-            with suppress(DamagedError), Workers() as workers:
+            with suppress(DamagedError), Workers(parallel=parallel) as workers:
                 if is_outdated or not self.store.is_current():
                     self._renew(report)
                 if is_outdated and self.store.backlog.continues(self._engine.info().revision):

@@ -175,3 +175,19 @@ def test_a_run_with_nothing_to_do_imports_nothing_heavy(project):
     imported = {line.rpartition("|")[2].strip() for line in trace.splitlines()}
     assert "sqlite3" in imported
     assert not imported & {"bs4", "rich", "httpx", "flask", "concurrent.futures.process"}
+
+
+def test_ctrl_c_during_the_imports_prints_no_traceback():
+    interrupting = """
+import runpy, sys
+
+def interrupt(event, details):
+    if event == "import" and details[0] in ("msgspec", "click"):
+        raise KeyboardInterrupt
+
+sys.addaudithook(interrupt)
+runpy.run_module("prsearch", run_name="__main__")
+"""
+    ended = subprocess.run([sys.executable, "-c", interrupting], capture_output=True, text=True)
+
+    assert (ended.returncode, ended.stderr) == (1, "Aborted!\n")

@@ -99,6 +99,23 @@ def test_it_answers_for_every_field_and_takes_updates(tmp_path, version):
     assert changes(project.index("a.jsonl")) == (1, 0, 0)
 
 
+def test_a_script_needs_no_guard_against_being_imported_by_workers(tmp_path):
+    project = released(tmp_path)
+    script = """
+import prsearch
+from prsearch import workers
+from prsearch.publish import batches
+
+batches.BATCH_PULLS, workers.usable_cores = 10, lambda: 2
+print(prsearch.open_index("data").count(""))
+"""
+    command = [sys.executable, project.write("script.py", script)]
+
+    printed = subprocess.check_output(command, cwd=tmp_path, text=True, timeout=60)
+
+    assert printed.split() == [str(len(texts(project)))]
+
+
 def test_it_shows_its_progress_apart_from_the_answer(tmp_path, monkeypatch):
     monkeypatch.setattr(progress, "LINE_SECONDS", 0)
 
