@@ -2,11 +2,15 @@
 
 import json
 import shutil
+from itertools import count
 
 import pytest
 
+from prsearch.config import SourceConfig
 from prsearch.config.diffs import DiffsConfig
+from prsearch.config.sync import SyncConfig
 from prsearch.indexing import Indexer
+from prsearch.indexing.refresh import TURN_SECONDS, Refresher
 from prsearch.ingest import diffs
 from tests.diffs.kiln import Kiln, found
 from tests.indexing.project import REPO, Project, changes, pull, sql
@@ -128,3 +132,21 @@ def test_a_damaged_diff_is_reported_and_a_rebuild_reads_it_again(kiln):
     assert "the stored diff of commit" in project.check()[0]
     project.rebuild()
     assert (project.check(), found(project, "has:diff")) == ([], [1, 2, 3])
+
+
+def test_a_server_reads_them_over_several_turns(kiln, monkeypatch):
+    monkeypatch.setattr(diffs, "BATCH_COMMITS", 2)
+    sources, sync = (SourceConfig(kiln.folder, REPO),), SyncConfig(interval_minutes=60)
+    project = Project(kiln.folder.parent, sources=sources, sync=sync)
+    refresher = Refresher(project.config, clock=count(1, TURN_SECONDS + 1).__next__)
+    refresher.tick()
+    assert (project.numbers(), found(project, "has:diff")) == ([1, 2, 3], [])
+    refresher.tick()
+    assert found(project, "has:diff") == [1, 2, 3]
+
+
+def test_pull_requests_with_diffs_are_rescued_from_the_index(kiln):
+    project = kiln.indexed()
+    (project.config.index / "store.sqlite").unlink()
+    assert not project.rebuild().problems
+    assert found(project, "glaze") == [1, 2, 3]
