@@ -6,7 +6,8 @@ from urllib.parse import quote, urlsplit
 
 from prsearch.fields import area_key, plain_key
 from prsearch.model import PullRequest
-from prsearch.search.notes import Entry, Notes, Person, PullLink
+from prsearch.search.notes import Entry, Notes, PullLink
+from prsearch.search.notes_people import Person
 from prsearch.text.terminal import printable
 
 # A pull request is listed once, so one with several areas or labels goes under its first.

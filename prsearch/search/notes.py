@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -11,14 +11,14 @@ from msgspec import Struct
 from prsearch.assemble.backports import bare_title
 from prsearch.assemble.kinds import short_title
 from prsearch.assemble.titles import parse_title, undoes
-from prsearch.cleaning import Cleaner
-from prsearch.engines.protocol import Facet, Request
+from prsearch.engines.protocol import Request
 from prsearch.errors import NoIndexError, QueryError
-from prsearch.fields import NAME_END, area_key, login_key, plain_key
-from prsearch.model import GitUser, PullRequest, Record
-from prsearch.query.tree import Keyword, Node, all_of, any_of
+from prsearch.fields import area_key, plain_key
+from prsearch.model import PullRequest, Record
+from prsearch.query.tree import Keyword, Node, all_of
 from prsearch.search.notes_changes import Change, changes_in
 from prsearch.search.notes_commits import direct_commits
+from prsearch.search.notes_people import Contributor, People, Person, Site
 from prsearch.search.releases import Range, clone_notices, find_range, fits, package_of, repository
 
 if TYPE_CHECKING:
@@ -44,7 +44,12 @@ _HEADINGS = {
     "dependency": _DEPENDENCIES,
 }
 # Besides those that name the kind, the prefixes that its heading makes needless.
-_PREFIXES = {"build": ("ci",), "deprecation": ("dep", "depr", "deprecation"), "revert": ("rev",)}
+_PREFIXES = {
+    "breaking": ("feat", "enh", "fix", "bug", "perf"),
+    "build": ("ci",),
+    "deprecation": ("dep", "depr", "deprecation", "feat", "enh"),
+    "revert": ("rev",),
+}
 _BUMP = re.compile(
     r"(?P<what>(?:\S+: )?(?:bump|update|upgrade) \S++(?: requirement)?)"
     r"(?: from (?P<old>\S++))? to (?P<new>\S*[0-9]\S*+)(?: in /\S*+)?",
@@ -55,17 +60,6 @@ _DEPRECATING = re.compile(r"(?i)^(?:(?:depr?|deprecation)[:,] |(?:\S+: )?depreca
 _FOR_THE_CI = re.compile(r"(?i) ?\[(?:skip[ -]\w+|\w+[ -]skip|no ci|\w+ build)\]")
 _SAYS_NOTHING = re.compile(r"(?i)back-? ?port|cherry.?pick|^\W*$")
 _PLAIN_WORD = re.compile(r"[a-z]+(?:-[a-z]+)* ")
-_FORGE_PAGE = re.compile(r"(https?://[^/\s]+)(/\S+?)/(?:pulls?|merge_requests)/[0-9]+")
-
-
-class Person(Struct, frozen=True):
-    name: str  # the login, unless that is only a guess
-    login: str | None = None
-    url: str | None = None
-
-
-class Contributor(Person, frozen=True):
-    is_new: bool = False  # the release before has no pull request of theirs
 
 
 class PullLink(Struct, frozen=True):
@@ -119,8 +113,8 @@ def release_notes(
     changes = changes_in(index, within, resolved.node)
     notices = [*index.notices(resolved), *clone_notices(index, within.refs)]
     records = _commits(index, within, resolved.node, changes.pulls, notices)
-    site = _Site(index, within)
-    people = _People(index, site)
+    site = Site(index, within)
+    people = People(index, site)
     sections = _sections(changes.listed, group_by, people)
     commits = [
         DirectCommit(
@@ -190,76 +184,7 @@ def _link(pull: PullRequest) -> PullLink:
     return PullLink(pull.id, pull.number, pull.url)
 
 
-class _Site:
-    """The forge's pages, as the address of any pull request shows them."""
-
-    def __init__(self, index: "Index", within: Range) -> None:
-        pulls = index.snapshot().search(Request(repository(within.refs), limit=1)).pulls
-        self._parts = _FORGE_PAGE.match(pulls[0].url or "") if pulls else None
-
-    def page(self, path: str) -> str | None:
-        return self._parts and f"{self._parts[1]}{self._parts[2]}/{path}"
-
-    def profile(self, login: str) -> str | None:
-        return self._parts and f"{self._parts[1]}/{login}"
-
-
-class _People:
-    """Names authors, and remembers them for the list of contributors."""
-
-    def __init__(self, index: "Index", site: _Site) -> None:
-        self._index, self._site = index, site
-        self._is_bot = Cleaner(index.config.cleaning).is_bot
-        self._by_login: dict[str, Person] = {}
-        self._by_name: dict[str, str] = {}  # logins
-        self._of_pulls: set[str] = set()
-
-    def of_pulls(self, pulls: Iterable[PullRequest]) -> list[Person]:
-        found = []
-        for pull in pulls:
-            if (login := pull.author) and not self._is_bot(login):
-                self._of_pulls.add(login_key(login))
-                self._by_name |= {pull.names.get(login, login): login} | pull.aliases
-                is_guess = login in pull.guessed_logins
-                found.append(self._person(login, pull.shown_as(login), is_guess=is_guess))
-        return list(dict.fromkeys(found))
-
-    def of_commit(self, record: Record) -> list[Person]:
-        user = next(iter(record.git_authors), GitUser())
-        if not user.name or self._is_bot(user.login or user.name) or self._is_bot(user.name):
-            return []
-        if user.login and not user.guessed:
-            return [self._person(user.login, user.name, is_guess=False)]
-        prefix = plain_key(user.name + NAME_END)
-        if user.name not in self._by_name:
-            known = self._index.values("person", prefix, 1)
-            self._by_name[user.name] = next(iter(known), user.name).rpartition(NAME_END)[2]
-        login = self._by_name[user.name]
-        if person := self._by_login.get(login_key(login)):
-            return [person]
-        is_guess = login == user.name or bool(self._index.values("guessed-person", prefix, 1))
-        return [self._person(login, user.name, is_guess=is_guess)]
-
-    def _person(self, login: str, name: str, *, is_guess: bool) -> Person:
-        """A guessed login may be a stranger's, so it is neither linked nor mentioned."""
-        is_login = not is_guess and re.fullmatch(r"[A-Za-z0-9][\w.-]*", login, re.ASCII)
-        person = Person(login, login, self._site.profile(login)) if is_login else Person(name)
-        return self._by_login.setdefault(login_key(login), person)
-
-    def contributors(self, within: Range) -> list[Contributor]:
-        """Nobody is marked in a first release, where all are new, or where history is missing."""
-        new = set()
-        if within.start and self._of_pulls and not within.refs.refs.shallow:
-            theirs = any_of(Keyword("author", key) for key in sorted(self._of_pulls))
-            earlier = all_of([theirs, repository(within.refs), within.shipped(within.start)])
-            request = Request(earlier, limit=0, facets=(Facet("author", len(self._of_pulls)),))
-            counts = self._index.snapshot().search(request).facets["author"]
-            new = self._of_pulls - {login_key(count.value) for count in counts}
-        people = sorted(self._by_login.items(), key=lambda item: plain_key(item[1].name))
-        return [Contributor(one.name, one.login, one.url, key in new) for key, one in people]
-
-
-def _sections(changes: Sequence[Change], group_by: str, people: _People) -> list[Section]:
+def _sections(changes: Sequence[Change], group_by: str, people: People) -> list[Section]:
     """Breaking changes come first and dependencies last, however the rest is grouped."""
     same = area_key if group_by == "area" else plain_key
     spellings: dict[str, str] = {}

@@ -39,17 +39,15 @@ def page() -> str:
 def notes() -> ResponseReturnValue:
     start, end, only = (request.args.get(name, "").strip() for name in ("from", "to", "only"))
     group_by = parameters.choice("by", GROUPINGS) or "kind"
-    # The user's words come first, so that an error's place in the query is theirs.
-    query = f"{only} {_in_repository(request.args.get('repo'))}".strip()
+    in_repository = _in_repository(request.args.get("repo"))
+    query = f"({only}) {in_repository}" if only and in_repository else only or in_repository
     try:
         found = current_index().notes(
             f"{start}..{end}" if start else end, query=query, group_by=group_by
         )
     except QueryError as error:
         return render_template("release_notes.html", error=str(error), **_form()), 400
-    return render_template(
-        "release_notes.html", notes=found, text=markdown(found), narrowing=query, **_form()
-    )
+    return render_template("release_notes.html", notes=found, text=markdown(found), **_form())
 
 
 @blueprint.app_template_global()

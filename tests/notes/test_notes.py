@@ -1,0 +1,190 @@
+"""What the notes list, how they are written, and which releases have a pull request."""
+
+import json
+
+import pytest
+from bs4 import BeautifulSoup
+from click.testing import CliRunner
+from markdown_it import MarkdownIt
+from msgspec.structs import replace
+
+from prsearch.cli.notes import notes as command
+from prsearch.errors import QueryError
+from prsearch.export.release_notes import markdown
+from prsearch.search import Index
+from prsearch.search.notes import Entry, Section
+from prsearch.search.releases import list_releases
+from prsearch.search.shipped import shipped
+from tests.indexing.project import REPO, Project
+from tests.readers.git.repository import Repository
+from tests.web.site import write_index
+
+
+def outline(notes):
+    return [
+        (section.heading, entry.title, [pull.number for pull in entry.pulls])
+        for section in notes.sections
+        for entry in section.entries
+    ]
+
+
+def test_sections_have_trimmed_titles_and_folded_bumps(index):
+    assert outline(index.notes("v1.1.0")) == [
+        ("Breaking changes", "Count in Celsius", [3]),
+        ("Fixes", "Mix the `<b>` glaze for @amy <img src=x>", [8]),
+        ("Fixes", "door: stop the squeak", [2]),
+        ("Dependencies", "Bump clay from 1.0 to 1.2", [6, 7]),
+    ]
+
+
+def test_by_area_breaking_changes_still_come_first(index):
+    lines = outline(index.notes("v1.1.0", group_by="area"))
+    assert (lines[0][0], lines[-1][0]) == ("Breaking changes", "Dependencies")
+    assert ("door", "fix: stop the squeak", [2]) in lines
+
+
+def test_a_revert_cancels_only_what_is_in_the_range(index):
+    assert [pull.number for pull in index.notes("v1.1.0").left_out] == [4, 5]
+    assert outline(index.notes("v1.1.0", query="number:5")) == []
+    assert ("Reverts", 'Revert "feat: add a flue"', [13]) in outline(index.notes("v1.2.0"))
+
+
+def test_a_backport_credits_its_original_and_a_cherry_pick_is_its_pull_request(index):
+    notes = index.notes("v1.1.1")
+    assert outline(notes) == [
+        ("Fixes", "Open the vent", [10]),
+        ("Fixes", "Oil the hinge of the lid", [12]),
+    ]
+    backport = notes.sections[0].entries[1]
+    assert (backport.backport_of[0].number, backport.authors[0].login) == (9, "dee")
+    assert notes.commits == []
+    people = {one.login: one.is_new for one in notes.contributors}
+    assert people == {"bo": False, "dee": True, "mia": False}
+
+
+def test_contributors_are_people_whose_work_is_listed(index):
+    people = {one.login: one.is_new for one in index.notes("v1.1.0").contributors}
+    assert people == {"bo": True, "mia": False}
+    assert not any(one.is_new for one in index.notes("v1.0.0").contributors)
+
+
+@pytest.mark.parametrize(
+    ("query", "titles", "is_noted"),
+    [
+        ("", ["Sweep the floor"], False),
+        ("path:src/*.c", ["Sweep the floor"], False),
+        ("-path:src", [], False),
+        ("author:bo", [], True),
+    ],
+)
+def test_commits_that_name_no_pull_request(index, query, titles, is_noted):
+    notes = index.notes("v1.1.0", query=query)
+    assert [commit.title for commit in notes.commits] == titles
+    assert any("not listed" in notice for notice in notes.notices) == is_noted
+
+
+def test_without_the_store_a_notice_says_what_is_missing(index, tmp_path):
+    elsewhere = index.view()
+    elsewhere.config = replace(index.config, index=tmp_path)
+    notes = elsewhere.notes("v1.1.0")
+    assert notes.sections and not notes.commits
+    assert "not its data folder" in notes.notices[0]
+
+
+def test_with_no_tag_they_are_of_what_is_unreleased(index):
+    assert outline(index.notes()) == [
+        ("Deprecations", "Deprecate the bellows", [14]),
+        ("Documentation", "Explain firing", [15]),
+    ]
+    assert outline(index.notes("release-1.1")) == [("Fixes", "Level the shelf", [11])]
+
+
+@pytest.mark.parametrize(
+    ("title", "shown", "code"),
+    [
+        ("`a<b` and <img src=x> [a](b) *c*", "a<b and <img src=x> [a](b) *c*", ["a<b"]),
+        ("``a ` <i>`` \\`<b>` @amy", "a ` <i> \\<b> @amy", ["a ` <i>", "<b>", "@amy"]),
+        ("```<b>`` 1. `", "```<b>`` 1. `", []),
+        ("``` a `<b>`", "``` a <b>", ["<b>"]),
+        ("# 1\n\n- &amp;", "# 1 - &amp;", []),
+    ],
+)
+def test_a_title_stays_text_in_markdown(index, title, shown, code):
+    entry = Entry(title=title, pulls=[], backport_of=[], authors=[])
+    notes = replace(index.notes("v1.0.0"), sections=[Section("Fixes", [entry])])
+    item = BeautifulSoup(MarkdownIt().render(markdown(notes)), "html.parser").li
+    assert item.text == f"{shown} ()"
+    assert [(tag.name, tag.text) for tag in item.find_all()] == [("code", text) for text in code]
+
+
+def test_the_command_takes_a_tag_and_then_a_query(project):
+    def run(*arguments):
+        return CliRunner().invoke(command, [*arguments, "--index", project.config.index]).stdout
+
+    site = "https://github.com"
+    assert run("v1.1.1", "path:src/hinge.c").split("\n\n")[:3] == [
+        "## v1.1.1 (2023-11-15)",
+        "### Fixes",
+        f"- Oil the hinge of the lid ([#12]({site}/{REPO}/pull/12), "
+        f"backport of [#9]({site}/{REPO}/pull/9)) by [@dee]({site}/dee)",
+    ]
+    assert len(json.loads(run("-path:docs/", "--json"))["sections"]) == 1
+    assert run("--list", "glaze-").startswith("glaze-0.2.0  2023-11-15  10 pull requests\n")
+
+
+def test_what_cannot_be_answered_says_why(index, tmp_path):
+    with pytest.raises(QueryError, match=r"called v1\.1\.3\. The nearest are v1\.1\."):
+        index.notes("v1.1.3")
+    write_index(tmp_path)
+    with (
+        Index(replace(index.config, index=tmp_path)) as cloneless,
+        pytest.raises(QueryError, match="prsearch index PATH"),
+    ):
+        cloneless.notes()
+
+
+def test_a_tag_or_the_query_picks_one_of_several_repositories(tmp_path):
+    project = Project(tmp_path)
+    for name in ("kiln", "wheel"):
+        clone = Repository.create(tmp_path / name)
+        clone.commit(f"Build the {name} (#1)", name)
+        clone.git("tag", "v1.0")
+        clone.git("tag", f"{name}-2.0")
+        project.index(name, repo=f"acme/{name}")
+    with Index(project.config) as index:
+        with pytest.raises(QueryError, match="repo:acme/kiln, repo:acme/wheel"):
+            index.notes("v1.0")
+        wheel = [("Other changes", "Build the wheel", [1])]
+        assert outline(index.notes("v1.0", query="repo:wheel")) == wheel
+        assert outline(index.notes("wheel-2.0")) == wheel
+
+
+def test_the_list_has_each_release_with_its_size(index):
+    found = list_releases(index, limit=4)
+    assert [(one.name, one.kind, one.size) for one in (*found.unreleased, *found.releases)] == [
+        ("main", "branch", 2),
+        ("release-1.1", "branch", 1),
+        ("v1.3.0rc1", "pre-release", 1),
+        ("v1.2.0", "release", 3),  # v1.1.2 has #10 under its own number
+        ("v1.1.2", "release", 0),
+        ("v1.1.1", "release", 2),
+    ]
+    assert (found.total, found.families) == (6, {"v": 6, "glaze-": 2})
+
+
+@pytest.mark.parametrize(
+    ("number", "lines"),
+    [
+        (1, ["In v1.0.0 to v1.1.2", "Reverted in v1.2.0 and later"]),
+        (4, ["Reverted in v1.1.0 and later"]),
+        (8, ["In v1.1.0 and later", "In glaze-0.2.0 and later"]),
+        (9, ["In v1.1.1 to v1.1.2 through 12", "In v1.2.0 and later"]),
+        (11, ["In v1.2.0 and later", "On release-1.1, not yet released"]),
+        (14, ["In v1.3.0rc1, a pre-release", "On main, not yet released"]),
+    ],
+)
+def test_the_releases_that_have_a_pull_request(index, number, lines):
+    assert [
+        f"{each.lead} {each.first}{each.extent}" + f" through {each.through}" * bool(each.through)
+        for each in shipped(index, index.get(str(number))).stretches
+    ] == lines
