@@ -15,15 +15,15 @@ from msgspec.structs import replace
 from xopen import xopen
 
 from prsearch.errors import InputError
-from prsearch.model import Problem, Record, Skipped
+from prsearch.model import Notice, Problem, Record, Skipped
 from prsearch.readers import archives, limits
-from prsearch.readers.decoding import HEAD_BYTES, encoding_of, open_text, to_text
+from prsearch.readers.decoding import HEAD_BYTES, Text, encoding_of, to_text
 from prsearch.readers.exports import find_header, looks_like_json, read_json, read_table
 from prsearch.readers.git import is_clone, looks_like_log, read_log
 from prsearch.readers.limits import GB, MB
 from prsearch.readers.pages import is_cut_short, read_page
 
-Item = Record | Problem | Skipped
+Item = Record | Problem | Skipped | Notice
 
 _PIECE = 1 << 16
 _MHTML = re.compile(r"\s*[A-Za-z-]+:.{0,4096}?content-type:\s{0,9}multipart/related", re.I | re.S)
@@ -202,8 +202,11 @@ class _Reading:
             return self._read_page(
                 _html_part(b"".join(_page_sized(iter(lambda: stream.read(_PIECE), b""))))
             )
-        texts = _whole_lines(open_text(stream, encoding, head), source)
+        text = Text(stream, encoding, head)
         start = start.replace("\r\n", "\n").replace("\r", "\n")
+        return _with_doubt(self._read_text(start, _until_failure(text, source)), text)
+
+    def _read_text(self, start: str, texts: Iterator[str]) -> Iterator[Item]:
         if looks_like_log(start):
             return read_log(texts, self._repo)
         if looks_like_json(start):
@@ -224,14 +227,20 @@ class _Reading:
             raise InputError("the page is cut short; what it holds is kept, but save it again")
 
 
-def _whole_lines(text: IO[str], source: _Source) -> Iterator[str]:
-    """The text in pieces that end where a line does, unless the line is longer than a megabyte."""
-    piece = text.read(_PIECE).lstrip("\ufeff")
-    while piece:
-        yield (piece + text.readline(MB)).replace("\r\n", "\n")
-        piece = text.read(_PIECE)
+def _until_failure(text: Text, source: _Source) -> Iterator[str]:
+    yield from text
     if source.failure:
         raise InputError(_cause(source.failure))
+
+
+def _with_doubt(items: Iterator[Item], text: Text) -> Iterator[Item]:
+    """A wrong guess at the encoding gives no error, so the user is told of it."""
+    is_used = False
+    for item in items:
+        is_used |= isinstance(item, Record)
+        yield item
+    if is_used and (doubt := text.doubt()):
+        yield Notice(source="", text=doubt)
 
 
 def _html_part(saved: bytes) -> str:

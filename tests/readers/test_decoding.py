@@ -1,5 +1,6 @@
 import pytest
 
+from prsearch.model import Record
 from prsearch.readers.decoding import HEAD_BYTES
 from tests.readers.payloads import SHA, gh_pull, json_lines, read
 
@@ -8,7 +9,7 @@ WESTERN = "Café déjà vu: “naïve” größe – it’s 5 €\n"
 
 def body_of(folder, body, encoding, before=""):
     saved = before + json_lines(gh_pull(body=body))
-    return read(folder, saved.encode(encoding))[-1].body
+    return [item for item in read(folder, saved.encode(encoding)) if type(item) is Record][-1].body
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
@@ -37,6 +38,21 @@ def test_legacy_code_pages_are_guessed(tmp_path, encoding, text):
 def test_a_file_that_starts_as_ascii_is_utf8_whatever_it_quotes(tmp_path):
     before = json_lines(gh_pull(1, body="<meta charset=iso-8859-1>" + " " * HEAD_BYTES))
     assert body_of(tmp_path, WESTERN, "utf-8", before) == WESTERN
+
+
+def test_one_stray_byte_that_changes_the_guess_is_told(tmp_path):
+    saved = json_lines(gh_pull(title="Größe", body="caf?")).encode().replace(b"?", b"\xe9")
+    _, notice = read(tmp_path, saved)
+    assert notice.source == "input"
+    assert notice.text.startswith("it is not sound UTF-8, and was read as ")
+
+
+def test_late_bytes_that_do_not_fit_are_counted(tmp_path):
+    start = json_lines(gh_pull(1, body=" " * HEAD_BYTES + "\ufffd")).encode()
+    assert len(read(tmp_path, start)) == 1
+    _, late, notice = read(tmp_path, start + json_lines(gh_pull(body="déjà vu")).encode("cp1252"))
+    assert late.body == "d\ufffdj\ufffd vu"
+    assert notice.text == "2 of its characters are not utf-8, and show as \ufffd"
 
 
 @pytest.mark.parametrize(("end", "inside"), [("\n", "\r"), ("\r\n", "\r"), ("\r", " ")])

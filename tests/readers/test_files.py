@@ -34,7 +34,8 @@ EXPORT = json_lines(gh_pull(title="Cool the café kiln"))
 def test_each_kind_is_told_by_content_however_it_was_saved(tmp_path, text, kind, encoding):
     [record] = read(tmp_path, text)
     assert (record.kind, record.source, record.title) == (kind, "input", "Cool the café kiln")
-    assert read(tmp_path, ("\n" + text).replace("\n", "\r\n").encode(encoding)) == [record]
+    again, *notices = read(tmp_path, ("\n" + text).replace("\n", "\r\n").encode(encoding))
+    assert (again, len(notices)) == (record, encoding == "cp1252")
 
 
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from itertools import repeat
 from typing import Any, Literal
 
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 from prsearch.model import Comment, Commit, Event, Verdict
 from prsearch.readers.comments import comment_id, hunk_end, last_line
 from prsearch.readers.exports import values
-from prsearch.readers.exports.shapes import COMMIT, ENTRY, ENTRY_TYPE
+from prsearch.readers.exports.shapes import COMMIT, ENTRY, ENTRY_TYPE, ENVELOPE, PULL
 
 CommentKind = Literal["comment", "review", "inline"]
 
@@ -48,9 +49,13 @@ _ID_PREFIXES = {
     "inline": "discussion_r",
 }
 _SHARED = ("author", "path", "line", "start_line", "original_line", "original_start_line")
-_TEXT_KEYS = ("body", "text", "content", "comment", "note")
-_AUTHOR_KEYS = ("author", "user", "actor", "login", "username", "created_by", "poster")
-_NOT_COMMENTS = ("dropped", "events", "event_data", "timeline", "timelineItems")
+_TEXT_KEYS = ("body", "bodyText", "text", "content", "comment", "note", "message")
+_SIGNS_OF_COMMENT = (
+    *("author", "user", "actor", "login", "username", "created_by", "poster"),
+    *("created_at", "createdAt", "created", "date"),
+)
+_NOT_COMMENTS = PULL.keys_apart_from(_LISTS) | ENVELOPE.keys_apart_from(_LISTS) | {"issues"}
+_SEARCHED_DEPTH = 6
 _LAST = datetime.max.replace(tzinfo=UTC)
 
 
@@ -68,8 +73,11 @@ class Conversation:
             if fact not in facts or (fact == "latest_reviews" and "reviews" in facts):
                 continue
             self._lists_comments |= values.items(facts[fact]) is not None
-            for entry in _objects(facts[fact]):
-                self._add_comment(ENTRY.pick(entry), kind)
+            for entry in values.items(facts[fact]) or ():
+                if type(entry) is dict:
+                    self._add_comment(ENTRY.pick(entry), kind)
+                elif type(entry) is str and kind == "comment":  # a script kept only the words
+                    self._add_comment({"body": entry}, kind)
         for fact in ("participants", "review_requested"):  # Bitbucket keeps verdicts with people
             for entry in _objects(facts.get(fact)):
                 if _review_state(person := ENTRY.pick(entry)) in _VERDICTS:
@@ -157,7 +165,7 @@ def _comment(facts: dict[str, Any], kind: CommentKind) -> Comment:
         verdict = "dismissed" if get("dismissed") is True else _VERDICTS.get(_review_state(facts))
     prefix = "note_" if "noteable" in facts else _ID_PREFIXES["inline" if path else kind]
     comment = Comment(
-        body=values.text(get("body")) or "",
+        body=values.text(get("body") or get("plain_body")) or "",
         author=author,
         created=values.time(get("submitted") or get("created")),
         kind="inline" if path else kind,
@@ -197,34 +205,49 @@ def _identity(comment: Comment) -> object:
     """What shows that two lists hold the same comment."""
     if not (comment.created or comment.url):  # then a second "LGTM" is a second comment
         return comment.id or object()
-    return comment.author, comment.created, comment.url, comment.path, comment.body, comment.verdict
+    place = comment.url or (comment.id, comment.line)
+    return comment.author, comment.created, place, comment.path, comment.body, comment.verdict
 
 
-def looks_like_comment(entry: Any) -> bool:
-    """Whether it has someone's words, whatever shape it is of."""
+def looks_like_comment(entry: dict[str, Any]) -> bool:
+    """Whether it has someone's words, whatever shape it is of. Issues and commits do not count."""
     return (
-        type(entry) is dict
-        and "title" not in entry
-        and any(map(entry.get, _AUTHOR_KEYS))
-        and bool(_words(entry))
+        bool(_words(entry))
+        and entry.keys().isdisjoint(("title", "sha", "oid"))
+        and any(map(entry.get, _SIGNS_OF_COMMENT))
         and not entry.get("system")
         and _review_state(ENTRY.pick(entry)) not in _NOT_REVIEWS
     )
 
 
 def unread_comments(payload: dict[str, Any], read: Iterable[Comment]) -> Iterator[str]:
-    """The key of each comment in a list that no mapping read. A list is judged by its first."""
+    """For each comment in a list that no mapping read, the payload's key above it."""
     bodies = {comment.body for comment in read}
-    for key, member in payload.items():
-        if type(member) in (list, dict) and key not in _NOT_COMMENTS:
-            entries = _objects(member)
-            first = next(filter(_words, entries), None)
-            if first and _words(first) not in bodies and looks_like_comment(first):
-                yield from (key for entry in entries if looks_like_comment(entry))
+    for key in sorted(payload.keys() - _NOT_COMMENTS):
+        if type(payload[key]) in (list, dict):
+            yield from repeat(key, _count_unread(payload[key], bodies, 0, is_listed=False))
+
+
+def _count_unread(value: Any, bodies: set[str], depth: int, *, is_listed: bool) -> int:
+    if depth > _SEARCHED_DEPTH:
+        return 0
+    if type(value) is list:
+        members, is_listed = _objects(value), True
+        if members and _words(members[0]) in bodies:
+            return 0  # to save time, a list is taken as read if its first comment was
+    elif is_listed and looks_like_comment(value):
+        return _words(value) not in bodies
+    else:
+        members = [member for member in value.values() if type(member) in (list, dict)]
+    return sum(_count_unread(one, bodies, depth + 1, is_listed=is_listed) for one in members)
 
 
 def _words(entry: dict[str, Any]) -> str | None:
-    return next(filter(None, map(values.text, map(entry.get, _TEXT_KEYS))), None)
+    for key in _TEXT_KEYS:
+        words = values.text(entry.get(key))
+        if words and (key != "content" or " " in words):  # a reaction's content is one word
+            return words
+    return None
 
 
 def _objects(listed: Any) -> list[dict[str, Any]]:

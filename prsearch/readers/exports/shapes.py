@@ -4,6 +4,7 @@ A mapping goes from our name for a fact to dotted paths, separated by spaces; th
 list's first item. The mappings are laid over each other, so that a mix of shapes is read too.
 """
 
+from collections.abc import Container
 from typing import Any
 
 
@@ -20,6 +21,11 @@ class Shapes:
                         raise ValueError(f"two shapes disagree about {key}")
         self._parents = frozenset(key for _, key, _ in self._nested)
         self.keys = self._parents.union(self._plain)
+
+    def keys_apart_from(self, facts: Container[str]) -> set[str]:
+        """The keys that hold some other fact."""
+        nested = {key for fact, key, _ in self._nested if fact not in facts}
+        return nested | {key for key, fact in self._plain.items() if fact not in facts}
 
     def pick(self, payload: dict[str, Any]) -> dict[str, Any]:
         """The facts that a payload states, as it spells them. Null states nothing."""
@@ -254,6 +260,7 @@ ENTRY_TYPE = ("event", "eventType", "type", "__typename", "kind")
 ENTRY = Shapes(
     {
         "body": "body content.raw",
+        "plain_body": "bodyText",
         "author": "user author",
         "migrated_author": "original_author",
         "actor": "actor",

@@ -1,9 +1,12 @@
 """Pull requests in a CSV file: each row becomes the JSON object that `read_payload` knows."""
 
+import ast
 import csv
 import io
+import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -14,13 +17,16 @@ from prsearch.model import Problem, Record, Skipped
 from prsearch.readers.exports import values
 from prsearch.readers.exports.pulls import STATES, read_payload
 from prsearch.readers.exports.shapes import COLUMNS
-from prsearch.readers.limits import MAX_RECORD_BYTES
+from prsearch.readers.limits import MAX_RECORD_BYTES, MB
 
 _ROWS_ABOVE_HEADER = 10
 _SAMPLED_ROWS = 5000  # which show whether the day or the month comes first
 _DATES = ("created", "updated", "closed", "merged")
 _COUNTS = ("number", "additions", "deletions", "changed_files", "comment_count")
 _LISTS = ("labels", "areas", "assignees", "approved_by", "reviewers")
+_PEOPLE = ("author", "merged_by", "assignees", "approved_by", "reviewers")
+_FLAGS = ("draft", "reverted", "relanded", "merged", "closed")
+_KEYS_OF_OBJECTS = {"comment_count": "comments", "merge_commit": "mergeCommit"}
 _BLANK = ("", "-", "n/a", "#n/a", "na", "null", "none", "nan", "nat")
 
 _HEADING_NOISE = re.compile(r"\(.*\)|[^\w#]|_")
@@ -29,11 +35,13 @@ _LOCAL_DATE = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)\b,?(.*)")
 _SERIAL_DATE = re.compile(r"[3-6]\d{4}(?:[.,]\d+)?")  # days since the end of 1899
 _THOUSANDS = re.compile(r"(?<=\d)[,.'’\s](?=\d{3}\b)|[.,]0{1,2}$|^\+")
 _EXPONENT = re.compile(r"\d(?:\.\d+)?e\+?\d\d?")
+_SEPARATOR = re.compile(r"[,;\n]|' '")  # NumPy writes a list without commas
+_OBJECT = re.compile(r"""(?:\[\s*)?\{\s*['"]|@\{|System\.Object\[""")  # the last are PowerShell's
 _FORMULA_GUARD = re.compile(r"""(^|;)'(?=[\s"]*[-=+@＝＋－＠])""")  # as our own export adds it
 
 csv.field_size_limit(MAX_RECORD_BYTES)
 
-Row = tuple[int, list[str] | csv.Error]  # with the number of its first line
+Row = tuple[int, list[str] | InputError]  # with the number of its first line
 
 
 class Header(NamedTuple):
@@ -100,7 +108,8 @@ def _rows(texts: Iterable[str], delimiter: str) -> Iterator[Row]:
         except StopIteration:
             return
         except csv.Error as error:
-            yield line, error
+            lost = f"; the rows up to line {reader.line_num} are lost" * (reader.line_num > line)
+            yield line, InputError(f"broken CSV: {error}{lost}; check its quotation marks")
         else:
             if "".join(cells).strip(" \x1a`"):
                 yield line, cells
@@ -108,6 +117,14 @@ def _rows(texts: Iterable[str], delimiter: str) -> Iterator[Row]:
 
 def _cells(header: Header, row: list[str]) -> dict[str, str]:
     return {key: row[at].strip() for key, at in header.places.items() if at < len(row)}
+
+
+def _object(cell: str) -> object:
+    """A table that was made from an API's JSON has its objects in cells, as JSON or as Python."""
+    for parse in (json.loads, ast.literal_eval):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return parse(cell[:MB])
+    raise ValueError("is no name or list that can be read; export JSON instead")
 
 
 class _RowReader:
@@ -120,11 +137,11 @@ class _RowReader:
         self._day_first = any(int(date[1]) > 12 or date[2] == "." for date in dates)
         self._month_first = any(int(date[3]) > 12 for date in dates)
 
-    def read(self, line: int, row: list[str] | csv.Error) -> Iterator[Record | Problem | Skipped]:
+    def read(self, line: int, row: list[str] | InputError) -> Iterator[Record | Problem | Skipped]:
         header = self._header
         try:
-            if isinstance(row, csv.Error):
-                raise InputError(f"broken CSV: {row}; check its quotation marks")
+            if isinstance(row, InputError):
+                raise row
             if "".join(row[len(header.cells) :]).strip():
                 raise InputError(
                     "the row has more cells than the header; check its quotation marks"
@@ -134,7 +151,7 @@ class _RowReader:
             payload: dict[str, Any] = {"title": ""}
             for key, cell in _cells(header, row).items():
                 try:
-                    payload[key] = self._value(key, _FORMULA_GUARD.sub(r"\1", cell))
+                    payload |= self._members(key, _FORMULA_GUARD.sub(r"\1", cell))
                 except ValueError as error:
                     if key not in self._reported:
                         self._reported.add(key)
@@ -161,15 +178,25 @@ class _RowReader:
         assert item, "a payload with a title and a kind is always read"
         return item
 
+    def _members(self, key: str, cell: str) -> dict[str, object]:
+        """What a cell adds to the payload. Some headings may stand over two kinds of value."""
+        if key in ("title", "body"):
+            return {key: cell}
+        if values.word(cell) in _BLANK or cell == "[]":
+            return {}
+        if key == "number" and values.address(cell):
+            return {"url": cell}
+        if _OBJECT.match(cell):
+            return {_KEYS_OF_OBJECTS.get(key, key): _object(cell)}
+        return {key: self._value(key, cell)}
+
     def _value(self, key: str, cell: str) -> object:
         word = values.word(cell)
-        if key in ("title", "body"):
-            return cell
-        if word in _BLANK:
-            return None
+        if key in _PEOPLE:
+            cell = re.sub(r"\B@", "", cell)
         if key in _LISTS:
-            return [name.strip("[]'\" ") for name in re.split("[,;\n]", cell)]
-        if key in ("draft", "reverted", "relanded", "merged") and values.flag(cell) is not None:
+            return [name.strip("[]'\" ") for name in _SEPARATOR.split(cell)]
+        if key in _FLAGS and values.flag(cell) is not None:
             return values.flag(cell)
         if key in _DATES:
             return self._date(normalize("NFKC", cell))

@@ -126,11 +126,11 @@ def login(value: Any) -> str | None:
 
 
 def items(value: Any) -> list[Any] | None:
-    """The items of a list, or of a GraphQL connection."""
+    """The items of a list, of a GraphQL connection, or of one of Bitbucket's pages."""
     if type(value) is dict:
         if type(edges := value.get("edges")) is list:
             return [edge.get("node") for edge in edges if type(edge) is dict]
-        value = value.get("nodes")
+        value = value.get("nodes", value.get("values"))
     return value if type(value) is list else None
 
 

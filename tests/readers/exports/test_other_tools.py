@@ -167,3 +167,32 @@ def test_comments_that_no_mapping_reads_are_counted(tmp_path, key, padding):
     assert Counter(item.reason for item in items if isinstance(item, Skipped)) == {
         f"a comment under '{key}', in a shape that prsearch does not know": 2
     }
+
+
+@pytest.mark.parametrize(
+    ("member", "unread"),
+    [
+        ({"comments": [{"author": "bo", "body": "Hi"}]}, 1),
+        ([{"id": 1, "posts": [{"author": "bo", "message": "Hi"}] * 2}], 2),
+        ([{"action": "COMMENTED", "user": "bo", "comment": {"text": "Hi", "author": "bo"}}], 1),
+        ([{"text": "Hi", "date": WHEN}], 1),
+        ([{"user": "bo", "content": "heart"}], 0),
+        ([{"sha": SHA, "author": "bo", "message": "Cool"}], 0),
+    ],
+)
+def test_unread_comments_are_found_at_any_depth(tmp_path, member, unread):
+    _, *skipped = read(tmp_path, json_lines(gh_pull(extra=member)))
+    assert ["'extra'" in item.reason for item in skipped] == [True] * unread
+
+
+@pytest.mark.parametrize(
+    "comments", [["Hi"], {"nodes": [{"bodyText": "Hi"}]}, {"values": [{"content": {"raw": "Hi"}}]}]
+)
+def test_other_ways_to_list_comments(comments):
+    assert [one.body for one in read_payload(gh_pull(comments=comments)).comments] == ["Hi"]
+
+
+def test_the_same_words_on_two_lines_of_a_file_are_two_comments():
+    ditto = {"author": "bo", "body": "Ditto", "createdAt": WHEN, "path": "a.c"}
+    record = read_payload(gh_pull(reviewComments=[ditto | {"line": line} for line in (3, 9)]))
+    assert [one.line for one in record.comments] == [3, 9]

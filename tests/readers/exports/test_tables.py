@@ -1,3 +1,6 @@
+import csv
+import io
+import json
 from datetime import UTC, datetime
 
 import pytest
@@ -80,3 +83,41 @@ def test_a_row_that_links_to_an_issue_is_an_issue(tmp_path):
 def test_other_tables_are_of_no_known_format(tmp_path):
     [item] = read(tmp_path, "Number,Title,Price\n1,Glazes,20\n", named=False)
     assert item.reason == "a file of no known format"
+
+
+@pytest.mark.parametrize("write", [repr, json.dumps])
+def test_a_table_that_was_made_from_json_has_objects_in_its_cells(tmp_path, write):
+    cells = {
+        "url": f"{SITE}/pull/7",
+        "title": "{'a': 1} is a dict",
+        "author": write({"login": "ada", "is_bot": False}),
+        "labels": write([{"name": "good first issue", "color": "fff"}]),
+        "comments": write([{"author": {"login": "bo"}, "body": "Hi"}]),
+        "mergeCommit": write({"oid": SHA}),
+        "state": "MERGED",
+        "closed": "True",
+    }
+    csv.writer(saved := io.StringIO()).writerows([cells, cells.values()])
+    [record] = read(tmp_path, saved.getvalue())
+    assert (record.title, record.author) == (cells["title"], "ada")
+    assert (record.labels, record.merge_commit) == (("good first issue",), SHA)
+    assert [(one.author, one.body) for one in record.comments] == [("bo", "Hi")]
+
+
+@pytest.mark.parametrize("cell", ["@{login=ada}", "System.Object[]", "{'login': 'ad"])
+def test_an_object_that_cannot_be_read_is_no_name(tmp_path, cell):
+    problem, record = read(tmp_path, f"PR,Title,Author\n7,Cool,{cell}\n")
+    assert (problem.line, record.author) == (2, None)
+
+
+def test_links_and_people_as_they_are_typed(tmp_path):
+    saved = f"Pull Request,Title,Author,Assignees\n{SITE}/pull/7,Cool,@ada,@bo; @cy\n"
+    [record] = read(tmp_path, saved)
+    assert (record.repo, record.number) == ("acme/kiln", 7)
+    assert (record.author, record.assignees) == ("ada", ("bo", "cy"))
+
+
+def test_a_quotation_that_never_ends_names_the_rows_that_it_swallows(tmp_path):
+    [problem] = problems(read(tmp_path, table('1,"A,open,', "2,B,open,", "3,C,open,")))
+    assert problem.startswith("input, line 2: ")
+    assert "the rows up to line 4 are lost" in problem
