@@ -103,9 +103,11 @@ class GitHubGraphQL(GitHubRest):
         for seconds, without in zip(_PAUSES, omissions, strict=True):
             if seconds:
                 self.client.wait(seconds, cause)
+            if "timelineItems" in without:  # before the last try, wait out any outage
+                self._ask(queries.PING, 1, can_shrink=False)
             query, size = queries.pulls([number], without), _SMALL_PAGE if without else PER_PAGE
             try:
-                answer = self._ask(query, size, can_shrink=without != omissions[-1])
+                answer = self._ask(query, size, can_shrink=True)
             except ServerError as failure:
                 cause = str(failure)
                 continue

@@ -38,6 +38,12 @@ query Listing($owner: String!, $name: String!, $size: Int!, $after: String) {{
     }}
 }}"""
 
+# It cannot be slow, so it fails only while GitHub is down.
+PING = """
+query Ping($owner: String!, $name: String!) {
+    repository(owner: $owner, name: $name) { __typename }
+}"""
+
 
 def alias(number: int) -> str:
     """The name of a pull request in the answer to `pulls`."""

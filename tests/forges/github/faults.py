@@ -91,6 +91,11 @@ def slow_diff(github, number):
     )
 
 
+def slow_pull(github, number):
+    """Any query that asks for this pull request times out, however little it asks."""
+    github.faults.append(lambda request: number in request.numbers and TIMEOUT)
+
+
 def rest_list_fails(github, path):
     github.faults.append(lambda request: request.name == path and (500, b"", {}))
 

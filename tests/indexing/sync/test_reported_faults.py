@@ -102,6 +102,14 @@ def test_a_fault_that_costs_nothing(github, folder, fault):
     assert_complete(folder)
 
 
+def test_one_that_always_times_out_is_not_waited_for_like_an_outage(github, folder):
+    github.world.fill(8)
+    faults.slow_pull(github, 5)
+    folder.sync()
+    assert sum(folder.waits) <= 5
+    assert_complete(folder)
+
+
 def test_a_stray_401_as_the_last_try_does_not_blame_the_token(github, folder):
     github.world.fill(1)
     github.fail("/issues", (500, {}, {}), times=4)
