@@ -112,7 +112,8 @@ class Sync:
             self._serve_inbox(downloader)
             if shortfall := downloader.shortfall():
                 raise ForgeError(shortfall)
-        self._publish_status(unfinished=None)
+        if self._is_long:  # it has noted a wait; any other note is that of an unfinished sync
+            self._publish_status(unfinished=None)
 
     @contextmanager
     def _connected(self, since: date | None) -> Iterator[tuple[Forge, Downloader]]:

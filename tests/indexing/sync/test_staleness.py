@@ -7,7 +7,10 @@ import pytest
 from click.testing import CliRunner
 
 from prsearch.cli import main
+from prsearch.forges.address import parse_address
 from prsearch.forges.errors import ForgeError
+from prsearch.indexing.syncer import Sync
+from prsearch.ingest.sync.inbox import Inbox
 from prsearch.model import SourceStatus
 from prsearch.search.staleness import stale_notices
 from prsearch.web import create_app
@@ -74,6 +77,11 @@ def test_a_long_sync_that_was_stopped(github, folder, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         folder.sync(progress=stop, full=True)
     said = rf"\(last synced {TIME}\): at {TIME} the sync was still listing \(1 of 1\)"
+    assert_says_once(shown(folder), said)
+
+    address = parse_address("pottery/kiln", folder.config.sync)
+    Inbox(folder.config.index, address).add(1)
+    Sync(folder.config, address).run_inbox()  # a webhook does not finish that sync
     assert_says_once(shown(folder), said)
 
 
