@@ -163,3 +163,8 @@ def test_an_endless_chain_of_tar_headers_is_damage(tmp_path):
     assert problems(read(tmp_path, chain)) == [
         "input: the archive is damaged: a member has hundreds of headers"
     ]
+
+
+@pytest.mark.parametrize("kind", ["gz", "bz2"])
+def test_padding_to_a_whole_block_is_no_damage(tmp_path, kind):
+    assert read(tmp_path, COMPRESSORS[kind](pulls(1)) + bytes(512)) == read(tmp_path, pulls(1))
