@@ -45,7 +45,8 @@ def instead_of_search(typed: str) -> str | None:
         except PrsearchError:
             return None  # it is an error's text, which is searched all the same
         g.why_place = f"{found.file.path}:{found.numbers[0]}"
-        g.why_link = url_for("why.page", q=g.why_place, at=found.file.revision)
+        place = f"{found.file.clone.name}/{g.why_place}"
+        g.why_link = url_for("why.page", q=place, at=found.file.revision)
     return None
 
 
