@@ -27,7 +27,10 @@ def extent(history: LineHistory, offset: int = 0) -> str:
 
 
 def last_change(line: Line) -> str:
-    return f"#{line.pull}" if line.pull else (line.commit or "")[:7]
+    """For the margin. An asked line has no commit if its change is older than those followed."""
+    if not line.commit:
+        return "older" if line.is_asked else ""
+    return f"#{line.pull}" if line.pull else line.commit[:7]
 
 
 def deed(hit: Reason, history: LineHistory) -> str:
