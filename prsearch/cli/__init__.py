@@ -21,7 +21,9 @@ COMMANDS = (
     "similar",
     "why",
     "export",
+    "notes",
     "serve",
+    "mcp",
 )
 
 

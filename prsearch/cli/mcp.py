@@ -1,0 +1,27 @@
+"""prsearch mcp"""
+
+import click
+
+from prsearch.cli.options import with_config
+from prsearch.config import Config
+from prsearch.errors import PrsearchError
+from prsearch.search import Index
+
+
+@click.command()
+@with_config
+def mcp(config: Config) -> None:
+    """Serve search to a coding assistant, over MCP on standard input and output.
+
+    \b
+    Examples:
+      prsearch mcp --index ~/prs/index
+    """
+    try:
+        from prsearch.mcp.server import create_server
+    except ImportError as error:
+        raise PrsearchError(
+            f"{error}; install the MCP SDK with `pip install 'prsearch[mcp]'`"
+        ) from None
+    with Index(config) as index:
+        create_server(index).run()

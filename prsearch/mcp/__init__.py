@@ -1,0 +1,1 @@
+"""Read-only tools for coding assistants, over the Model Context Protocol."""

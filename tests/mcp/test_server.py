@@ -1,0 +1,88 @@
+"""The real process, through the SDK's own client."""
+
+import asyncio
+import sys
+
+import pytest
+
+from prsearch.errors import QueryError
+from prsearch.mcp.answers import PAGE_CHARACTERS, paged
+from tests.tools import missing
+from tests.why.project import build_kiln
+
+CALLS = {
+    "search": ("search", {"query": "fire", "limit": 1}),
+    "rest": ("search", {"query": "fire", "offset": 1, "facets": True}),
+    "wrong": ("search", {"query": "fire is:mergd"}),
+    "too many": ("search", {"query": "fire", "limit": 500}),
+    "show": ("show", {"id": 2}),
+    "unknown": ("show", {"id": "77"}),
+    "similar": ("similar", {"text": "porcelain is porous"}),
+    "similar id": ("similar", {"id": "2"}),
+    "similar rest": ("similar", {"id": "2", "offset": 50}),
+    "neither": ("similar", {}),
+    "why": ("why", {"place": "oven.py:4"}),
+    "no line": ("why", {"place": "oven.py:44"}),
+    "notes": ("notes", {"release": "v1.0.0"}),
+    "no tag": ("notes", {"release": "v1.0.1"}),
+}
+
+
+@pytest.fixture(scope="module")
+def session(tmp_path_factory):
+    try:
+        from mcp import Client, StdioServerParameters, stdio_client
+    except ImportError:
+        missing("mcp")
+    home = tmp_path_factory.mktemp("mcp")
+    arguments = ["-m", "prsearch", "mcp", "--index", str(build_kiln(home)[1].index)]
+    server = StdioServerParameters(command=sys.executable, args=arguments)
+
+    async def talk(log):
+        async with Client(stdio_client(server, log), read_timeout_seconds=120) as client:
+            tools = (await client.list_tools()).tools
+            return tools, {name: await client.call_tool(*call) for name, call in CALLS.items()}
+
+    with (home / "log").open("w") as log:
+        return asyncio.run(talk(log))
+
+
+def test_the_tools_are_read_only_and_teach_the_syntax(session):
+    tools = {tool.name: tool for tool in session[0]}
+    assert list(tools) == ["search", "show", "similar", "why", "notes"]
+    assert all(tool.annotations.read_only_hint for tool in tools.values())
+    assert "author:" in tools["search"].description
+    assert tools["search"].input_schema["required"] == ["query"]
+
+
+@pytest.mark.parametrize(
+    ("call", "is_error", "parts"),
+    [
+        ("search", False, ["2 matches", "acme/kiln#2 Fire hotter [merged", "offset=1"]),
+        ("rest", False, ["#8 Fire hotter still [reverted", "By repo: acme/kiln 2"]),
+        ("wrong", True, ["At fault: mergd", "Try: fire is:merged"]),
+        ("too many", True, ["limit", "50"]),
+        ("show", False, ["Porcelain needs it.", "Closes #90", "oven.py:4", "Up to 1350."]),
+        ("unknown", True, ["No indexed pull request goes by 77"]),
+        ("similar", False, ["#2 Fire hotter"]),
+        ("similar id", False, ["#8 Fire hotter still"]),
+        ("similar rest", False, ["None is close."]),
+        ("neither", True, ["Give either"]),
+        ("why", False, ["4 changes", "+ oven.target = min(degrees, 1300)", "closes #90"]),
+        ("no line", True, ["has 5 lines"]),
+        ("notes", False, ["Add the oven"]),
+        ("no tag", True, ["v1.0.0"]),
+    ],
+)
+def test_answers(session, call, is_error, parts):
+    result = session[1][call]
+    text = result.content[0].text
+    assert (result.is_error, [part for part in parts if part not in text]) == (is_error, []), text
+
+
+def test_pages_lose_nothing():
+    text = "a line\n" * (PAGE_CHARACTERS // 7) + "x" * (PAGE_CHARACTERS + 99)
+    pages = [paged(text, page).partition("\nPage ")[0] for page in (1, 2, 3)]
+    assert "".join(pages) == text and pages[0].endswith("\n")
+    with pytest.raises(QueryError, match="only 3 pages"):
+        paged(text, 4)
