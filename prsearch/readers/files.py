@@ -245,7 +245,9 @@ def _with_doubt(items: Iterator[Item], text: Text) -> Iterator[Item]:
 
 def _html_part(saved: bytes) -> str:
     """The page in an MHTML file, which is a MIME message that also holds its images."""
-    parts = email.message_from_bytes(saved.lstrip(b"\xef\xbb\xbf \t\r\n")).walk()
+    lines = saved.lstrip(b"\xef\xbb\xbf \t\r\n").splitlines()
+    # Quoted-printable joins two lines only if the "=" stands right before an LF.
+    parts = email.message_from_bytes(b"\n".join(map(bytes.rstrip, lines))).walk()
     html = next((part for part in parts if part.get_content_type() == "text/html"), None)
     return to_text(cast(bytes, html.get_payload(decode=True))) if html else ""
 

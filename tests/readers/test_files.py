@@ -38,7 +38,7 @@ def test_each_kind_is_told_by_content_however_it_was_saved(tmp_path, text, kind,
     assert (again, len(notices)) == (record, encoding == "cp1252")
 
 
-@pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r"])
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r", b"  \n"])
 def test_a_page_saved_as_a_single_file(tmp_path, line_end):
     saved = (
         b"From: <Saved by a browser>\nMIME-Version: 1.0\n"
