@@ -188,3 +188,28 @@ def test_the_releases_that_have_a_pull_request(index, number, lines):
         f"{each.lead} {each.first}{each.extent}" + f" through {each.through}" * bool(each.through)
         for each in shipped(index, index.get(str(number))).stretches
     ] == lines
+
+
+def test_a_reland_is_told_once(tmp_path):
+    kiln = Repository.create(tmp_path / "kiln")
+
+    def revert(commit, message):
+        kiln.git("revert", "--no-commit", commit)
+        return kiln.commit(f"{message}\n\nThis reverts commit {commit}.")
+
+    kiln.commit("Start", "README")
+    kiln.git("tag", "v1.0")
+    fan = kiln.commit("Add a quiet fan (#1)", "fan")
+    kiln.git("tag", "v1.1")
+    undone = revert(fan, 'Revert "Add a quiet fan" (#2)')
+    kiln.git("tag", "v1.2")
+    revert(undone, 'Reapply "Add a quiet fan" (#3)')
+    kiln.git("tag", "v1.3")
+    project = Project(tmp_path)
+    project.index("kiln", repo=REPO)
+    with Index(project.config) as index:
+        listed = {
+            release: [numbers for *_, numbers in outline(index.notes(release))]
+            for release in ("v1.0..v1.3", "v1.1..v1.3", "v1.2", "v1.3")
+        }
+    assert listed == {"v1.0..v1.3": [[1, 3]], "v1.1..v1.3": [], "v1.2": [[2]], "v1.3": [[3]]}
