@@ -6,7 +6,7 @@ from datetime import datetime
 
 import click
 
-from prsearch.cli.listing import facts_of, name_of
+from prsearch.cli.listing import echo_notices, facts_of, name_of
 from prsearch.cli.options import json_option, with_config
 from prsearch.cli.output import dim, echo, echo_json, one_line
 from prsearch.config import Config
@@ -15,6 +15,7 @@ from prsearch.search import Index
 from prsearch.search.discussion import discussion, place
 from prsearch.search.related import stack
 from prsearch.search.serialize import pull_json
+from prsearch.search.shipped import Shipped, shipped
 from prsearch.text.counting import counted
 from prsearch.text.terminal import printable
 
@@ -35,7 +36,7 @@ def show(config: Config, ref: str, dropped: bool, as_json: bool) -> None:
     """
     with Index(config) as index:
         pull = index.get(ref)
-        stacked = stack(index, pull)
+        stacked, releases = stack(index, pull), shipped(index, pull)
     if as_json:
         echo_json(pull_json(pull))
         return
@@ -44,8 +45,27 @@ def show(config: Config, ref: str, dropped: bool, as_json: bool) -> None:
     if dropped:
         _echo_dropped(pull)
     else:
+        _echo_releases(releases)
         _echo_details(pull, stacked)
         _echo_conversation(pull)
+
+
+def _echo_releases(found: Shipped) -> None:
+    rows: list[list[str | None]] = [
+        [
+            f"{each.lead} {each.first}{each.extent}",
+            _day(each.date),
+            f"through #{each.through}" if each.through else None,
+        ]
+        for each in found.stretches
+    ]
+    for lead, others in (("Backport of", found.originals), ("Backported in", found.backports)):
+        rows += ([f"{lead} #{one.number}", one.base, one.state] for one in others)
+    if rows:
+        echo()
+    for facts in rows:
+        echo(one_line(" · ".join(filter(None, facts))))
+    echo_notices(found.notices)
 
 
 def _echo_details(pull: PullRequest, stacked: list[int]) -> None:

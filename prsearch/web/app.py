@@ -9,11 +9,12 @@ from prsearch import semantic
 from prsearch.config import Config
 from prsearch.config.loading import load_config
 from prsearch.web.api import downloads, feeds, github, routes, webhook
+from prsearch.web.api import releases as releases_api
 from prsearch.web.context import Service
 from prsearch.web.guards import responses
 from prsearch.web.guards.access import Access, mount
 from prsearch.web.guards.limits import MAX_BODY_BYTES, Throttle
-from prsearch.web.pages import pull, results, signin, syntax, templating, why
+from prsearch.web.pages import pull, releases, results, signin, syntax, templating, why
 
 
 def create_app(config: Config | None = None, *, sample: Config | None = None) -> Flask:
@@ -32,7 +33,8 @@ def create_app(config: Config | None = None, *, sample: Config | None = None) ->
     app.extensions["prsearch"] = Service(config, sample)
     responses.install(app)
     templating.install(app)
-    for module in (syntax, results, pull, why, signin, feeds, routes, downloads, github, webhook):
+    pages = (syntax, results, pull, releases, why, signin)
+    for module in (*pages, feeds, routes, releases_api, downloads, github, webhook):
         app.register_blueprint(module.blueprint)
 
     if config.server.url:

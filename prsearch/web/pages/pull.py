@@ -20,6 +20,7 @@ from prsearch.search.related import (
     query_for,
     related,
 )
+from prsearch.search.shipped import shipped
 from prsearch.text.marking import spans_of
 from prsearch.web import parameters
 from prsearch.web.context import current_index
@@ -51,7 +52,9 @@ def page(path: str = "") -> ResponseReturnValue:
     values = _values(index, pull, alone=alone)
     if alone:
         return render_template("pull_posts.html", posts=values["parts"][values["opened"]], **values)
-    return render_template("pull.html", related=related(index, pull), **values)
+    return render_template(
+        "pull.html", shipped=shipped(index, pull), related=related(index, pull), **values
+    )
 
 
 @blueprint.get(_FORGE_ROUTE, merge_slashes=False)
