@@ -28,11 +28,11 @@ from prsearch.query.tree import (
     any_of,
 )
 from prsearch.query.words import wanted_words
-from prsearch.search.reading import Reading
+from prsearch.search.plain_words import SplitQuery
+from prsearch.search.rare_words import RareWords, rare_words, without_fillers
 from prsearch.search.results import Results, named_facets
 from prsearch.search.similar import closest, pulls_with_ids, with_ids
 from prsearch.search.snippets import Words, excerpted
-from prsearch.search.telling import TellingWords, telling_words, without_fillers
 from prsearch.text.tokenizer import query_terms
 
 if TYPE_CHECKING:
@@ -57,10 +57,10 @@ class _Row(NamedTuple):
 class Lister:
     """Lists the hits of one search. What ranking needs is worked out only if it is used."""
 
-    def __init__(self, index: "Index", reading: Reading) -> None:
+    def __init__(self, index: "Index", query: SplitQuery) -> None:
         self._index, self._snapshot = index, index.snapshot()
-        self._reading, self._full = reading, reading.full
-        self._notices = index.notices(reading.full)
+        self._query, self._full = query, query.full
+        self._notices = index.notices(query.full)
 
     def page(self, offset: int, limit: int, facets: tuple[Facet, ...]) -> Results:
         listed = self._full_first if self._is_precise() else self._best_first
@@ -77,17 +77,17 @@ class Lister:
             named_facets(matches),
             self._notices,
             close=close,
-            read_as=self._reading.read_as,
-            is_paste=self._reading.is_paste,
+            read_as=self._query.read_as,
+            is_paste=self._query.is_paste,
         )
 
     # The two orders.
 
     def _is_precise(self) -> bool:
         """Whether no close match may come above a full one."""
-        words, rest = self._reading.words, self._reading.rest
+        words, rest = self._query.words, self._query.rest
         is_short = len(words) + bool(rest.words) <= _PRECISE_WORDS
-        is_exact = self._reading.is_paste or self._full.speakers or any(map(_is_name, words))
+        is_exact = self._query.is_paste or self._full.speakers or any(map(_is_name, words))
         return bool(is_short or is_exact or self._full.sort.field)
 
     def _full_first(
@@ -96,7 +96,7 @@ class Lister:
         """The full matches in their usual order. If they are few, close ones follow."""
         request = Request(self._full.node, self._full.sort, offset, limit, facets)
         matches = self._snapshot.search(request)
-        rows = [_Row(pull, is_verbatim=self._reading.is_paste) for pull in matches.pulls]
+        rows = [_Row(pull, is_verbatim=self._query.is_paste) for pull in matches.pulls]
         if matches.total >= self._enough():
             return matches, rows, 0
         best = self._best(
@@ -107,10 +107,10 @@ class Lister:
 
     def _enough(self) -> int:
         """With so many full matches, a precise search gets no close ones."""
-        words = list(self._reading.words)
+        words = list(self._query.words)
         if not words or self._full.speakers:
             return 0
-        if len(words) == 1 and not self._reading.rest.words:
+        if len(words) == 1 and not self._query.rest.words:
             # The parts of a long name may still find something, but not those of a version.
             return int(not _is_name(words[0]) and bool(re.search(r"[^\W\d]{2}", words[0])))
         return 1 if self._full.sort.field else BEST
@@ -134,8 +134,8 @@ class Lister:
 
     def _best(self, count: int, among: Node, *, with_full: bool = False) -> list[Ranked]:
         """Each hit holds, in order: the whole query, the words in a row, and then each word."""
-        allowed = all_of([Boost(self._reading.rest.node, 0), among])
-        closeness = self._index.embeddings.closeness(self._reading.text, self._notices)
+        allowed = all_of([Boost(self._query.rest.node, 0), among])
+        closeness = self._index.embeddings.closeness(self._query.text, self._notices)
         wholly = [self._full.node, self._verbatim] if with_full else [Nothing(), Nothing()]
         words = (
             any_of([node, _named_by(word) or Nothing()]) for word, node in self._reported.items()
@@ -157,7 +157,7 @@ class Lister:
     @cached_property
     def _scoring(self) -> Node:
         wholes = [
-            node if word in self._reading.prefixes else Boost(node, _WHOLE_WORD)
+            node if word in self._query.prefixes else Boost(node, _WHOLE_WORD)
             for word, node in self._reported.items()
             if not isinstance(node, Word)
         ]
@@ -168,24 +168,24 @@ class Lister:
             if (node := _named_by(word))
         ]
         first = any_of([self._verbatim, *named])
-        node = any_of([self._telling.node, *wholes, Pin(first)])
-        rest = self._reading.rest
+        node = any_of([self._rare.node, *wholes, Pin(first)])
+        rest = self._query.rest
         return Prefer(rest.node, node) if rest.words else node
 
     @cached_property
-    def _telling(self) -> TellingWords:
-        return telling_words(self._snapshot, self._reading.text, self._full.fields)
+    def _rare(self) -> RareWords:
+        return rare_words(self._snapshot, self._query.text, self._full.fields)
 
     @cached_property
     def _verbatim(self) -> Phrase | Nothing:
-        terms = query_terms(self._reading.text)
-        is_long = len(terms) >= _VERBATIM_TERMS and not self._reading.prefixes
+        terms = query_terms(self._query.text)
+        is_long = len(terms) >= _VERBATIM_TERMS and not self._query.prefixes
         return Phrase(terms, self._full.fields) if is_long else Nothing()
 
     @cached_property
     def _reported(self) -> dict[str, Node]:
-        """The words that a hit is said to lack: of a long text, only the telling ones."""
-        words = self._reading.words
+        """The words that a hit is said to lack: of a long text, only the rare ones."""
+        words = self._query.words
         spellings = {word: len(list(wanted_words(node))) for word, node in words.items()}
         if sum(spellings.values()) <= _MOST_SPELLINGS:
             return words
@@ -195,20 +195,20 @@ class Lister:
 
     @cached_property
     def _by_rarity(self) -> list[str]:
-        """The typed words that have a telling term, the most telling first."""
-        places = {word.term: place for place, word in enumerate(self._telling.words)}
+        """The typed words that have a rare term, the rarest first."""
+        places = {word.term: place for place, word in enumerate(self._rare.words)}
         best = {
             word: min(found)
-            for word in self._reading.words
+            for word in self._query.words
             if (found := [places[term] for term in query_terms(word) if term in places])
         }
-        return [*sorted(best, key=best.__getitem__), *self._reading.prefixes]
+        return [*sorted(best, key=best.__getitem__), *self._query.prefixes]
 
     # Marking.
 
     def _marked(self, row: _Row) -> Words:
-        """A passage shows the text as typed, or else the most telling of the words that it has."""
-        words, required = self._reading.words, self._reading.rest.words
+        """A passage shows the text as typed, or else the rarest of the words that it has."""
+        words, required = self._query.words, self._query.rest.words
         if not row.is_close and not row.is_verbatim and len(words) <= _MOST_MARKED:
             return without_fillers(self._full.words)
         held = (node for word, node in words.items() if word not in row.missing)
@@ -218,14 +218,14 @@ class Lister:
             if "title" in word.fields
         ]
         if row.is_verbatim:
-            return (Phrase(query_terms(self._reading.text), self._full.fields), *in_title)
+            return (Phrase(query_terms(self._query.text), self._full.fields), *in_title)
         in_passage: Words = ()
         for word in self._by_rarity[:_MOST_MARKED]:
             terms = query_terms(word)
             if word not in row.missing:
                 in_passage += tuple(wanted_words(words[word]))
             elif len(terms) > 1:  # it may still have a part of it
-                in_passage += tuple(each for each in self._telling.words if each.term in terms)
+                in_passage += tuple(each for each in self._rare.words if each.term in terms)
         return (*required, *in_passage, *in_title)
 
 

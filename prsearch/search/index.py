@@ -18,7 +18,7 @@ from prsearch.query.resolver import NEWEST_FIRST, Query, resolve
 from prsearch.query.tree import Everything, Keyword, Node, Nothing, any_of
 from prsearch.query.values import Context
 from prsearch.search.close import Lister
-from prsearch.search.reading import read
+from prsearch.search.plain_words import split_query
 from prsearch.search.results import GUESSES, Results, named_facets
 from prsearch.search.similar import Embeddings, find_similar
 from prsearch.search.snippets import excerpted
@@ -82,7 +82,7 @@ class Index:
             raise QueryError("The limit and the offset must be 0 or more.")
         view, wanted = self.view(), (*_ALL_FACETS, GUESSES) if facets else ()
         if close:
-            return Lister(view, read(view, query, typing=typing)).page(offset, limit, wanted)
+            return Lister(view, split_query(view, query, typing=typing)).page(offset, limit, wanted)
         resolved = view.resolve(query, typing=typing)
         request = Request(resolved.node, resolved.sort, offset, limit, wanted)
         matches, notices = view.snapshot().search(request), view.notices(resolved)

@@ -12,7 +12,7 @@ from prsearch.fields import TEXT_FIELDS
 from prsearch.query import syntax
 from prsearch.query.editing import conditions
 from prsearch.query.syntax import Group, Negation, Part, Qualifier, Text
-from prsearch.search.telling import FILLERS
+from prsearch.search.rare_words import FILLERS
 from prsearch.text.tokenizer import query_terms
 
 if TYPE_CHECKING:

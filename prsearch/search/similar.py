@@ -14,9 +14,9 @@ from prsearch.fields import plain_key
 from prsearch.model import PullRequest
 from prsearch.query.scoring import PINNED
 from prsearch.query.tree import Boost, Keyword, Node, Not, Prefer, all_of, any_of
+from prsearch.search.rare_words import rare_words
 from prsearch.search.results import Results
 from prsearch.search.snippets import excerpted
-from prsearch.search.telling import telling_words
 
 if TYPE_CHECKING:
     from prsearch.search.index import Index
@@ -64,12 +64,12 @@ def find_similar(index: "Index", to: str | PullRequest, query: str, limit: int) 
     allowed: Node = Boost(among.node, 0)  # it filters, and must not score
     if isinstance(to, PullRequest):
         allowed = all_of([allowed, Not(Keyword("id", plain_key(to.id)))])
-    telling = telling_words(snapshot, to if isinstance(to, str) else f"{to.title}\n{to.body}")
+    rare = rare_words(snapshot, to if isinstance(to, str) else f"{to.title}\n{to.body}")
     notices = [*index.notices(among), *filter(None, [index.embeddings.why_off])]
     closeness = index.embeddings.closeness(to, notices)
-    best = closest(snapshot, telling.node, allowed, closeness, max(limit, _CANDIDATES))
+    best = closest(snapshot, rare.node, allowed, closeness, max(limit, _CANDIDATES))
     pulls = pulls_with_ids(snapshot, [each.id for each in best[:limit]])
-    marked = tuple(telling.words[:_MARKED_WORDS])
+    marked = tuple(rare.words[:_MARKED_WORDS])
     hits = excerpted([(pull, marked) for pull in pulls], among, index.deadline, notices)
     return Results(len(hits), hits, {}, notices, "hybrid" if closeness else "lexical")
 

@@ -8,7 +8,7 @@ from prsearch.model import IndexInfo
 from prsearch.search import Index, close
 from prsearch.search import answer as answering
 from prsearch.search.answer import Question, answer
-from prsearch.search.reading import requiring
+from prsearch.search.plain_words import requiring
 from tests.search.shelf import index_of, pull, ranked, said
 
 pytest_plugins = ["tests.engines.cluster"]

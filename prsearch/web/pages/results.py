@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 from prsearch.errors import QueryError
 from prsearch.query.editing import chosen, remove
 from prsearch.search.answer import Question, answer, refusal
-from prsearch.search.reading import requiring
+from prsearch.search.plain_words import requiring
 from prsearch.web import parameters
 from prsearch.web.context import current_index
 from prsearch.web.pages import links, why

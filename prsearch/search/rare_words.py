@@ -1,4 +1,4 @@
-"""Choose a text's telling words, and make a query that scores by them and requires none."""
+"""Choose the rarest words of a text, and make a query that scores by them and requires none."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -28,14 +28,12 @@ FILLERS = frozenset(
 )
 
 
-class TellingWords(Struct, frozen=True):
+class RareWords(Struct, frozen=True):
     node: Node
-    words: list[Word]  # most telling first
+    words: list[Word]  # rarest first
 
 
-def telling_words(
-    snapshot: Snapshot, text: str, fields: tuple[str, ...] = ALL_TEXT
-) -> TellingWords:
+def rare_words(snapshot: Snapshot, text: str, fields: tuple[str, ...] = ALL_TEXT) -> RareWords:
     if len(text) > 2 * _MOST_READ:
         text = f"{text[:_MOST_READ]} {text[-_MOST_READ:]}"
     title, _, rest = text.strip().partition("\n")
@@ -47,15 +45,15 @@ def telling_words(
     common = max(_COMMON_COUNT, _COMMON_SHARE * size)
 
     present = [term for term in terms if frequency[term]]
-    telling = [term for term in present if frequency[term] <= common and term not in FILLERS]
-    telling = telling or [t for t in present if t not in FILLERS or FILLERS.issuperset(terms)]
+    rare = [term for term in present if frequency[term] <= common and term not in FILLERS]
+    rare = rare or [t for t in present if t not in FILLERS or FILLERS.issuperset(terms)]
     # A word that only one pull request has is most often a hash, or the text's own.
-    telling.sort(key=lambda term: (term not in leading, frequency[term] == 1, frequency[term]))
-    words = [Word(term, fields) for term in telling[:MOST_WORDS]]
+    rare.sort(key=lambda term: (term not in leading, frequency[term] == 1, frequency[term]))
+    words = [Word(term, fields) for term in rare[:MOST_WORDS]]
     node = any_of(word if word.term in leading else Boost(word, _LATER_LINES) for word in words)
     chosen = {word.term for word in words}
     pairs = [pair for pair in pairwise(leading) if not chosen.isdisjoint(pair)]
-    return TellingWords(preferring_neighbours(node, pairs, fields), words)
+    return RareWords(preferring_neighbours(node, pairs, fields), words)
 
 
 def without_fillers(words: Sequence[Word | Phrase | Suffix]) -> tuple[Word | Phrase | Suffix, ...]:
