@@ -175,6 +175,14 @@ def test_rewrapping_is_no_change_and_a_copy_is_no_move(tmp_path, kiln):
         assert [numbers(index.why(f"oven.py:{n}")) for n in (5, 12)] == [[1], [3]]
 
 
+def test_a_listed_commit_answers_only_for_the_lines_that_it_added(tmp_path, kiln):
+    kiln.write("Import (#2)", {"a.py": "import re\nimport os\nimport io\nx = 'a'\ny = 1\n"})
+    text = 'import io\nimport os\nimport re\nx = "a"\ny = 1\nz = 2\n'
+    kiln.write("List it (#4)", {".git-blame-ignore-revs": kiln.write("Tidy (#3)", {"a.py": text})})
+    history = why(tmp_path, "a.py", kiln.folder)
+    assert [line.pull for line in history.lines] == [2, 2, 2, 2, 2, 3]
+
+
 def test_configured_programs_do_not_run_and_odd_names_are_followed(tmp_path, kiln):
     odd = "-a *é b.py"
     kiln.write("Rename (#2)", {"oven.py": None, odd: OVEN, ".gitattributes": "* diff=x filter=x"})

@@ -162,7 +162,8 @@ class Tracer:
         removed, is_ignored = _Removed([diff] if added else []), commit.sha in self._ignored
         for number, hunk in added.items():
             self._git.deadline.check()
-            twin, surely = removed.twin(hunk, number), is_ignored or hunk.only_rewraps
+            twin = removed.twin(hunk, number, 1 if is_ignored else _MOVED_LETTERS)
+            surely = is_ignored or hunk.only_rewraps
             replaced = [twin[1]] if twin else _replaced(hunk, number, surely=surely)
             for old in replaced:
                 earlier[old] = earlier.get(old, set()) | lines.tracked[number]
@@ -177,10 +178,12 @@ class Tracer:
             return None, earlier
         sources = self._moved_from(commit, lines, diff, new) if new and commit.parents else []
         kind: Kind = "changed" if before else "added"
-        if is_ignored and not new:
+        if is_ignored and new and not sources:  # it answers only for the lines that it brought in
+            kind, touched, before = "added", new, {}
+        elif is_ignored:
             kind = "ignored"
         elif sources and not before:
-            kind = "ignored" if is_ignored else "moved"
+            kind = "moved"
         change = Change(
             commit,
             kind,
@@ -205,7 +208,7 @@ class Tracer:
         sources: dict[str, Tracked] = defaultdict(lambda: defaultdict(set))
         for number, hunk in new.items():
             self._git.deadline.check()
-            if twin := removed.twin(hunk, number):
+            if twin := removed.twin(hunk, number, _MOVED_LETTERS):
                 sources[twin[0]][twin[1]] |= lines.tracked[number]
         return [Lines(parent, path, tracked) for path, tracked in sources.items()]
 
@@ -274,9 +277,9 @@ class _Removed:
                 for at, text in enumerate(hunk.removed):
                     self._places[_squeezed(text)].append((diff.old_path or "", hunk, at))
 
-    def twin(self, hunk: _Hunk, number: int) -> tuple[str, int] | None:
+    def twin(self, hunk: _Hunk, number: int, least_letters: int) -> tuple[str, int] | None:
         """The path and number of the same line, where enough of its neighbours went with it."""
-        at, best, found = number - hunk.new, _MOVED_LETTERS - 1, None
+        at, best, found = number - hunk.new, least_letters - 1, None
         for path, source, there in self._places.get(_squeezed(hunk.added[at]), [])[:_MOST_TWINS]:
             first, source_first = max(at - _RUN_LINES, 0), max(there - _RUN_LINES, 0)
             letters = _shared_letters(
