@@ -17,7 +17,7 @@ from prsearch.query.syntax import quote
 from prsearch.query.tree import Keyword, Node, all_of, any_of
 from prsearch.search.discussion import Post, comment_anchor
 from prsearch.search.index import Index
-from prsearch.search.reading import words_to_mark
+from prsearch.search.plain_words import words_to_mark
 from prsearch.search.snippets import marker_for
 from prsearch.text.marking import Marker
 
