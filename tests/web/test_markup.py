@@ -60,6 +60,7 @@ def test_in_a_feed(kiln_client):
     ("text", "spans", "shown"),
     [
         ("a <b> c", [(2, 5), (6, 7), (3, 4)], "a <mark>&lt;b&gt; c</mark>"),
+        ("``x`` and ``y`", [], '<code class="literal">x</code> and ``y`'),
         ("`<i>_x` y", [(5, 6)], '<code class="literal">&lt;i&gt;_<mark>x</mark></code> y'),
         ("a` and `b", [], "a` and `b"),
         ("`a` b", [(1, 5)], "`<mark>a` b</mark>"),

@@ -31,7 +31,9 @@ _UNITS = (
     ("minute", 60),
 )
 # A passage may begin inside backticks, or a mark may cross them. Both are left as they are.
-_BACKTICKS = re.compile(r"(?<![\w`])`(?! )((?:[^`<]|<mark>[^`<]*</mark>){1,300})(?<! )`(?![\w`])")
+_BACKTICKS = re.compile(
+    r"(?<![\w`])(``?)(?! )((?:[^`<]|<mark>[^`<]*</mark>){1,300})(?<! )\1(?![\w`])"
+)
 _QUALIFIER = re.compile(r'(?<!\S)-?([a-z-]+):(?:"[^"]*"|\S*[^\s.,?])?')
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -91,7 +93,7 @@ def marked(text: str, spans: Iterable[Span]) -> Markup:
 
 def with_code(text: str) -> Markup:
     """The text with its `backticked` parts set as code. It may hold marks already."""
-    return Markup(_BACKTICKS.sub(r'<code class="literal">\1</code>', str(escape(text))))
+    return Markup(_BACKTICKS.sub(r'<code class="literal">\2</code>', str(escape(text))))
 
 
 def explained(message: str) -> Markup:

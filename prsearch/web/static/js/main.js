@@ -1,6 +1,7 @@
 // Every page works without these scripts. They make it quicker to use.
 
 import { offerCompletions } from "./completion.js";
+import "./copy.js";
 import { closeMenusWhenLeft, listenForShortcuts } from "./keys.js";
 import { searchAsYouType } from "./live.js";
 import { restorePlace } from "./place.js";

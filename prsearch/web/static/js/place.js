@@ -37,14 +37,14 @@ export function restorePlace(cameBack) {
   const opened = recall("opened");
   const backLinks = document.querySelectorAll(".back");
   // A query's results are also the way back from the related pull requests that were opened next.
-  const isFromThere = opened?.query === location.search && (opened.query || opened.pull === location.pathname);
+  const isFromThere = opened?.query === location.search && (opened.query || opened.href === location.href.split("#")[0]);
   if (backLinks.length && isFromThere) {
     for (const link of backLinks) {
       link.href = opened.results;
       link.hidden = false;
     }
   } else if (opened?.results === here() && (cameBack || opened.returning)) {
-    const title = [...document.querySelectorAll(".hit-title")].find((a) => a.pathname === opened.pull);
+    const title = [...document.querySelectorAll(".hit-title")].find((a) => a.href === opened.href);
     title?.focus({ preventScroll: true });
     if (title) scrollBy(0, title.getBoundingClientRect().top - opened.top);
     remember("opened", { ...opened, returning: false });
@@ -63,7 +63,7 @@ document.addEventListener("click", ({ target, detail: clicks }) => {
   const title = link?.closest(".hit")?.querySelector(".hit-title");
   if (title && title.pathname === link.pathname) {
     const { top } = title.getBoundingClientRect();
-    remember("opened", { results: here(), pull: title.pathname, query: title.search, top });
+    remember("opened", { results: here(), href: title.href, query: title.search, top });
   }
   if (link?.matches(".back")) remember("opened", { ...recall("opened"), returning: true });
   if (link?.closest(".facets")) {
