@@ -71,8 +71,11 @@ def search(
     results = found.results
     echo_notices(results.notices)
     if results.read_as:
-        other = " To have its syntax count, put it in brackets." if found.other_reading else ""
-        echo_notices([f"This was read as text.{other}"])
+        other = (
+            " To have it count as syntax, put the query in brackets." if found.other_reading else ""
+        )
+        what = "This" if results.is_paste else "The dash of an option's name"
+        echo_notices([f"{what} was read as text.{other}"])
     if found.in_diffs:
         _echo_in_diffs(found.in_diffs)
     echo_hits(results.hits)

@@ -19,6 +19,7 @@ from prsearch.text.tokenizer import query_terms
 MAX_TERMS = 500  # words and qualifiers' values together
 MAX_GLOBS = 20  # each is tried on every path in the index
 NEWEST_FIRST = Sort("date")
+NO_WORDS = "Only emoji, letters and digits are searched; the query has none."
 
 _FIX_OF_AN_ISSUE = 0.5  # ranks it below a pull request of that number, and above any mention
 
@@ -58,7 +59,7 @@ class _Resolver:
         self._read_settings()
         node = self._part(self._root, negated=False)
         if node is None and self._cursor is None and any(t.text.strip() for t in self._texts):
-            self._notices.append("Only emoji, letters and digits are searched; the query has none.")
+            self._notices.append(NO_WORDS)
             node = tree.Nothing()
         node = words.bound_to_speakers(node or tree.Everything())
         wanted = tuple(words.wanted_words(node))

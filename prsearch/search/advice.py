@@ -28,6 +28,8 @@ MOST_PARTS = 12  # each costs a few searches
 _REPAIRS_PER_PART = 3
 _RARE = 10  # a word in so few pull requests may be someone else's slip of the same kind
 _COMMONER = 10  # how many times commoner than a rare word its correction must be
+_MORE = 5  # how many times as much a query must then find
+_FEW = 10  # it is worth a note if under one match in so many has a field
 
 # Names that are no qualifiers, and that a change of name alone does not mend.
 _REWORDED = {
@@ -110,8 +112,10 @@ def _unknown(index: Index, rest: str, part: Part) -> str:
         part.field, fields.KeywordField | fields.NumberField
     ):
         name = part.field.name
-        if total_of(index, rest) and not total_of(index, f"has:{name} {rest}"):
-            return f"None of these has a value for {name}:"
+        known = total_of(index, f"has:{name} {rest}")
+        if known * _FEW < total_of(index, rest):
+            few = f"Only {known:,} of these" if known else "None of these"
+            return f"{few} {'have' if known > 1 else 'has'} a value for {name}:"
     return ""
 
 
@@ -157,6 +161,12 @@ def _mend_text(index: Index, query: str, text: Text, total: int, negated: bool) 
         # The words of a phrase or a name may stand apart, and Enter may have come in mid-word.
         words = " ".join(typed[token.start : token.end] for token in tokens(typed)).lower()
         others += [f"{typed}*", words] if words else []
+    # Where something is found, a rare word such as "biased" is more often right than "based" is.
+    others = [
+        other
+        for other in others
+        if not total or total_of(index, _spliced(query, [(text.span, other)])) >= _MORE * total
+    ]
     return _Repair(text.span, _finding(index, others))
 
 
@@ -205,9 +215,10 @@ def _mend_qualifier(
             yield _Repair(value.span, [text.partition(":")[2] for text in _finding(index, others)])
             continue
         texts = [*_finding(index, others), *_under_other_names(index, query, typed)]
+        texts += _with_usual_value(index, typed) if is_usable and not (texts or is_a_choice) else []
         if not (texts or total or is_a_choice) and _WORDY.search(value.text):
             # A value may be a word, and a refused qualifier may be pasted text.
-            texts = _finding(index, [quote(value.text) if is_usable else f'"{written}"'])
+            texts = _finding(index, [*([] if is_usable else [f'"{written}"']), quote(value.text)])
         yield _Repair(typed.span, texts)
 
 
@@ -247,6 +258,15 @@ def _under_other_names(index: Index, query: str, typed: Qualifier) -> list[str]:
         or _finding(index, near if typed.field is None else ())
         or _finding(index, (f"{name}:{values}" for name in elsewhere if is_wordy))
     )
+
+
+def _with_usual_value(index: Index, typed: Qualifier) -> list[str]:
+    """The value that most pull requests have: `base:master` is no slip away from `base:main`."""
+    if not (isinstance(typed.field, fields.KeywordField) and typed.field.either):
+        return []
+    commonest = index.values(typed.field.name, "", 1).items()
+    usual = (value for value, count in commonest if 2 * count > index.count(""))
+    return _finding(index, (f"{typed.name}:{quote(value)}" for value in usual))
 
 
 def _with_near_values(index: Index, name: str, typed: str) -> list[str]:

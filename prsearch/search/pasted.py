@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -75,19 +76,20 @@ def as_query(index: "Index", typed: str) -> str | None:
 def without_option_dashes(index: "Index", typed: str) -> str:
     """In "Setting -maxcache to zero crashes", the dash is part of an option's name.
 
-    That takes a sentence around the word, and a project that often writes it with its dash.
-    People put exclusions last, so there only "with -maxcache" or the like is a sentence.
+    That takes a sentence, which has fillers, and either a value, as in `-maxcache=0`, or a project
+    that often writes the word with its dash. People put exclusions last, so there only
+    "with -maxcache" or the like counts.
     """
-    if _is_bracketed(typed):
-        return typed
-    parts = list(conditions(syntax.parse(typed)))
+    parts = list(conditions(syntax.parse(typed)))[:_MOST_PARTS]
     words = [part for part in parts if isinstance(part, Text)]
-    for place, part in reversed(list(enumerate(parts[:_MOST_PARTS]))):
-        before = parts[place - 1] if place else None
+    fillers = [word for word in words if word.text.lower() in FILLERS]
+    if len(words) < _SENTENCE_WORDS or not fillers or _is_bracketed(typed):
+        return typed
+    for before, part in reversed(list(pairwise([None, *parts]))):
         word = part.part if isinstance(part, Negation) and typed[part.span[0]] == "-" else None
-        if isinstance(word, Text) and not word.quoted and len(words) >= _SENTENCE_WORDS:
-            follows_filler = isinstance(before, Text) and before.text.lower() in FILLERS
-            if (follows_filler or word.span < words[-1].span) and _is_option(index, word.text):
+        if part and isinstance(word, Text) and not word.quoted:
+            is_inside = before in fillers or word.span < words[-1].span
+            if "=" in word.text or (is_inside and _is_option(index, word.text)):
                 typed = typed[: part.span[0]] + typed[word.span[0] :]
     return typed
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from prsearch.query import syntax
 from prsearch.query.editing import conditions
-from prsearch.query.resolver import Query
+from prsearch.query.resolver import NO_WORDS, Query
 from prsearch.query.tree import Node
 from prsearch.query.words import meaning
 from prsearch.search.pasted import as_paste, without_option_dashes
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _MARKED = 5  # words of a pasted text, beside the whole of it
 _MOSTLY = 5  # times as many pull requests have a longer word
 _PUNCTUATION = ".,;:?!'\"`“”<>[](){}*"
+_OPENERS = dict(zip(")]}>", "([{<", strict=True))
 
 
 class SplitQuery(Struct, frozen=True):
@@ -44,11 +45,13 @@ def split_query(index: "Index", typed: str, *, typing: bool) -> SplitQuery:
         for start, end in (word.span for word in plain):
             blanked = blanked[:start] + " " * (end - start) + blanked[end:]
         rest, pieces = index.resolve(blanked, typing=typing), [word.text for word in plain]
+        if NO_WORDS in rest.notices:  # all that is left is a sign, as of "ctrl + tab"
+            rest = index.resolve("")
         if typing and plain and plain[-1].span[1] == len(query):
             unfinished = pieces[-1]
             pieces[-1] += "*" if _is_only_begun(index, unfinished) else ""
     words = {
-        piece.strip(_PUNCTUATION): node
+        _bare(piece): node
         for piece in pieces
         if (node := meaning(piece, full.fields, exact=False, unfinished=piece == unfinished))
     }
@@ -58,10 +61,21 @@ def split_query(index: "Index", typed: str, *, typing: bool) -> SplitQuery:
         rest=rest,
         words=words,
         text=" ".join(piece for piece in pieces if piece not in starred),
-        prefixes=[word for piece in starred if (word := piece.strip(_PUNCTUATION)) in words],
+        prefixes=[word for piece in starred if (word := _bare(piece)) in words],
         read_as=query if query != typed else None,
         is_paste=bool(paste),
     )
+
+
+def _bare(piece: str) -> str:
+    """Without the punctuation around it, but `error[E0277]` keeps its last bracket."""
+    word = piece.strip(_PUNCTUATION)
+    end = piece.index(word) + len(word)
+    for closer in piece[end:]:
+        if word.count(_OPENERS.get(closer, closer)) <= word.count(closer):
+            break
+        word += closer
+    return word
 
 
 def _is_only_begun(index: "Index", word: str) -> bool:
@@ -82,7 +96,7 @@ def requiring(typed: str, missing: Sequence[str], *, is_paste: bool) -> str:
     if is_paste:
         return " ".join([typed.strip(), *(f"+{word}" for word in missing)])
     for word in reversed(_plain_words(typed)):
-        if word.text.strip(_PUNCTUATION) in missing:
+        if _bare(word.text) in missing:
             typed = f"{typed[: word.span[0]]}+{typed[word.span[0] :]}"
     return typed
 

@@ -93,6 +93,17 @@ def test_required_words_keep_their_inflections(index):
     assert sorted(numbers(index, query)) == [1, 2]
 
 
+@pytest.mark.parametrize("sign", ["+", '"*"', "-*-", "+ in:title"])
+def test_a_lone_sign_is_no_condition(index, sign):
+    assert numbers(index, f"kiln cracks {sign} thunder")[0] == 1
+
+
+def test_a_missing_word_keeps_the_brackets_that_it_opens(index):
+    query = "kiln cracks, error[E71]: (fire(cone))"
+    assert listed(index, query)[0] == (1, "error[E71]", "fire(cone)")
+    assert "+error[E71]:" in requiring(query, ["error[E71]"], is_paste=False)
+
+
 def test_two_words_put_full_matches_first(index):
     assert listed(index, "cracks upgrade")[0] == (2,)
     assert sorted(listed(index, "cracks upgrade")[1:]) == [(1, "upgrade"), (3, "cracks")]
@@ -156,6 +167,9 @@ def test_syntax_that_is_meant_stays_syntax(index, query):
     [
         ("setting -maxheat to zero fails", "setting maxheat to zero fails"),
         ("it fails with -maxheat=0 author:amy", "it fails with maxheat=0 author:amy"),
+        ("it fails to honor -kiln=2", "it fails to honor kiln=2"),
+        ("zero -maxheat fails", None),
+        ("it fails at zero -maxheat", None),
         ("zero fails -maxheat", None),
         ("-maxheat zero", None),
         ("setting -kiln to zero fails", None),

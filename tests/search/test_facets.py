@@ -232,6 +232,24 @@ def test_a_slip_that_somebody_else_made_is_corrected_too(tmp_path):
     assert suggest(index, "deadlock", 12) == suggest(index, "dead", 1) == []
 
 
+def test_a_rare_word_is_corrected_only_if_far_more_is_then_found(tmp_path):
+    index = index_of(tmp_path, "A biased kiln", "A based kiln", *["Based on clay"] * 12)
+    assert suggest(index, "biased kiln", 1) == []
+
+
+def test_advice_on_a_branch_that_is_not_there(tmp_path):
+    export = index_of(tmp_path / "export", *(pull(n, "Fire", base="trunk") for n in (1, 2)))
+    assert suggest(export, "base:main", 0)[0].query == "base:trunk"
+    clone = index_of(tmp_path / "clone", *["Fire"] * 11, pull(20, "Fire", base="1.x"))
+    assert [way.note for way in suggest(clone, "base:main", 0)] == [
+        "Only 1 of these has a value for base:"
+    ]
+
+
+def test_a_refused_value_is_tried_as_a_word(tmp_path):
+    assert suggest(index_of(tmp_path, "A leak"), "comments:leak", 0)[0].query == "leak"
+
+
 def test_parts_are_left_out_until_something_is_found(index):
     def ways(query):
         return [(s.without, s.query, s.total, s.note) for s in suggest(index, query, 0)]
