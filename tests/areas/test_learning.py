@@ -196,3 +196,11 @@ def test_a_number_that_only_sorts_folders_is_no_part_of_the_area():
 def test_a_plain_folder_gives_nothing_even_if_titles_name_it():
     history = NAMING + [pull("src: tidy", "src/a.cc")] * 3
     assert areas(pull("Explain", "docs/src/guide.rst"), history) == ["docs"]
+
+
+def test_the_first_word_of_the_projects_name_in_a_file_name_gives_nothing():
+    pulls = [*SILENT, *[pull("Tidy", "src/tiles/a.cc")] * 3, pull("Lock", "src/tiles_keys.cc")]
+    table = AreaTable(AreasConfig())
+    facts = {str(n): table.facts(one, [one]) for n, one in enumerate(pulls)}
+    assert str(len(pulls) - 1) in table.learn("acme/kiln", facts)
+    assert str(len(pulls) - 1) not in table.learn("acme/tiles-shell", facts)

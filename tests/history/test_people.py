@@ -75,9 +75,10 @@ def test_namesakes_with_different_logins_stay_two():
 
 
 def test_an_organisation_is_not_the_author():
-    assert authors(from_fork(1, "pots-inc", AMY), from_fork(2, "pots-inc", RAJ)) == ["alund", "rn"]
+    assert authors(from_fork(1, "pots", AMY), from_fork(2, "pots", RAJ)) == ["alund", "rn"]
+    assert authors(from_fork(1, "Pots-Inc", AMY), squash(2, AMY)) == ["alund", "alund"]
     known = "Amy Lund <5+potter@users.noreply.github.com>"
-    assert authors(from_fork(1, "pots-inc", known)) == ["potter"]
+    assert authors(from_fork(1, "pots", known)) == ["potter"]
 
 
 def test_a_maintainer_who_opens_it_with_anothers_commits_is_the_author():

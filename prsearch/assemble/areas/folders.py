@@ -51,6 +51,8 @@ class Folders:
         """`pulls` are the paths and areas of each. `known` spells the project's areas, by key."""
         self._naming = naming
         self._known = known
+        # In the project "kiln-shell", `kiln_keys.rb` says no more than `src/` does.
+        self._empty_words = SHIPPED.plain_folders | {own.split("-")[0] for own in naming.own_names}
         self._min_work = (min_uses - 1) * WHOLE
         self._work: Counter[str] = Counter()
         self._named: Counter[str] = Counter()
@@ -159,7 +161,7 @@ class Folders:
             words += map(_name_of, reversed(_way_to(folder)))
         broad = [self._area_of(place) for place in self._home(folder).folders]
         for word in words:
-            area = None if word in SHIPPED.plain_folders else self._words.get(key(word))
+            area = None if word in self._empty_words else self._words.get(key(word))
             if area and area not in broad:
                 return (Vote(area, 0.7, path),)
         if role == "code" and _SOURCE.search(path) and not broad and self._work[path] >= MODULE:

@@ -206,7 +206,7 @@ def _author(facts: PeopleFacts, logins: Logins, relays: set[str]) -> Person | No
             return Person(login, "")
         # A maintainer may have rewritten a newcomer's commits, and a guess is no better.
         is_weak = _merged(facts, facts.authors[0]) or writers[0].guessed
-        if is_weak and not logins.is_shared(login):
+        if is_weak and not logins.is_organisation(login):
             return Person(login, "")
     if facts.bot and not facts.relayed and facts.bot.name not in relays:
         return logins.person(facts.bot)

@@ -22,6 +22,7 @@ MERGERS_BRANCH = 0  # a maintainer made them, who can push to any fork
 
 _OWNERS_SHARE = 0.75  # of a fork's votes; if nobody has that many, an organisation owns it
 _WORD = re.compile(r"[^\W\d_]{2,}")
+_ORGANISATION = re.compile(r".+-(?:inc|corp|llc|ltd|gmbh|org|labs|team|forks)")
 _HANDLE = re.compile(r"(?=.*[\d_-])[\w-]{5,}")  # "k1ln-x" is one person, while "David" is many
 
 _Name = frozenset[str]  # its words, folded
@@ -90,9 +91,9 @@ class Logins:
         """Whether anything shows that the owner of a fork is a person, and no organisation."""
         return login.lower() in self._people
 
-    def is_shared(self, login: str) -> bool:
-        """Whether several people's branches came from the forks of this owner."""
-        return len(self._pushers[login.lower()]) > 1
+    def is_organisation(self, login: str) -> bool:
+        """Whether it is named like one, or several people's branches came from its forks."""
+        return len(self._pushers[login.lower()]) > 1 or bool(_ORGANISATION.fullmatch(login.lower()))
 
     def aliases(self, login: str) -> list[str]:
         """What else this person is likely to be searched as."""
@@ -156,6 +157,8 @@ class Logins:
         weight = address.votes[login]
         if weight >= STATED and login in self._people:
             return True
+        if login not in self._people and _ORGANISATION.fullmatch(login):
+            return False
         if holder:
             is_alike = len(address.words) < 2 or not holder.words.isdisjoint(address.words)
             return weight >= OWN_BRANCH and is_alike and not _differ(holder.words, address.words)
