@@ -8,17 +8,22 @@ from typing import Literal, get_args
 
 from msgspec.structs import replace
 
-from prsearch.cleaning.names import Names, applies_to
 from prsearch.cleaning.rule import Rule, RuleSet, unix_lines
-from prsearch.config.cleaning import CleaningConfig, Place
-from prsearch.config.rules import check_disabled, read_shipped
+from prsearch.config import CleaningConfig, Place
+from prsearch.config.rules import Names, applies_to, check_disabled, read_shipped
 from prsearch.model import Comment, Dropped
 
 # In order: a rule may rely on marks that a later one removes, such as HTML comments.
 RULE_FILES = ("accounts", "bot_output", "commits", "footers", "trailers", "templates")
 
+MAX_DROPPED_CHARS = 4_000
+MAX_DROPPED_PIECES = 200
+
 _LOGINS_REMEMBERED = 20_000
 _CAMEL_CASE_BOT = re.compile(r"[a-z]Bot$")
+# It begins at the "@", since a pattern that begins with a literal is searched much faster.
+_DOMAIN = re.compile(r"@(?<=[\w+\]-]@)(?:[A-Za-z0-9-]{1,63}+\.){1,8}[A-Za-z]{2,24}\b")
+_MAILBOX = re.compile(r"(?<![\w.+%-])[\w.+%-]++(?:\[bot\])?" + _DOMAIN.pattern)
 
 
 @cache
@@ -78,6 +83,21 @@ class Cleaner:
         return {
             place: RuleSet([r for r in rules if r.holds_in(place)]) for place in get_args(Place)
         }
+
+
+def for_keeping(pieces: Iterable[Dropped]) -> tuple[Dropped, ...]:
+    """The removed text, made fit to keep: small, without repeats and without addresses."""
+    distinct = list(dict.fromkeys(pieces))[:MAX_DROPPED_PIECES]
+    return tuple(map(_tidy, distinct))
+
+
+def _tidy(piece: Dropped) -> Dropped:
+    text = piece.text
+    if "@" in text and _DOMAIN.search(text):
+        text = _MAILBOX.sub("…", text)
+    if len(text) > MAX_DROPPED_CHARS:
+        text = text[: MAX_DROPPED_CHARS - 1] + "…"
+    return piece if text is piece.text else replace(piece, text=text)
 
 
 def _dropped_from(comment: Comment, cuts: list[tuple[str, str]], *, whole: bool) -> list[Dropped]:

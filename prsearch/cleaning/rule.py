@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from prsearch.cleaning.markdown import Code, is_quoted
-from prsearch.config.cleaning import CleaningRule, Place
+from prsearch.config import CleaningRule, Place
 from prsearch.model import Span
 
 # The characters of pull requests, from rare to common. Any other is rarer still.

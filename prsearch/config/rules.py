@@ -1,5 +1,6 @@
 """What the tables of rules have in common: those in config.toml and those that are shipped."""
 
+import fnmatch
 import re
 import tomllib
 from collections.abc import Iterable
@@ -8,7 +9,7 @@ from typing import TypeVar
 
 import msgspec
 
-from prsearch.config.section import Section
+from prsearch.config import Section
 from prsearch.errors import ConfigError
 
 Table = TypeVar("Table", bound=Section)
@@ -18,13 +19,6 @@ def read_shipped(file: Path, table: type[Table]) -> Table:
     return msgspec.convert(tomllib.loads(file.read_text("utf-8")), table)
 
 
-def check_pattern(name: str, pattern: str) -> None:
-    try:
-        re.compile(pattern)
-    except (re.error, OverflowError, RecursionError) as error:
-        raise ValueError(f"the rule `{name}` has a bad pattern: {error}") from None
-
-
 def check_disabled(table: str, disabled: Iterable[str], shipped: Iterable[str]) -> None:
     names = sorted(set(shipped))
     for name in disabled:
@@ -32,3 +26,23 @@ def check_disabled(table: str, disabled: Iterable[str], shipped: Iterable[str]) 
             raise ConfigError(
                 f"{table}.disable: no rule is named `{name}`; the rules are {', '.join(names)}"
             )
+
+
+class Names:
+    """Names of accounts, repositories, labels or areas. Case is ignored, and `*` is any text."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        folded = {pattern.casefold() for pattern in patterns}
+        self._plain = {name for name in folded if "*" not in name}
+        # Brackets are part of names such as "x[bot]", and no character class.
+        globs = [fnmatch.translate(name.replace("[", "[[]")) for name in folded - self._plain]
+        self._globs = re.compile("|".join(globs) or "(?!)")
+
+    def __contains__(self, name: str) -> bool:
+        name = name.casefold()
+        return name in self._plain or self._globs.match(name) is not None
+
+
+def applies_to(repos: tuple[str, ...], repo: str | None) -> bool:
+    """Whether a rule that is limited to `repos` holds in `repo`. No limit means everywhere."""
+    return not repos or (repo is not None and repo in Names(repos))

@@ -1,7 +1,5 @@
-"""The base of every table in config.toml."""
+"""Moved to `prsearch.config`."""
 
-from msgspec import Struct
+from prsearch.config import Section
 
-
-class Section(Struct, frozen=True, forbid_unknown_fields=True):
-    """A table of settings. A mistyped key is an error, since it would silently do nothing."""
+__all__ = ["Section"]

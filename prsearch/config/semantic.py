@@ -1,8 +1,5 @@
-"""The [semantic] table."""
+"""Moved to `prsearch.config`."""
 
-from prsearch.config.section import Section
+from prsearch.config import SemanticConfig
 
-
-class SemanticConfig(Section, frozen=True):
-    enabled: bool = False
-    model: str = "Xenova/all-MiniLM-L6-v2"  # a name on Hugging Face, or a folder
+__all__ = ["SemanticConfig"]

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct
 
-from prsearch.config.sync import HostConfig, SyncConfig
+from prsearch.config import HostConfig, SyncConfig
 from prsearch.errors import ConfigError
 from prsearch.model import DEFAULT_HOST
 

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from prsearch.config.sync import HostConfig, SyncConfig
+from prsearch.config import HostConfig, SyncConfig
 from prsearch.forges.address import Address, host_config
 from prsearch.forges.client import Client, Wait
 from prsearch.forges.errors import ForgeError, RequestError, expecting_api

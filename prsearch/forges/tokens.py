@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from dataclasses import dataclass, field
 
-from prsearch.config.sync import HostConfig
+from prsearch.config import HostConfig
 from prsearch.forges.errors import ForgeError
 from prsearch.model import DEFAULT_HOST
 

@@ -1,8 +1,8 @@
 import pytest
 
 from prsearch.cleaning import Cleaner
-from prsearch.cleaning.dropped import MAX_DROPPED_CHARS, MAX_DROPPED_PIECES, for_keeping
-from prsearch.config.cleaning import CleaningConfig
+from prsearch.cleaning.cleaner import MAX_DROPPED_CHARS, MAX_DROPPED_PIECES, for_keeping
+from prsearch.config import CleaningConfig
 from prsearch.model import Comment, Dropped
 
 CLEANER = Cleaner(CleaningConfig())

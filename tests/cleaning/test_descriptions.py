@@ -1,7 +1,7 @@
 import pytest
 
 from prsearch.cleaning import Cleaner
-from prsearch.config.cleaning import CleaningConfig
+from prsearch.config import CleaningConfig
 
 CLEANER = Cleaner(CleaningConfig())
 SHA = "0123456789abcdef0123456789abcdef01234567"

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from prsearch.cleaning import Cleaner
 from prsearch.cleaning.cleaner import shipped_rules
-from prsearch.config.cleaning import CleaningConfig
+from prsearch.config import CleaningConfig
 from prsearch.model import Comment
 
 CLEANER = Cleaner(CleaningConfig())

@@ -1,6 +1,6 @@
 import pytest
 
-from prsearch.config.sync import HostConfig, SyncConfig
+from prsearch.config import HostConfig, SyncConfig
 from prsearch.errors import ConfigError
 from prsearch.forges.address import Address, parse_address
 

@@ -5,7 +5,7 @@ import sys
 import httpx
 import pytest
 
-from prsearch.config.sync import HostConfig, SyncConfig
+from prsearch.config import HostConfig, SyncConfig
 from prsearch.forges.address import parse_address
 from prsearch.forges.connect import connect
 from prsearch.forges.errors import ForgeError

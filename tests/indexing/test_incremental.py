@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from prsearch.config.cleaning import CleaningConfig
+from prsearch.config import CleaningConfig
 from prsearch.publish.publisher import RULES_CHANGED
 from prsearch.readers.limits import MAX_MESSAGE_CHARACTERS
 from tests.indexing.project import REPO, Project, changes, git, landing, lines, pull, revert

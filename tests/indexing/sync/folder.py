@@ -3,8 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from prsearch.config import Config
-from prsearch.config.sync import HostConfig, SyncConfig
+from prsearch.config import Config, HostConfig, SyncConfig
 from prsearch.forges.address import parse_address
 from prsearch.indexing.syncer import Hooks, Sync
 from prsearch.search import Index

@@ -6,8 +6,7 @@ from contextlib import closing, contextmanager
 import pytest
 from werkzeug.serving import make_server
 
-from prsearch.config import Config
-from prsearch.config.sync import HostConfig, SyncConfig
+from prsearch.config import Config, HostConfig, SyncConfig
 from prsearch.forges.address import parse_address
 from prsearch.forges.errors import ForgeError
 from prsearch.indexing.syncer import Sync

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from prsearch.config.sync import HostConfig
+from prsearch.config import HostConfig
 from prsearch.forges import github_graphql, github_rest
 from prsearch.forges.errors import ForgeError
 from prsearch.indexing import Indexer
