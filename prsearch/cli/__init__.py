@@ -1,4 +1,4 @@
-"""The `prsearch` command. Each subcommand is a thin module that is imported only when it runs."""
+"""The `prsearch` command. The module of a subcommand is imported only when it runs."""
 
 import importlib
 import io
@@ -25,6 +25,7 @@ COMMANDS = (
     "serve",
     "mcp",
 )
+_MODULES = {"index": "writing", "rebuild": "writing", "remove": "writing"}  # else its own name
 
 
 class _Commands(click.Group):
@@ -34,9 +35,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = getattr(
-            importlib.import_module(f"{__name__}.{cmd_name}"), cmd_name
-        )
+        module = importlib.import_module(f"{__name__}.{_MODULES.get(cmd_name, cmd_name)}")
+        command: click.Command = getattr(module, cmd_name)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -5,13 +5,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self, TypeVar
 
 from prsearch.forges.client import Client
-from prsearch.forges.errors import ForgeError, MissingError, RequestError, ServerError
+from prsearch.forges.errors import ForgeError, MissingError, RequestError, ServerError, TooSlowError
 from prsearch.forges.payloads import Payload, note_missing, parse_time, slim
 from prsearch.forges.tokens import how_to_give_a_token
 
+T = TypeVar("T")
+
+MAX_PAGES = 5000
+_MAX_PATIENCE = 64
 _ISSUE_KEYS = ("number", "html_url", "title", "body", "user", "state", "created_at", "updated_at")
 
 
@@ -212,3 +216,52 @@ def listed_comments(comments: list[Payload]) -> list[ListItem]:
         for comment in comments
         if comment and (parent := comment.get("pull_request_url") or comment.get("issue_url"))
     ]
+
+
+def page_numbers() -> Iterator[int]:
+    """For a list that is gathered in memory, which must end even if the forge never says so."""
+    yield from range(1, MAX_PAGES + 1)
+    raise ServerError(f"a list has over {MAX_PAGES:,} pages")
+
+
+class PageSize:
+    """A size that halves at a timeout and doubles at a success.
+
+    Most timeouts are an outage or one slow item, so it grows back at once. Only if the larger size
+    fails again straight away is the size to blame, and then each new try waits for more successes.
+    """
+
+    def __init__(self, largest: int, smallest: int = 5) -> None:
+        self.value = self._largest = largest
+        self._smallest = smallest
+        self._successes = 0
+        self._patience = 1  # successes before it grows
+        self._has_just_grown = False
+
+    def fit(self, ask: Callable[[int, bool], T]) -> T:
+        """Call `ask(size, can_shrink)`, and again with half the size whenever it times out."""
+        while True:
+            can_shrink = self.value > self._smallest
+            try:
+                answer = ask(self.value, can_shrink)
+            except TooSlowError:
+                if not can_shrink:
+                    raise
+                self.fail()
+            else:
+                self.succeed()
+                return answer
+
+    def fail(self) -> None:
+        if self._has_just_grown:
+            self._patience = min(self._patience * 4, _MAX_PATIENCE)
+        self.value = max(self._smallest, self.value // 2)
+        self._successes, self._has_just_grown = 0, False
+
+    def succeed(self) -> None:
+        if self._has_just_grown:
+            self._patience = 1
+        self._successes += 1
+        self._has_just_grown = self.value < self._largest and self._successes >= self._patience
+        if self._has_just_grown:
+            self.value, self._successes = min(self._largest, self.value * 2), 0

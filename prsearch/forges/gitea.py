@@ -14,8 +14,8 @@ from prsearch.forges.forge import (
     listed_comments,
     listed_issues,
     listed_pulls,
+    page_numbers,
 )
-from prsearch.forges.paging import page_numbers
 from prsearch.forges.payloads import Payload, format_time, published, slim
 from prsearch.forges.reply import Reply
 

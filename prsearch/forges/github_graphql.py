@@ -12,9 +12,8 @@ from typing import Any
 from prsearch.forges import github_queries as queries
 from prsearch.forges.client import RETRY_SECONDS, Client
 from prsearch.forges.errors import DeniedError, ForgeError, RefusedError, ServerError, TooSlowError
-from prsearch.forges.forge import CommentList, Fetched, Listing, ListItem
+from prsearch.forges.forge import CommentList, Fetched, Listing, ListItem, PageSize, page_numbers
 from prsearch.forges.github_rest import INLINE, PER_PAGE, GitHubRest
-from prsearch.forges.paging import PageSize, page_numbers
 from prsearch.forges.payloads import Payload, note_missing, published
 
 BATCH_SIZE = 25  # with more, diffs time out and timelines come back short

@@ -15,11 +15,12 @@ from prsearch.forges.forge import (
     Forge,
     Listing,
     ListItem,
+    PageSize,
     listed_comments,
     listed_issues,
     listed_pulls,
+    page_numbers,
 )
-from prsearch.forges.paging import PageSize, page_numbers
 from prsearch.forges.payloads import Payload, format_time, parse_time, published, slim
 from prsearch.forges.reply import Reply
 

@@ -197,7 +197,7 @@ def test_a_batch_whose_reply_is_too_large_is_halved(github, folder, monkeypatch)
 
 def test_a_list_that_never_ends_fails_its_pull_request(github, folder, monkeypatch):
     monkeypatch.delenv("GH_TOKEN")
-    monkeypatch.setattr("prsearch.forges.paging.MAX_PAGES", 5)
+    monkeypatch.setattr("prsearch.forges.forge.MAX_PAGES", 5)
     github.world.fill(1)
     reviews = f"{github.api}/repos/pottery/kiln/pulls/1/reviews"
     for page in (1, 2) * 5:
