@@ -10,19 +10,23 @@ from prsearch.store.backlog import Backlog
 from prsearch.store.entries import HISTORY, ISSUE, UNLISTED, Entry, unpack
 from prsearch.store.sources import File
 
-_LINKS_FROM = """
+# Each takes a pull request, and whether to follow the reverts or the other links. "landed-as" leads
+# only to commits that name no pull request, since hundreds of pull requests may share a subject.
+_LINKS_FROM = f"""
     SELECT DISTINCT links.kind, other.pull FROM records AS this
     CROSS JOIN links ON links.record = this.id
     CROSS JOIN names ON names.key = links.key
     CROSS JOIN records AS other ON other.id = names.record
     WHERE this.pull = ? AND (links.kind = 'reverts') = ?
+        AND (links.kind != 'landed-as' OR other.pull GLOB '{UNLISTED}*')
 """
-_LINKS_TO = """
+_LINKS_TO = f"""
     SELECT DISTINCT links.kind, other.pull FROM records AS this
     CROSS JOIN names ON names.record = this.id
     CROSS JOIN links ON links.key = names.key
     CROSS JOIN records AS other ON other.id = links.record
     WHERE this.pull = ? AND (links.kind = 'reverts') = ?
+        AND (links.kind != 'landed-as' OR this.pull GLOB '{UNLISTED}*')
 """
 
 

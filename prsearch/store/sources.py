@@ -95,6 +95,11 @@ class Files:
         query = f"SELECT {_FILE_COLUMNS} FROM files WHERE source = ?"
         return [_file(row) for row in self._execute(query, (source.id,))]
 
+    def clones(self) -> list[File]:
+        """Those that were read as a clone, alone or in a folder. Only they have a cursor."""
+        query = f"SELECT {_FILE_COLUMNS} FROM files WHERE cursor IS NOT NULL ORDER BY id"
+        return [_file(row) for row in self._execute(query)]
+
     def at(self, location: str) -> File | None:
         query = f"SELECT {_FILE_COLUMNS} FROM files WHERE location = ?"
         row = self._execute(query, (os.fsencode(location),)).fetchone()
