@@ -1,6 +1,7 @@
 """Edit a query's text, as a click on a facet does. The rest stays as it was typed."""
 
 from collections.abc import Iterator
+from functools import cache, lru_cache
 
 from prsearch import fields
 from prsearch.query.qualifiers import is_setting
@@ -10,32 +11,34 @@ from prsearch.query.syntax import Group, Negation, Part, Qualifier, Value, close
 def narrow(query: str, name: str, value: str) -> str:
     """Only those matches that have the value. `name` is a qualifier's or a facet's."""
     field = field_named(name)
+    term = f"{field.name}:{quote(value)}"
+    if not (typed := _qualifiers(query, field)):
+        return _opening(query) + term
     if chosen(query, name) == [(value, False)]:
         return query
-    term = f"{field.name}:{quote(value)}"
     is_one_valued = field.either and field in fields.FACETS.values()
-    for part, qualifier in reversed(list(_qualifiers(query, field))):
+    for part, qualifier in reversed(typed):
         # The value implies a list that holds it, and whatever a match's only value satisfied.
         is_listed = _others(qualifier, field, value) != qualifier.values
         if not isinstance(part, Negation) and (is_listed or is_one_valued):
             query = cut(query, part)
     # Beside a repeat of the qualifier, the new one could mean OR.
     has_rival = field.either and any(not negated for _, negated in chosen(query, name))
-    return _append(remove(query, name, value), term, bracketed=has_rival)
+    return _opening(remove(query, name, value), bracketed=has_rival) + term
 
 
 def exclude(query: str, name: str, value: str) -> str:
-    return _append(remove(query, name, value), f"-{field_named(name).name}:{quote(value)}")
+    return f"{_opening(remove(query, name, value))}-{field_named(name).name}:{quote(value)}"
 
 
 def replace(query: str, name: str, value: str) -> str:
-    return _append(remove(query, name), f"{field_named(name).name}:{quote(value)}")
+    return f"{_opening(remove(query, name))}{field_named(name).name}:{quote(value)}"
 
 
 def remove(query: str, name: str, value: str | None = None) -> str:
     """Without this qualifier, or this value of it, where it holds for the whole query."""
     field = field_named(name)
-    for part, qualifier in reversed(list(_qualifiers(query, field))):
+    for part, qualifier in reversed(_qualifiers(query, field)):
         kept = () if value is None else _others(qualifier, field, value)
         if not kept:
             query = cut(query, part)
@@ -69,6 +72,7 @@ def cut(query: str, part: Part, replacement: str = "") -> str:
     return " ".join(filter(None, [before, replacement, after]))
 
 
+@cache
 def field_named(name: str) -> fields.Field:
     """The field of a facet or a qualifier."""
     field = fields.FACETS.get(name) or fields.qualifier(name)
@@ -77,12 +81,15 @@ def field_named(name: str) -> fields.Field:
     return field
 
 
-def _qualifiers(query: str, field: fields.Field) -> Iterator[tuple[Part, Qualifier]]:
+@lru_cache(maxsize=256)  # a page of results edits one query into hundreds of links
+def _qualifiers(query: str, field: fields.Field) -> tuple[tuple[Part, Qualifier], ...]:
     """Where the field holds for the whole query. A setting does even from inside an OR."""
-    for part in (_all_parts if is_setting(field) else conditions)(parse(query)):
-        inner = _as_qualifier(part.part if isinstance(part, Negation) else part)
-        if inner and inner.field is field:
-            yield part, inner
+    return tuple(
+        (part, inner)
+        for part in (_all_parts if is_setting(field) else conditions)(parse(query))
+        if (inner := _as_qualifier(part.part if isinstance(part, Negation) else part))
+        and inner.field is field
+    )
 
 
 def conditions(part: Part) -> Iterator[Part]:
@@ -116,11 +123,12 @@ def _others(qualifier: Qualifier, field: fields.Field, value: str) -> tuple[Valu
     return tuple(other for other in qualifier.values if key(other.text) != key(value))
 
 
-def _append(query: str, term: str, *, bracketed: bool = False) -> str:
-    """Written from its parts, the query loses its stray brackets and dangling operators."""
+@lru_cache(maxsize=64)
+def _opening(query: str, *, bracketed: bool = False) -> str:
+    """The query, ready for one more condition: with no dangling operator, and nothing left open."""
     alternatives = parse(query).alternatives
     query = " OR ".join(" ".join(query[slice(*p.span)] for p in parts) for parts in alternatives)
     query += closers(query)
     if bracketed or len(alternatives) > 1:
         query = f"({query})"
-    return f"{query} {term}".lstrip()
+    return f"{query} ".lstrip()

@@ -28,13 +28,13 @@ from prsearch.query.values import (
     MOST_OFFERS,
     SEARCHED_WITHIN,
     BadValueError,
+    Context,
     Keywords,
     Lookup,
     NoDataError,
     Offers,
     Values,
 )
-from prsearch.query.values import Context as Context
 from prsearch.text.globs import is_glob
 
 MAX_WILDCARDS = 16
@@ -228,11 +228,7 @@ class Settings:
     sort: Sort | None = None
     inside: frozenset[str] = frozenset()  # the text fields that `in:` names
     outside: frozenset[str] = frozenset()  # and those that `-in:` does
-
-    @property
-    def text_fields(self) -> tuple[str, ...]:
-        allowed = (self.inside or set(fields.ALL_TEXT)) - self.outside
-        return tuple(name for name in fields.ALL_TEXT if name in allowed)
+    text_fields: tuple[str, ...] = fields.ALL_TEXT  # those that the two leave
 
 
 class Setting(Values):
@@ -252,6 +248,8 @@ class Scopes(Setting):
             settings.outside |= {name}
         else:
             settings.inside |= {name}
+        allowed = (settings.inside or set(fields.ALL_TEXT)) - settings.outside
+        settings.text_fields = tuple(name for name in fields.ALL_TEXT if name in allowed)
 
 
 class Orders(Setting):

@@ -24,6 +24,11 @@ def link_key(key: str) -> str:
     return f"{DEFAULT_HOST}/{key}" if key.count("/") == 1 and "#" in key else key.removeprefix("#")
 
 
+def is_ordinary_word(text: str) -> bool:
+    """A quick test that the text is no name. A word such as "defaced" could be a commit."""
+    return text.isalpha() and bool(text.lower().strip("abcdef"))
+
+
 def fixes_of(text: str) -> Node | None:
     """The pull requests that close the issue, if the text has the form of an issue's name."""
     key = plain_key(text)

@@ -14,7 +14,6 @@ from prsearch.query.syntax import Group, Negation, Part, Qualifier, Text, Value
 from prsearch.query.tree import Node, Sort, all_of, any_of
 from prsearch.query.values import BadValueError, Context, NoDataError, Values
 from prsearch.text.globs import is_glob
-from prsearch.text.tokenizer import query_terms
 
 MAX_TERMS = 500  # words and qualifiers' values together
 MAX_GLOBS = 20  # each is tried on every path in the index
@@ -61,7 +60,11 @@ class _Resolver:
         if node is None and self._cursor is None and any(t.text.strip() for t in self._texts):
             self._notices.append(NO_WORDS)
             node = tree.Nothing()
-        node = words.bound_to_speakers(node or tree.Everything())
+        node = node or tree.Everything()
+        speakers: tuple[str, ...] = ()
+        if any(typed.name == "said-by" for typed, _ in self._qualifiers):
+            node = words.bound_to_speakers(node)
+            speakers = tuple(words.speakers(node))
         wanted = tuple(words.wanted_words(node))
         sort = self._settings.sort or Sort()
         return Query(
@@ -70,7 +73,7 @@ class _Resolver:
             notices=tuple(dict.fromkeys(self._notices)),
             words=wanted,
             fields=self._settings.text_fields,
-            speakers=tuple(words.speakers(node)),
+            speakers=speakers,
             left_out=tuple(dict.fromkeys(self._left_out)),
         )
 
@@ -110,7 +113,7 @@ class _Resolver:
         if not resolved:
             return None
         neighbours = [
-            (query_terms(left.text)[-1], query_terms(right.text)[0])
+            (words.terms_of(left.text)[-1], words.terms_of(right.text)[0])
             for (left, _), (right, _) in pairwise(resolved)
             if isinstance(left, Text) and isinstance(right, Text)
         ]
@@ -119,6 +122,8 @@ class _Resolver:
 
     def _with_rivals_joined(self, resolved: Sequence[tuple[Part, Node]]) -> list[Node]:
         """A repeated qualifier means AND, but OR where its values rule each other out."""
+        if len(self._qualifiers) < 2:
+            return [node for _, node in resolved]
         rivals: dict[Hashable, tuple[Values | None, list[Node]]] = {}
         for place, (part, node) in enumerate(resolved):
             values = rivalry = None
@@ -140,7 +145,7 @@ class _Resolver:
             exact=text.quoted,
             unfinished=unfinished and not negated,
         )
-        if node is None or text.quoted:
+        if node is None or text.quoted or references.is_ordinary_word(text.text):
             return node
         mistaken = syntax.mistaken_qualifier(self._query, text)
         if mistaken and (meant := fields.resembling(mistaken.name)):

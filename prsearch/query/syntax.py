@@ -73,6 +73,7 @@ _VALUE = re.compile(
        | (?P<bare>[^\s,)]+)""",
     re.DOTALL | re.VERBOSE,
 )
+_NEEDS_QUOTES = re.compile(rf"[\s,()'‘’{_QUOTES}]|^:")
 _LIKE_A_QUALIFIER = re.compile(r"([a-z][a-z_-]+):(?!:|//)", re.I)
 _WORD_END = re.compile(r"[\s()]|\Z")
 _OPERATOR = re.compile(r"(AND|OR|NOT)(?![^\s()\"“])")
@@ -80,7 +81,7 @@ _OPERATOR = re.compile(r"(AND|OR|NOT)(?![^\s()\"“])")
 _DASH = re.compile(r"-(?=[^\s)>=-])(?![0-9.]+(?![^\s),]))")
 
 
-@lru_cache(maxsize=64)  # a page of results edits one query into hundreds of links
+@lru_cache(maxsize=64)  # one search reads its query several times
 def parse(query: str) -> Group:
     if len(query) > MAX_LENGTH:
         raise QueryError(
@@ -90,7 +91,6 @@ def parse(query: str) -> Group:
     return _Parser(query).group(depth=0)
 
 
-@lru_cache(maxsize=64)
 def closers(query: str) -> str:
     """The quote and brackets that the query leaves open."""
     parser = _Parser(query)
@@ -122,7 +122,7 @@ def mistaken_qualifier(query: str, text: Text) -> Qualifier | None:
 
 def quote(value: str) -> str:
     """A qualifier's value, written so that it parses back as it is."""
-    if value and not re.search(rf"[\s,()'‘’{_QUOTES}]|^:", value):
+    if value and not _NEEDS_QUOTES.search(value):
         return value
     return '"' + re.sub(r'(["”\\])', r"\\\1", value) + '"'
 

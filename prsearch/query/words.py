@@ -15,6 +15,7 @@ from prsearch.text.tokenizer import (
     MAX_TERM_LENGTH,
     camel_parts,
     is_unspaced,
+    plain_word,
     query_terms,
 )
 
@@ -33,16 +34,21 @@ _HALVES = re.compile(
 _SPOKEN_FIELDS = {field.name for field in TEXT_FIELDS if field.authors}
 
 
+def terms_of(text: str) -> tuple[str, ...]:
+    """`query_terms`, but quick for the plain words that most queries consist of."""
+    return (word,) if (word := plain_word(text)) else query_terms(text)
+
+
 def meaning(text: str, fields: tuple[str, ...], *, exact: bool, unfinished: bool) -> Node | None:
     """None if the text has nothing to search by. An `unfinished` word may also go on."""
-    terms = query_terms(text)
+    terms = terms_of(text)
     if not terms:
         return None
     if not fields:
         return tree.Nothing()
     starred = bool(_STARRED.search(text[-100:]))
     is_word = len(terms) == 1 and not (exact or starred)
-    ways = [_word(text, fields) if is_word else _sequence(terms, fields, text, prefix=starred)]
+    ways = [_word(terms[0], fields, text) if is_word else _sequence(terms, fields, text, starred)]
     goes_on = unfinished and text[-1].isalnum() and not is_unspaced(terms[-1])
     if goes_on:
         ways.append(Boost(_sequence(terms, fields, text, prefix=True), COMPLETION))
@@ -50,13 +56,13 @@ def meaning(text: str, fields: tuple[str, ...], *, exact: bool, unfinished: bool
         ways.append(Boost(Phrase(respelt, fields, starred or goes_on), OTHER_FORM))
     if not exact and len(terms) == 1 and _ENDING.fullmatch(text):
         ways.append(tree.Suffix(terms[0], fields, inside=starred or goes_on))
-    return any_of(ways)
+    return any_of(ways) if ways[1:] else ways[0]
 
 
-def _word(text: str, fields: tuple[str, ...]) -> Node:
+def _word(term: str, fields: tuple[str, ...], text: str) -> Node:
     """TileView also finds its parts where they stand apart, as in tile-view."""
-    word, parts = Word(query_terms(text)[0], fields), camel_parts(text)
-    if 1 < len(parts) <= MAX_JOINED_PARTS and "".join(parts) == word.term:
+    word, parts = Word(term, fields), () if text.islower() else camel_parts(text)
+    if 1 < len(parts) <= MAX_JOINED_PARTS and "".join(parts) == term:
         return any_of([word, Boost(Phrase(parts, fields), OTHER_FORM)])
     return word
 
@@ -70,9 +76,7 @@ def _other_spelling(text: str, terms: tuple[str, ...]) -> tuple[str, ...] | None
     return (*filter(None, halves.groups()), *rest) if halves else None
 
 
-def _sequence(
-    terms: tuple[str, ...], fields: tuple[str, ...], text: str, *, prefix: bool = False
-) -> Node:
+def _sequence(terms: tuple[str, ...], fields: tuple[str, ...], text: str, prefix: bool) -> Node:
     is_name = len(text.split()) == 1 and not any(map(is_unspaced, terms))
     wordings = _joinings(terms) if is_name and len(terms) <= MAX_JOINED_PARTS else [terms]
     return any_of(Phrase(wording, fields, prefix) for wording in wordings)

@@ -140,9 +140,8 @@ def refusal(index: Index, query: str, error: QueryError) -> Refusal:
 
 def _orders(index: Index, query: str) -> list[Order]:
     """The ways to sort that make sense for the query."""
-    current = index.resolve(query).sort
-    unsorted = editing.remove(query, "sort")
-    has_scores = index.resolve(unsorted).sort.field is None
+    resolved, unsorted = index.resolve(query), editing.remove(query, "sort")
+    current, has_scores = resolved.sort, bool(resolved.words)
     orders = [Order("Best match", unsorted, Sort(), current.field is None)] if has_scores else []
     for name, sort in _SORTS.items():
         value = f"{sort.field}-asc" if sort.ascending else str(sort.field)

@@ -1,6 +1,6 @@
 """The filters beside the results. Each count is what the query of its row finds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -12,7 +12,7 @@ from prsearch.errors import QueryError
 from prsearch.query.editing import chosen, exclude, field_named, narrow, remove
 from prsearch.query.qualifiers import values_of
 from prsearch.search.index import FACET_VALUES, Index
-from prsearch.search.results import Results, label_of
+from prsearch.search.results import NamedCount, Results, label_of
 from prsearch.text.globs import is_glob
 
 # Any other facet follows these, under its own name.
@@ -38,7 +38,7 @@ class Group(Struct, frozen=True):
 
 class Filters(Struct, frozen=True):
     groups: list[Group] = []  # those that have something to offer, in the order of the page
-    months: list[Count] = []  # such as "2020-08", oldest first
+    months: list[Count] = []  # such as "2020-08"
 
 
 def total_of(index: Index, query: str, *, typing: bool = False) -> int:
@@ -61,9 +61,8 @@ def filters(index: Index, query: str, results: Results) -> Filters:
         Facet("kind"),
     )
     # One request for all of them, since finding the matches is most of the cost.
-    counted = (
-        index.snapshot().search(Request(index.resolve(query).node, limit=0, facets=more)).facets
-    )
+    request = Request(index.resolve(query).node, limit=0, facets=more)
+    counted = index.snapshot().search(request).facets
     counts = results.facets | {
         "state": sorted(results.facets["state"], key=lambda each: _STATE_ORDER.index(each.value)),
         "year": sorted(results.facets["year"], key=lambda each: each.value, reverse=True),
@@ -81,40 +80,42 @@ def filters(index: Index, query: str, results: Results) -> Filters:
         for name in dict.fromkeys([*_LEADING, *rows])
         if rows[name]
     ]
-    return Filters(groups, sorted(counted["month"], key=lambda each: each.value))
+    return Filters(groups, counted["month"])
 
 
 def _rows(index: Index, query: str, total: int, name: str, counts: Sequence[Count]) -> list[Row]:
     """The values that the query names, and then the rest."""
     field = field_named(name)
     assert isinstance(field, fields.KeywordField)
-    spelt = {field.key(each.value): label_of(each) for each in counts}
-    typed = chosen(query, name)
-    rows = [
-        _typed_row(spelt.get(field.key(value), value), remove(query, name, value), negated)
-        for value, negated in typed
-    ]
-    picked = {field.key(value) for value, negated in typed if not negated}
-    for each in counts:
+    rows = []
+    if typed := chosen(query, name):
+        spelt = {field.key(each.value): label_of(each) for each in counts}
+        for value, negated in typed:
+            label = spelt.get(field.key(value), value)
+            rows.append(_typed_row(label, remove(query, name, value), negated))
+    if picked := {field.key(value) for value, negated in typed if not negated}:
         # The one value of all matches may be picked in other words, such as @me.
-        is_implied = picked and field.either and each.count == total
-        if field.key(each.value) not in picked and not is_implied:
-            label = label_of(each)
-            rows += _offer(index, label, each, name, query, narrow(query, name, each.value))
-    return list(dict.fromkeys(rows))
+        counts = [
+            each
+            for each in counts
+            if field.key(each.value) not in picked and not (field.either and each.count == total)
+        ]
+    return [*dict.fromkeys(rows), *_offers(index, query, name, counts)]
+
+
+def _offers(
+    index: Index, query: str, name: str, counts: Iterable[Count], wider: str | None = None
+) -> Iterator[Row]:
+    """A row for each value that a query can ask for. It narrows `wider`, if that is given."""
+    is_literal = values_of(field_named(name), index.context).is_literal
+    for each in counts:
+        narrowed = narrow(query if wider is None else wider, name, each.value)
+        if count := each.count if is_literal(each.value) else total_of(index, narrowed):
+            yield Row(label_of(each), narrowed, count, exclude(query, name, each.value))
 
 
 def _typed_row(label: str, undone: str, negated: bool) -> Row:
     return Row(label, undone, status="excluded" if negated else "chosen")
-
-
-def _offer(
-    index: Index, label: str, each: Count, name: str, query: str, narrowed: str
-) -> list[Row]:
-    """The row that leads to a value, unless no query can ask for that value."""
-    is_literal = values_of(field_named(name), index.context).is_literal(each.value)
-    count = each.count if is_literal else total_of(index, narrowed)
-    return [Row(label, narrowed, count, exclude(query, name, each.value))] if count else []
 
 
 def _joined(outcomes: list[Row], traits: list[Row]) -> list[Row]:
@@ -146,10 +147,9 @@ def _folder_rows(index: Index, query: str, opened: str, folders: Sequence[Count]
         rows.append(_typed_row(path, undone, negated))
     # A folder inside the opened one implies it, and so any list that holds it.
     outside = remove(narrow(query, "path", opened), "path", opened) if opened else query
-    for each in folders:
-        folder = Count(fields.folder_path(each.value), each.count)
-        if (folder.value, False) not in typed:
-            label = folder.value[:-1].rpartition("/")[2] + "/"
-            narrowed = narrow(outside, "path", folder.value)
-            rows += _offer(index, label, folder, "path", query, narrowed)
-    return rows
+    inner = [
+        NamedCount(path, each.count, path[:-1].rpartition("/")[2] + "/")
+        for each in folders
+        if (path := fields.folder_path(each.value), False) not in typed
+    ]
+    return [*rows, *_offers(index, query, "path", inner, outside)]

@@ -5,7 +5,6 @@ import pytest
 from prsearch.errors import NotFoundError, QueryError
 from prsearch.fields import QUALIFIERS
 from prsearch.model import Event
-from prsearch.query.releases import NEEDS_A_CLONE
 from tests.search.shelf import day, found, index_of, pull, ranked
 
 PULLS = [
@@ -159,7 +158,7 @@ def test_spellings_of_an_area_are_counted_together(tmp_path):
 @pytest.mark.parametrize("field", QUALIFIERS, ids=lambda field: field.name)
 def test_each_qualifiers_example_is_understood(index, field):
     assert f"{field.name}:" in field.example
-    assert index.search(field.example).notices in ([], [NEEDS_A_CLONE])
+    assert [n for n in index.search(field.example).notices if "a clone" not in n] == []
 
 
 @pytest.mark.parametrize(

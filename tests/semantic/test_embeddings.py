@@ -10,9 +10,8 @@ from click.testing import CliRunner
 import prsearch
 from prsearch import semantic
 from prsearch.cli import main
-from prsearch.config import Config
+from prsearch.config import Config, SemanticConfig
 from prsearch.config.loading import load_config
-from prsearch.config.semantic import SemanticConfig
 from prsearch.errors import PrsearchError
 from prsearch.indexing.refresh import Refresher
 from prsearch.semantic import updating

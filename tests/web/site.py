@@ -8,8 +8,7 @@ from urllib.parse import parse_qs, urlsplit
 from bs4 import BeautifulSoup
 from werkzeug.serving import make_server
 
-from prsearch.config import Config
-from prsearch.config.server import ServerConfig
+from prsearch.config import Config, ServerConfig
 from prsearch.engines import open_engine
 from prsearch.model import (
     Comment,

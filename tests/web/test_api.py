@@ -9,9 +9,7 @@ from xml.etree import ElementTree
 import jsonschema
 import pytest
 
-from prsearch.config import Config
-from prsearch.config.engine import EngineConfig
-from prsearch.config.semantic import SemanticConfig
+from prsearch.config import Config, EngineConfig, SemanticConfig
 from prsearch.web import create_app
 from prsearch.web.context import service_of
 from tests.web.site import PULLS, app_for, soup, words, write_index

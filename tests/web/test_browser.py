@@ -285,7 +285,7 @@ def test_on_a_phone_the_bars_are_wide_enough_to_tap(visit, tmp_path):
     ]
     with app_for(write_index(tmp_path, monthly)) as app, served(app) as address:
         page = visit("/?q=pot", address, **PHONE)
-        bars = page.locator(".bars .column:visible")
+        bars = page.locator(".axis .column:visible")
         assert min(bar.bounding_box()["width"] for bar in bars.all()) >= 24
         bars.first.tap()
         shows(page, "12 pull requests")

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from prsearch.engines.protocol import Count
 from prsearch.engines.whoosh.snapshot import WhooshSnapshot
 from prsearch.model import SourceStatus
-from prsearch.web.pages.chart import MAX_BARS, chart
+from prsearch.web.pages.chart import MAX_TICKS, chart
 from tests.web.site import (
     PULLS,
     app_for,
@@ -106,8 +106,8 @@ def test_every_count_is_what_its_click_finds(kiln_client, address):
             for link in row.select("a")
         ]
         assert found == [count, total(page) - count], words(row)
-    for bar in page.select(".chart svg a"):
-        count = int(words(bar.title).partition(": ")[2].split()[0])
+    for bar in page.select(".chart svg a[href]"):
+        count = int((bar.get("aria-label") or words(bar.title)).partition(": ")[2].split()[0])
         assert total(view(kiln_client, bar["href"])) == count
 
 
@@ -149,13 +149,13 @@ def test_folders_open_level_by_level_and_lead_back_up(kiln_client):
         ("2023-03", "2023-03", "month", "2023-03"),
         ("2012-05", "2024-01", "quarter", "2012-04..2012-06"),
         ("1970-01", "2024-01", "year", "1970"),
-        ("0001-01", "9999-12", "139 years", "0001..0139"),
+        ("0001-01", "9999-12", "834 years", "0001..0834"),
     ],
 )
 def test_the_chart_takes_the_finest_unit_that_fits(first, last, unit, dates):
     drawn = chart("leak date:2000..2030", [Count(first, 50), Count(last, 50)])
     assert (drawn.unit, drawn.bars[0].query) == (unit, f"leak date:{dates}")
-    assert drawn.bars[0].width >= round(100 / MAX_BARS, 2)
+    assert float(drawn.bar_width[:-1]) > 1 and len(drawn.ticks) <= MAX_TICKS
 
 
 def test_pages_hold_every_match_once_and_end(kiln_client):

@@ -11,8 +11,7 @@ from http.client import HTTPConnection
 import httpx
 import pytest
 
-from prsearch.config import Config, SourceConfig
-from prsearch.config.sync import SyncConfig
+from prsearch.config import Config, SourceConfig, SyncConfig
 from prsearch.errors import PrsearchError
 from prsearch.web.context import is_untouched
 from prsearch.web.guards.limits import MAX_BODY_BYTES

@@ -6,8 +6,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from prsearch.config import Config
-from prsearch.config.sync import SyncConfig
+from prsearch.config import Config, SyncConfig
 from prsearch.forges.address import Address
 from prsearch.ingest.sync.inbox import Inbox
 from prsearch.web import create_app

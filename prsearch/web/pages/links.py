@@ -1,13 +1,15 @@
 """Addresses of the app's pages. The query is the whole state, so most links are an edited query."""
 
 import re
-from urllib.parse import quote_plus
+from contextvars import ContextVar
+from urllib.parse import quote, quote_plus
 
-from flask import request, url_for
+from flask import request
 
 from prsearch.model import PullRequest, pull_id
 from prsearch.query.editing import narrow
 
+_WEB_ADDRESS = re.compile(r"https?://[^\s\x00-\x1f]+", re.IGNORECASE)
 _PLAIN_ID = re.compile(r"(?:\w[\w.:-]*/)+\w[\w.-]*#[0-9]+", re.ASCII)
 # host/owner/name/number, where the name may be "pulls" or "issues".
 _OWN_PATH = re.compile(r"[^/.:]*+[.:][^/]*+/[^/]++/[^/]++/[0-9]++")
@@ -17,12 +19,29 @@ _FORGE_PATH = re.compile(
 )
 
 
+class _Escapes(dict[int, str]):
+    """A table for `str.translate`, which is far quicker than `quote_plus` for a page of links."""
+
+    def __missing__(self, code: int) -> str:
+        escaped = quote_plus(chr(code), safe=":/,*@()")
+        return self.setdefault(code, escaped) if code < 128 else escaped
+
+
+_ESCAPES = _Escapes()
+# Where the app is mounted. It is read for each link, and Flask's `request` is slow to reach.
+_root = ContextVar("root", default="")
+
+
+def note_root(_app: object) -> None:
+    _root.set(quote(request.script_root))
+
+
 def search_page(query: str, *, page: int = 1, typing: bool = False) -> str:
     """The address of a search. `url_for` is too slow for the hundreds on one page."""
-    parameters = [f"q={quote_plus(query, safe=':/,*@()')}"] if query else []
-    parameters += ["typing=1"] if typing else []
-    parameters += [f"page={page}"] if page > 1 else []
-    return f"{request.script_root}/?{'&'.join(parameters)}".removesuffix("?")
+    parameters = f"&q={query.translate(_ESCAPES)}" if query else ""
+    parameters += "&typing=1" if typing else ""
+    parameters += f"&page={page}" if page > 1 else ""
+    return f"{_root.get()}/?{parameters[1:]}" if parameters else f"{_root.get()}/"
 
 
 def narrowed_page(query: str, qualifier: str, value: str) -> str:
@@ -33,9 +52,11 @@ def pull_page(pull: PullRequest | str, query: str = "", part: int | None = None)
     """The page of a pull request or an id. With a query, its words are marked there."""
     id_ = pull if isinstance(pull, str) else pull.id
     path = id_.replace("#", "/")
+    parameters = f"&q={query.translate(_ESCAPES)}" if query else ""
+    parameters += "" if part is None else f"&part={part}"
     if _PLAIN_ID.fullmatch(id_) and name_in(path) == id_:
-        return url_for("pull.page", path=path, q=query or None, part=part)
-    return url_for("pull.page", id=id_, q=query or None, part=part)
+        return f"{_root.get()}/pull/{path}?{parameters[1:]}".removesuffix("?")
+    return f"{_root.get()}/pull?id={id_.translate(_ESCAPES)}{parameters}"
 
 
 def name_in(path: str) -> str:
@@ -50,7 +71,7 @@ def name_in(path: str) -> str:
 
 def web_address(url: str | None) -> str | None:
     """An address from a source, if it is safe to link to."""
-    return url if url and re.fullmatch(r"https?://[^\s\x00-\x1f]+", url, re.IGNORECASE) else None
+    return url if url and _WEB_ADDRESS.fullmatch(url) else None
 
 
 def forge_address(pull: PullRequest, kind: str, name: str) -> str | None:

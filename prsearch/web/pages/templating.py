@@ -1,25 +1,28 @@
 """The filters and globals that every template can use."""
 
+import html
 import mimetypes
 import re
 import zlib
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from flask import Flask, g, request
+from flask import Flask, g, request, request_started
 from markupsafe import Markup, escape
 
 from prsearch.fields import area_key, qualifier
 from prsearch.forges.payloads import format_time
 from prsearch.model import PullRequest, Span
 from prsearch.search.discussion import Post, comment_anchor, place
+from prsearch.search.results import Hit, Snippet
 from prsearch.search.staleness import stale_notices, stale_notices_without_index
 from prsearch.text.counting import counted
 from prsearch.web.context import current_config, showing_sample
 from prsearch.web.pages import links
+from prsearch.web.pages.chart import MONTHS
 
 STATIC_SECONDS = 365 * 86400
 
@@ -53,8 +56,11 @@ def install(app: Flask) -> None:
     for function in FILTERS:
         app.add_template_filter(function)
     app.add_template_filter(format_time, "instant")
+    # A template calls a filter much more quickly than a function, so long loops use these so.
     for helper in (icon, comment_anchor, links.search_page, links.narrowed_page, links.pull_page):
         app.add_template_global(helper)
+        app.add_template_filter(helper)
+    request_started.connect(links.note_root, app)
     app.context_processor(_about_the_request)
 
 
@@ -83,16 +89,17 @@ def marked(text: str, spans: Iterable[Span]) -> Markup:
             runs[-1][1] = max(runs[-1][1], end)
         else:
             runs.append([start, end])
-    parts: list[str] = []
-    done = 0
+    parts, done = [], 0
     for start, end in runs:
-        parts += [escape(text[done:start]), "<mark>", escape(text[start:end]), "</mark>"]
+        parts += [html.escape(text[done:start]), "<mark>", html.escape(text[start:end]), "</mark>"]
         done = end
-    return Markup("".join([*parts, escape(text[done:])]))
+    return Markup("".join([*parts, html.escape(text[done:])]))
 
 
 def with_code(text: str) -> Markup:
     """The text with its `backticked` parts set as code. It may hold marks already."""
+    if "`" not in text:
+        return escape(text)
     return Markup(_BACKTICKS.sub(r'<code class="literal">\2</code>', str(escape(text))))
 
 
@@ -135,8 +142,27 @@ def anchors(posts: Iterable[Post]) -> Markup:
 
 def other_labels(pull: PullRequest) -> list[str]:
     """The labels that do more than repeat the state or an area, as "module: vulkan" does."""
-    shown = {outcome(pull), *map(area_key, pull.areas)}
-    return [label for label in pull.labels if area_key(re.split("[:/]", label)[-1]) not in shown]
+    shown = {outcome(pull), *map(_last_key, pull.areas)}
+    return [label for label in pull.labels if _last_key(label) not in shown]
+
+
+@lru_cache(maxsize=1000)
+def _last_key(label: str) -> str:
+    return area_key(re.split("[:/]", label)[-1])
+
+
+def snippets_by_kind(hit: Hit) -> tuple[Snippet | None, Snippet | None, list[Snippet]]:
+    """The title if it matches, the passage, and the names in diffs."""
+    title = passage = None
+    diffs = []
+    for snippet in hit.snippets:
+        if snippet.field == "title":
+            title = snippet
+        elif snippet.field == "diff":
+            diffs.append(snippet)
+        else:
+            passage = snippet
+    return title, passage, diffs
 
 
 def thousands(count: int) -> str:
@@ -144,7 +170,12 @@ def thousands(count: int) -> str:
 
 
 def day(time: datetime) -> str:
-    return f"{time:%b} {time.day}, {time.year}"
+    return f"{MONTHS[time.month - 1]} {time.day}, {time.year}"
+
+
+def dated(time: datetime) -> Markup:
+    instant = format_time(time)
+    return Markup(f'<time datetime="{instant}" title="{instant}">{day(time)}</time>')
 
 
 def ago(time: datetime) -> str:
@@ -171,9 +202,11 @@ FILTERS = (
     anchors,
     place,
     other_labels,
+    snippets_by_kind,
     counted,
     thousands,
     day,
+    dated,
     ago,
     links.web_address,
     links.forge_address,
