@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from prsearch.cleaning import Cleaner
-from prsearch.cleaning.dropped import for_keeping
+from prsearch.cleaning.cleaner import for_keeping
 from prsearch.cleaning.repeats import Repeats
 from prsearch.model import Comment, Commit, Dropped, Event, Record
 

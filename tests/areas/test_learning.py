@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from prsearch.assemble.areas import Areas, AreaTable
-from prsearch.config.areas import AreaRule, AreasConfig
+from prsearch.config import AreaRule, AreasConfig
 from prsearch.model import Record
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from prsearch.assemble.areas import Areas
-from prsearch.config.areas import AreaRule, AreasConfig
+from prsearch.config import AreaRule, AreasConfig
 from prsearch.model import Record
 
 SHIPPED = Areas(AreasConfig())

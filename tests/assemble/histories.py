@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from prsearch.assemble import links
 from prsearch.assemble.merge import merge
 from prsearch.assemble.outcome import OutcomeRules
-from prsearch.config.outcome import OutcomeConfig
+from prsearch.config import OutcomeConfig
 from prsearch.model import Comment, Commit, Record
 
 

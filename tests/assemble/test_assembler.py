@@ -10,10 +10,7 @@ from prsearch.assemble import Assembler, rules_digest
 from prsearch.assemble.conversation import merge_comments
 from prsearch.assemble.identity import record_id, title_key
 from prsearch.assemble.tables import Learned
-from prsearch.config import Config
-from prsearch.config.areas import AreasConfig
-from prsearch.config.cleaning import CleaningConfig
-from prsearch.config.outcome import Marker, OutcomeConfig
+from prsearch.config import AreasConfig, CleaningConfig, Config, Marker, OutcomeConfig
 from prsearch.model import Comment, Commit, Record
 
 ASSEMBLER = Assembler(Config())

@@ -1,7 +1,7 @@
 import pytest
 
+from prsearch.config import Marker
 from prsearch.config.loading import load_config
-from prsearch.config.outcome import Marker
 from prsearch.errors import ConfigError
 from tests.assemble.histories import day, outcome, pull, story
 

@@ -12,7 +12,7 @@ from prsearch.assemble.areas.stated import TITLE, Areas, Corrections, Found, Nam
 from prsearch.assemble.kinds import signs_of
 from prsearch.assemble.kinds.files import file_role
 from prsearch.assemble.titles import parse_title
-from prsearch.config.areas import AreasConfig
+from prsearch.config import AreasConfig
 from prsearch.model import Record, Value
 
 SAMPLE = 12  # of a pull request's files stand for all of them

@@ -5,9 +5,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from prsearch.assemble.kinds import CHORES, kind_named
-from prsearch.cleaning.names import Names
-from prsearch.config.areas import AreasConfig
-from prsearch.config.rules import read_shipped
+from prsearch.config import AreasConfig
+from prsearch.config.rules import Names, read_shipped
 from prsearch.fields import area_key, plain_key
 
 REMEMBERED = 20_000  # paths, and names

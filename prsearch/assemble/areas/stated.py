@@ -16,8 +16,8 @@ from prsearch.assemble.areas.names import (
 )
 from prsearch.assemble.kinds import CHORES, kind_named, signs_of
 from prsearch.assemble.titles import parse_title
-from prsearch.cleaning.names import Names, applies_to
-from prsearch.config.areas import AreaRule, AreasConfig
+from prsearch.config import AreaRule, AreasConfig
+from prsearch.config.rules import Names, applies_to
 from prsearch.model import Record, Value
 from prsearch.text.globs import compile_glob
 

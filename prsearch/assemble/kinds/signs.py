@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from prsearch.assemble.kinds.files import Role, file_role
 from prsearch.assemble.titles import Title, parse_title, undoes, without_names
+from prsearch.config import Section
 from prsearch.config.rules import read_shipped
-from prsearch.config.section import Section
 from prsearch.fields import area_key
 from prsearch.model import Record
 

@@ -10,7 +10,7 @@ from prsearch.assemble.outcome.evidence import labelled_revert, own_steps
 from prsearch.assemble.outcome.markers import Markers, active_markers
 from prsearch.assemble.outcome.reverts import Reverts, in_fixed_order
 from prsearch.assemble.outcome.timeline import Source, Step, merge_steps
-from prsearch.config.outcome import OutcomeConfig
+from prsearch.config import OutcomeConfig
 from prsearch.model import Event, Record, State
 
 

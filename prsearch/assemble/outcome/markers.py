@@ -9,9 +9,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from prsearch.assemble.identity import resolves
-from prsearch.cleaning.names import applies_to
-from prsearch.config.outcome import Marker, OutcomeConfig
-from prsearch.config.rules import check_disabled, read_shipped
+from prsearch.config import Marker, OutcomeConfig
+from prsearch.config.rules import applies_to, check_disabled, read_shipped
 from prsearch.model import Comment, Record
 from prsearch.text.prose import own_words
 from prsearch.text.reverts import MAX_REASON
