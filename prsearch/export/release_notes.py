@@ -6,8 +6,9 @@ from urllib.parse import quote, urlsplit
 
 from prsearch.fields import area_key, plain_key
 from prsearch.model import PullRequest
-from prsearch.search.notes import Entry, Notes, PullLink
-from prsearch.search.notes_people import Person
+from prsearch.search.notes import Notes
+from prsearch.search.notes.people import Person
+from prsearch.search.notes.sections import Entry, PullLink
 from prsearch.text.terminal import printable
 
 # A pull request is listed once, so one with several areas or labels goes under its first.

@@ -1,14 +1,17 @@
-"""What `release:` and `shipped:` mean.
+"""The tags, branches and ranges that `release:` and `shipped:` take, and what they mean.
 
 A pull request is indexed under only the earliest refs that hold it, so a new tag changes few of
 them. A query for a ref asks for that ref's ancestors too.
 """
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 
 from prsearch.fields import plain_key
-from prsearch.model import IndexInfo, Ref
-from prsearch.query.tree import Keyword, Node, Not, all_of, any_of
+from prsearch.model import IndexInfo, Ref, Refs
+from prsearch.query.tree import Keyword, Node, Not, Nothing, all_of, any_of
+from prsearch.query.values import MOST_KNOWN, Keywords, Lookup, Offers, Values
 from prsearch.releases import Ancestry, ancestry
 
 NEEDS_A_CLONE = (
@@ -16,6 +19,75 @@ NEEDS_A_CLONE = (
 )
 
 Meaning = Callable[[Ancestry, str], Node | None]
+
+
+class Shipments(Keywords):
+    """A tag or a branch of a clone, at which a change is in force."""
+
+    def meaning(self, value: str) -> Node:
+        return _in_any_repository(self.context.info, shipped_in, value) or Nothing()
+
+    def known(self) -> Sequence[str]:
+        return ref_names(self.context.info)
+
+    def offers(self, typed: str, among: Lookup) -> Offers:
+        """In version order. The version alone will do for `v2.3` or `tokio-2.3`."""
+        begins = re.compile(rf"(?:^|(?<![0-9.])(?=[0-9])){re.escape(typed)}", re.IGNORECASE)
+        return dict.fromkeys(filter(begins.search, self.known()))
+
+    def notices(self, value: str) -> list[str]:
+        if not self.context.info.refs:
+            return [NEEDS_A_CLONE]
+        notices = shallow_notices(*self.context.info.refs)
+        for name in self._unknown(value):
+            near = ", ".join(Values.nearest(self, name)[:3] or self.known()[:3])
+            notices.append(f"No tag or release branch is called {name}. The nearest are {near}.")
+        return notices
+
+    def is_literal(self, value: str) -> bool:
+        return False
+
+    def _unknown(self, value: str) -> list[str]:
+        return [value] if Shipments.meaning(self, value) == Nothing() else []
+
+
+class Releases(Shipments):
+    """What is new in a ref or in `A..B`, or else has the release that an export states."""
+
+    def meaning(self, value: str) -> Node:
+        new = _in_any_repository(self.context.info, new_in, value)
+        return new or (Keywords.meaning(self, value) if self._is_stated(value) else Nothing())
+
+    def known(self) -> Sequence[str]:
+        return list(dict.fromkeys([*super().known(), *Keywords.known(self)]))
+
+    def offers(self, typed: str, among: Lookup) -> Offers:
+        start, dots, end = typed.rpartition("..")
+        return {start + dots + name: None for name in super().offers(end, among) if name != start}
+
+    def nearest(self, value: str) -> list[str]:
+        """A range gets the nearest name for each wrong end, or is turned round."""
+        if ".." not in value:
+            return super().nearest(value)
+        wrong, ends = self._unknown(value), value.split("..", 1)
+        ways = [Values.nearest(self, end)[:3] if end in wrong else [end] for end in ends]
+        return ["..".join(pair) for pair in (product(*ways) if wrong else [ends[::-1]])]
+
+    def notices(self, value: str) -> list[str]:
+        return (
+            [] if not self.context.info.refs and self._is_stated(value) else super().notices(value)
+        )
+
+    def _unknown(self, value: str) -> list[str]:
+        if self.meaning(value) != Nothing():
+            return []
+        ends = re.split(r"\.\.\.?", value, maxsplit=1)
+        return [name for end in ends if end for name in Shipments._unknown(self, end)]
+
+    def _is_stated(self, value: str) -> bool:
+        key = self.field.key(value.removesuffix("*"))
+        stated = map(self.field.key, self.context.lookup(self.field.name, key, MOST_KNOWN))
+        return any(value.endswith("*") or other == key for other in stated)
 
 
 def new_in(refs: Ancestry, value: str) -> Node | None:
@@ -37,7 +109,12 @@ def shipped_in(refs: Ancestry, value: str) -> Node | None:
     return all_of([_any("shipped", refs, refs.ancestors(ref.name)), Not(reverted)])
 
 
-def in_any_repository(info: IndexInfo, meaning: Meaning, value: str) -> Node | None:
+def in_repository(refs: Ancestry) -> Node:
+    repo = refs.refs.repo
+    return Keyword("repo", plain_key(repo)) if repo else Not(Keyword("repo", "", prefix=True))
+
+
+def _in_any_repository(info: IndexInfo, meaning: Meaning, value: str) -> Node | None:
     """Each repository has its own v1.0. A star stands for the rest of a tag's name."""
     nodes = []
     for refs in map(ancestry, info.refs):
@@ -45,11 +122,8 @@ def in_any_repository(info: IndexInfo, meaning: Meaning, value: str) -> Node | N
         tags = (name for name in refs.versions if name.lower().startswith(prefix))
         found = [meaning(refs, name) for name in (tags if value.endswith("*") else [value])]
         if known := [node for node in found if node is not None]:
-            repo = refs.refs.repo
-            own = (
-                Keyword("repo", plain_key(repo)) if repo else Not(Keyword("repo", "", prefix=True))
-            )
-            nodes.append(all_of([any_of(known), own]) if len(info.refs) > 1 else any_of(known))
+            own = [in_repository(refs)] if len(info.refs) > 1 else []
+            nodes.append(all_of([any_of(known), *own]))
     return any_of(nodes) if nodes else None
 
 
@@ -58,15 +132,12 @@ def ref_names(info: IndexInfo) -> list[str]:
     return list(dict.fromkeys(name for refs in info.refs for name in _in_order(ancestry(refs))))
 
 
-def notices(info: IndexInfo) -> list[str]:
-    """What any query about releases should be told."""
-    if not info.refs:
-        return [NEEDS_A_CLONE]
+def shallow_notices(*clones: Refs) -> list[str]:
     return [
         f"The clone of {refs.repo or 'this repository'} is shallow, so it cannot tell what its "
         "oldest commits hold, and may lack tags and release branches. `git fetch --unshallow "
         "--tags` completes it."
-        for refs in info.refs
+        for refs in clones
         if refs.shallow
     ]
 

@@ -6,13 +6,18 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from prsearch.engines.protocol import Request
 from prsearch.errors import QueryError
 from prsearch.fields import KEYWORD_FIELDS, plain_key
 from prsearch.model import PullRequest, Ref, pull_id
-from prsearch.query import releases
+from prsearch.query.releases import (
+    NEEDS_A_CLONE,
+    in_repository,
+    new_in,
+    shallow_notices,
+    shipped_in,
+)
 from prsearch.query.syntax import quote
 from prsearch.query.tree import (
     And,
@@ -50,10 +55,10 @@ class Range(NamedTuple):
 
     def new(self) -> Node:
         """The pull requests that landed in it."""
-        return all_of([releases.new_in(self.refs, self.name) or Nothing(), repository(self.refs)])
+        return all_of([new_in(self.refs, self.name) or Nothing(), in_repository(self.refs)])
 
     def shipped(self, ref: Ref | None) -> Node:
-        return (ref and releases.shipped_in(self.refs, ref.name)) or Nothing()
+        return (ref and shipped_in(self.refs, ref.name)) or Nothing()
 
 
 class Release(Struct, frozen=True, kw_only=True):
@@ -116,7 +121,7 @@ def list_releases(
         total=len(tags[family]),
         releases=[release(name) for name in tags[family][offset : offset + limit]],
         unreleased=[branch for branch in waiting if branch.size],
-        notices=[*index.notices(resolved), *clone_notices(index, refs)],
+        notices=[*index.notices(resolved), *shallow_notices(refs.refs)],
     )
 
 
@@ -126,7 +131,7 @@ def find_range(index: "Index", name: str, query: Node) -> Range:
     No name means what the default branch has not released.
     """
     if not index.info.refs:
-        raise QueryError(releases.NEEDS_A_CLONE)
+        raise QueryError(NEEDS_A_CLONE)
     clones = [ancestry(refs) for refs in index.info.refs]
     allowed = [refs for refs in clones if fits(query, refs.refs.repo) is not False]
     found = [within for refs in allowed if (within := _range(refs, name.strip() or "HEAD"))]
@@ -151,11 +156,6 @@ def _range(refs: Ancestry, name: str) -> Range | None:
     return Range(
         refs, start, end, f"{start.name}..{end.name}" if start and ".." in name else end.name
     )
-
-
-def repository(refs: Ancestry) -> Node:
-    repo = refs.refs.repo
-    return Keyword("repo", plain_key(repo)) if repo else Not(Keyword("repo", "", prefix=True))
 
 
 def with_numbers(index: "Index", beside: PullRequest, numbers: Iterable[int]) -> list[PullRequest]:
@@ -184,10 +184,6 @@ def branches(refs: Ancestry, family: str) -> list[Ref]:
 def package_of(family: str) -> str:
     """The folder that a family of tags is named for: `kiln-util` for `kiln-util-v`."""
     return re.sub(r"^@[^/]+/|(?:^|[-_/@])v?$", "", family)
-
-
-def clone_notices(index: "Index", refs: Ancestry) -> list[str]:
-    return releases.notices(replace(index.info, refs=(refs.refs,)))
 
 
 def fits(query: Node, repo: str | None, files: tuple[str, ...] | None = None) -> bool | None:

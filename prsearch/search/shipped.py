@@ -10,8 +10,9 @@ from msgspec.structs import replace
 
 from prsearch.fields import plain_key
 from prsearch.model import PullRequest, Ref
+from prsearch.query.releases import shallow_notices
 from prsearch.releases import Ancestry, ancestry
-from prsearch.search.releases import branches, clone_notices, package_of, with_numbers
+from prsearch.search.releases import branches, package_of, with_numbers
 
 if TYPE_CHECKING:
     from prsearch.search.index import Index
@@ -68,7 +69,7 @@ def shipped(index: "Index", pull: PullRequest) -> Shipped:
     for refs in map(ancestry, index.info.refs):
         if pull.ships_in and plain_key(refs.refs.repo or "") == plain_key(pull.repo or ""):
             stretches += _Stretches(refs, pull, backports)
-            notices += clone_notices(index, refs)
+            notices += shallow_notices(refs.refs)
     return Shipped(
         stretches=stretches,
         originals=_linked(pull.backport_of, with_numbers(index, pull, pull.backport_of)),

@@ -12,7 +12,7 @@ from prsearch.cli.notes import notes as command
 from prsearch.errors import QueryError
 from prsearch.export.release_notes import markdown
 from prsearch.search import Index
-from prsearch.search.notes import Entry, Section
+from prsearch.search.notes.sections import Entry, Section
 from prsearch.search.releases import list_releases
 from prsearch.search.shipped import shipped
 from tests.indexing.project import REPO, Project

@@ -1,30 +1,18 @@
-"""Release notes: what a release changes for its users, and who made that."""
+"""Sort a release's changes into sections, and tidy their titles."""
 
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import datetime
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from prsearch.assemble.backports import bare_title
 from prsearch.assemble.kinds import short_title
 from prsearch.assemble.titles import parse_title, undoes
-from prsearch.engines.protocol import Request
-from prsearch.errors import NoIndexError, QueryError
 from prsearch.fields import area_key, plain_key
-from prsearch.model import PullRequest, Record
-from prsearch.query.tree import Keyword, Node, all_of
-from prsearch.search.notes_changes import Change, changes_in
-from prsearch.search.notes_commits import direct_commits
-from prsearch.search.notes_people import Contributor, People, Person, Site
-from prsearch.search.releases import Range, clone_notices, find_range, fits, package_of, repository
-
-if TYPE_CHECKING:
-    from prsearch.search.index import Index
-
-GROUPINGS = ("kind", "area", "label")
+from prsearch.model import PullRequest
+from prsearch.search.notes.changes import Change
+from prsearch.search.notes.people import People, Person
 
 _LONGEST_TITLE = 200
 _BREAKING, _OTHER, _DEPENDENCIES = "Breaking changes", "Other changes", "Dependencies"
@@ -80,111 +68,11 @@ class Section(Struct, frozen=True):
     entries: list[Entry]
 
 
-class DirectCommit(Struct, frozen=True, kw_only=True):
-    sha: str
-    url: str | None
-    title: str
-    authors: list[Person]
-
-
-class Notes(Struct, frozen=True, kw_only=True):
-    repo: str | None
-    title: str
-    start: str | None  # None for a first release
-    end: str
-    date: datetime | None  # None for a branch
-    compare_url: str | None
-    sections: list[Section]
-    commits: list[DirectCommit]  # that name no pull request
-    contributors: list[Contributor]
-    left_out: list[PullLink]  # reverted within the range, and their reverts
-    notices: list[str]
-
-
-def release_notes(
-    index: "Index", release: str = "", query: str = "", group_by: str = "kind"
-) -> Notes:
-    """The notes of a tag, a branch or `A..B`, or else of what is not yet released."""
-    if group_by not in GROUPINGS:
-        raise QueryError(f"Cannot group by {group_by!r}. Use one of: {', '.join(GROUPINGS)}.")
-    index = index.view()
-    resolved = index.resolve(query)
-    within = find_range(index, release, resolved.node)
-    changes = changes_in(index, within, resolved.node)
-    notices = [*index.notices(resolved), *clone_notices(index, within.refs)]
-    records = _commits(index, within, resolved.node, changes.pulls, notices)
-    site = Site(index, within)
-    people = People(index, site)
-    sections = _sections(changes.listed, group_by, people)
-    commits = [
-        DirectCommit(
-            sha=record.landing.sha,
-            url=site.page(f"commit/{record.landing.sha}"),
-            title=_tidy(record.title or ""),
-            authors=people.of_commit(record),
-        )
-        for record in records
-        if record.landing and record.landing.sha
-    ]
-    start, end = within.start.name if within.start else None, within.end.name
-    return Notes(
-        repo=within.refs.refs.repo,
-        title=_title(within),
-        start=start,
-        end=end,
-        date=within.end.time if within.end.is_tag else None,
-        compare_url=start and site.page(f"compare/{start}...{end}"),
-        sections=sections,
-        commits=commits,
-        contributors=people.contributors(within),
-        left_out=list(map(_link, changes.left_out)),
-        notices=notices + _advice(index, within, query, is_empty=not (sections or commits)),
-    )
-
-
-def _title(within: Range) -> str:
-    if within.start and ".." in within.name:
-        return f"Changes from {within.start.name} to {within.end.name}"
-    if within.end.is_tag:
-        return within.end.name
-    is_default = within.end.name == within.refs.refs.default
-    return "Unreleased" if is_default else f"Unreleased on {within.end.name}"
-
-
-def _advice(index: "Index", within: Range, query: str, *, is_empty: bool) -> list[str]:
-    if is_empty:
-        since = f" since {within.start.name}" if within.start else ""
-        matching = " that matches the query" if query.strip() else ""
-        return [f"{within.end.name} has nothing new{since}{matching}."]
-    version = within.refs.versions.get(within.end.name)
-    if version and (folder := package_of(version.family)) and "path:" not in query:
-        own = all_of([repository(within.refs), Keyword("path-name", plain_key(folder))])
-        families = {each.family for each in within.refs.versions.values()}
-        if len(families) > 1 and index.snapshot().search(Request(own, limit=0)).total:
-            return [f"These are the changes to all packages. To narrow them, add path:{folder}"]
-    return []
-
-
-def _commits(
-    index: "Index", within: Range, query: Node, pulls: Sequence[PullRequest], notices: list[str]
-) -> list[Record]:
-    unlisted = "Commits that name no pull request are not listed"
-    try:
-        records = direct_commits(index.config.index, within, pulls)
-    except NoIndexError:
-        notices.append(f"{unlisted}: this machine has the index, but not its data folder.")
-        return []
-    answers = [fits(query, record.repo, record.files or ()) for record in records]
-    if None in answers:
-        notices.append(f"{unlisted}: of a query, only path: and repo: apply to them.")
-    return [record for record, answer in zip(records, answers, strict=True) if answer]
-
-
-def _link(pull: PullRequest) -> PullLink:
+def link_to(pull: PullRequest) -> PullLink:
     return PullLink(pull.id, pull.number, pull.url)
 
 
-def _sections(changes: Sequence[Change], group_by: str, people: People) -> list[Section]:
+def sections_of(changes: Sequence[Change], group_by: str, people: People) -> list[Section]:
     """Breaking changes come first and dependencies last, however the rest is grouped."""
     same = area_key if group_by == "area" else plain_key
     spellings: dict[str, str] = {}
@@ -203,9 +91,9 @@ def _sections(changes: Sequence[Change], group_by: str, people: People) -> list[
             title = short_title(title, areas=[name])
         people.of_pulls(change.pulls)  # who backported it has contributed too
         entry = Entry(
-            title=_tidy(title),
-            pulls=list(map(_link, change.pulls)),
-            backport_of=list(map(_link, change.originals)),
+            title=tidy(title),
+            pulls=list(map(link_to, change.pulls)),
+            backport_of=list(map(link_to, change.originals)),
             authors=people.of_pulls(change.originals) or people.of_pulls(change.pulls[:1]),
         )
         entries[heading].append(entry)
@@ -248,7 +136,7 @@ def _kind_of(change: Change) -> str:
     return "upkeep" if short_title(title) != title else ""
 
 
-def _tidy(title: str) -> str:
+def tidy(title: str) -> str:
     """As a sentence without its full stop, unless it begins with a prefix or a name in code."""
     title = re.sub(r"(?<=\w\w)\.$", "", _FOR_THE_CI.sub("", title).strip())
     is_sentence = _PLAIN_WORD.match(title) and not parse_title(title).prefixes

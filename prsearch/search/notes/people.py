@@ -10,8 +10,9 @@ from prsearch.cleaning import Cleaner
 from prsearch.engines.protocol import Facet, Request
 from prsearch.fields import NAME_END, login_key, plain_key
 from prsearch.model import GitUser, PullRequest, Record
+from prsearch.query.releases import in_repository
 from prsearch.query.tree import Keyword, all_of, any_of
-from prsearch.search.releases import Range, repository
+from prsearch.search.releases import Range
 
 if TYPE_CHECKING:
     from prsearch.search.index import Index
@@ -33,7 +34,7 @@ class Site:
     """The forge's pages, as the address of any pull request shows them."""
 
     def __init__(self, index: "Index", within: Range) -> None:
-        pulls = index.snapshot().search(Request(repository(within.refs), limit=1)).pulls
+        pulls = index.snapshot().search(Request(in_repository(within.refs), limit=1)).pulls
         self._parts = _FORGE_PAGE.match(pulls[0].url or "") if pulls else None
 
     def page(self, path: str) -> str | None:
@@ -90,7 +91,7 @@ class People:
         new = set()
         if within.start and self._of_pulls and not within.refs.refs.shallow:
             theirs = any_of(Keyword("author", key) for key in sorted(self._of_pulls))
-            earlier = all_of([theirs, repository(within.refs), within.shipped(within.start)])
+            earlier = all_of([theirs, in_repository(within.refs), within.shipped(within.start)])
             request = Request(earlier, limit=0, facets=(Facet("author", len(self._of_pulls)),))
             counts = self._index.snapshot().search(request).facets["author"]
             new = self._of_pulls - {login_key(count.value) for count in counts}

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from prsearch.engines.protocol import Request
 from prsearch.fields import plain_key
 from prsearch.model import PullRequest
+from prsearch.query.releases import in_repository
 from prsearch.query.tree import Everything, Keyword, Node, Not, Sort, all_of, any_of
-from prsearch.search.releases import Range, repository, with_numbers
+from prsearch.search.releases import Range, with_numbers
 from prsearch.text.reverts import claims
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ def changes_in(index: "Index", within: Range, query: Node) -> Changes:
     snapshot, refs = index.snapshot(), within.refs
     # A cherry-pick or a reland brings a pull request that landed elsewhere.
     brought = all_of(
-        [repository(refs), within.shipped(within.end), Not(within.shipped(within.start))]
+        [in_repository(refs), within.shipped(within.end), Not(within.shipped(within.start))]
     )
     everything = any_of([within.new(), brought])
     pulls = {pull.number: pull for pull in snapshot.scan(everything, _AS_LANDED)}

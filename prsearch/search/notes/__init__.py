@@ -1,0 +1,128 @@
+"""Release notes: what a release changes for its users, and who made that.
+
+`changes` picks the pull requests and `commits` what names none, `sections` words them, and `people`
+credits them. `prsearch.export.release_notes` writes the result as Markdown.
+"""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from prsearch.engines.protocol import Request
+from prsearch.errors import NoIndexError, QueryError
+from prsearch.fields import plain_key
+from prsearch.model import PullRequest, Record
+from prsearch.query.releases import in_repository, shallow_notices
+from prsearch.query.tree import Keyword, Node, all_of
+from prsearch.search.notes.changes import changes_in
+from prsearch.search.notes.commits import direct_commits
+from prsearch.search.notes.people import Contributor, People, Person, Site
+from prsearch.search.notes.sections import PullLink, Section, link_to, sections_of, tidy
+from prsearch.search.releases import Range, find_range, fits, package_of
+
+if TYPE_CHECKING:
+    from prsearch.search.index import Index
+
+GROUPINGS = ("kind", "area", "label")
+
+
+class DirectCommit(Struct, frozen=True, kw_only=True):
+    sha: str
+    url: str | None
+    title: str
+    authors: list[Person]
+
+
+class Notes(Struct, frozen=True, kw_only=True):
+    repo: str | None
+    title: str
+    start: str | None  # None for a first release
+    end: str
+    date: datetime | None  # None for a branch
+    compare_url: str | None
+    sections: list[Section]
+    commits: list[DirectCommit]  # that name no pull request
+    contributors: list[Contributor]
+    left_out: list[PullLink]  # reverted within the range, and their reverts
+    notices: list[str]
+
+
+def release_notes(
+    index: "Index", release: str = "", query: str = "", group_by: str = "kind"
+) -> Notes:
+    """The notes of a tag, a branch or `A..B`, or else of what is not yet released."""
+    if group_by not in GROUPINGS:
+        raise QueryError(f"Cannot group by {group_by!r}. Use one of: {', '.join(GROUPINGS)}.")
+    index = index.view()
+    resolved = index.resolve(query)
+    within = find_range(index, release, resolved.node)
+    changes = changes_in(index, within, resolved.node)
+    notices = [*index.notices(resolved), *shallow_notices(within.refs.refs)]
+    records = _commits(index, within, resolved.node, changes.pulls, notices)
+    site = Site(index, within)
+    people = People(index, site)
+    sections = sections_of(changes.listed, group_by, people)
+    commits = [
+        DirectCommit(
+            sha=record.landing.sha,
+            url=site.page(f"commit/{record.landing.sha}"),
+            title=tidy(record.title or ""),
+            authors=people.of_commit(record),
+        )
+        for record in records
+        if record.landing and record.landing.sha
+    ]
+    start, end = within.start.name if within.start else None, within.end.name
+    return Notes(
+        repo=within.refs.refs.repo,
+        title=_title(within),
+        start=start,
+        end=end,
+        date=within.end.time if within.end.is_tag else None,
+        compare_url=start and site.page(f"compare/{start}...{end}"),
+        sections=sections,
+        commits=commits,
+        contributors=people.contributors(within),
+        left_out=list(map(link_to, changes.left_out)),
+        notices=notices + _advice(index, within, query, is_empty=not (sections or commits)),
+    )
+
+
+def _title(within: Range) -> str:
+    if within.start and ".." in within.name:
+        return f"Changes from {within.start.name} to {within.end.name}"
+    if within.end.is_tag:
+        return within.end.name
+    is_default = within.end.name == within.refs.refs.default
+    return "Unreleased" if is_default else f"Unreleased on {within.end.name}"
+
+
+def _advice(index: "Index", within: Range, query: str, *, is_empty: bool) -> list[str]:
+    if is_empty:
+        since = f" since {within.start.name}" if within.start else ""
+        matching = " that matches the query" if query.strip() else ""
+        return [f"{within.end.name} has nothing new{since}{matching}."]
+    version = within.refs.versions.get(within.end.name)
+    if version and (folder := package_of(version.family)) and "path:" not in query:
+        own = all_of([in_repository(within.refs), Keyword("path-name", plain_key(folder))])
+        families = {each.family for each in within.refs.versions.values()}
+        if len(families) > 1 and index.snapshot().search(Request(own, limit=0)).total:
+            return [f"These are the changes to all packages. To narrow them, add path:{folder}"]
+    return []
+
+
+def _commits(
+    index: "Index", within: Range, query: Node, pulls: Sequence[PullRequest], notices: list[str]
+) -> list[Record]:
+    unlisted = "Commits that name no pull request are not listed"
+    try:
+        records = direct_commits(index.config.index, within, pulls)
+    except NoIndexError:
+        notices.append(f"{unlisted}: this machine has the index, but not its data folder.")
+        return []
+    answers = [fits(query, record.repo, record.files or ()) for record in records]
+    if None in answers:
+        notices.append(f"{unlisted}: of a query, only path: and repo: apply to them.")
+    return [record for record, answer in zip(records, answers, strict=True) if answer]
