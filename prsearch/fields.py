@@ -103,7 +103,7 @@ class Field:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TextField(Field):
     takes: Takes = "words"
-    texts: Callable[[PullRequest], Iterable[str]]  # a phrase stays within one of them
+    texts: Callable[[PullRequest], list[str]]  # a phrase stays within one of them
     weight: float
     length_penalty: float = 0.75  # BM25's b
     authors: Callable[[PullRequest], Iterable[str | None]] | None = None  # of each of `texts`

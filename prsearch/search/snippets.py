@@ -1,16 +1,12 @@
 """Choose the passage that best shows why a pull request matched."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from itertools import repeat
-from typing import NamedTuple
+from collections.abc import Sequence
 from unicodedata import east_asian_width
 
-from msgspec.structs import replace
-
 from prsearch.deadline import Deadline
-from prsearch.fields import TEXT_FIELDS, login_key, plain_key
+from prsearch.engines.stored import authored
+from prsearch.fields import ALL_TEXT, TEXT_FIELDS, TextField, plain_key
 from prsearch.model import PullRequest, Span
 from prsearch.query.resolver import Query
 from prsearch.query.tree import Phrase, Suffix, Word
@@ -28,40 +24,40 @@ _PASSAGE_FIELDS = sorted(
     (field for field in TEXT_FIELDS if field.name != "title"),
     key=lambda field: field.name not in ("body", "issue"),
 )
+_ISSUE = next(field for field in TEXT_FIELDS if field.name == "issue")
 _BLANKS = re.compile(r"\s+")
+# Each alternative begins with a plain character, which lets the search skip ahead quickly.
 _MARKDOWN = re.compile(
-    r"""```\w*$ | ^\ *(?:\#{1,6}|>+|[*-](?:\ \[[ x]\])?)\   # fences, headings, quotes, bullets
-      | </?(?:pre|code|details|summary|br|p|b)\ ?/?>  # the commonest HTML
-      | !?\[([^][]*)\]\(http[^()\s]*\)               # a link, less its text
-      | \*\*(\w[^*]*)\*\*                            # bold
-      | \\([\#*_\[\]])                               # an escaped character
+    r"""```\w*(?=\n|$)                                     # a fence
+      | \n\ *(?:\#{1,6}|>+|[*-](?:\ \[[ x]\])?)(?=\ )      # a heading, a quote or a bullet
+      | </?(?:pre|code|details|summary|br|p|b)\ ?/?>       # the commonest HTML
+      | !\[([^][]*)\]\(http[^()\s]*\)                      # an image, less its text
+      | \[([^][]*)\]\(http[^()\s]*\)                       # a link, less its text
+      | \*\*(\w[^*]*)\*\*                                  # bold
+      | \\([\#*_\[\]])                                     # an escaped character
     """,
-    re.MULTILINE | re.VERBOSE,
+    re.VERBOSE,
 )
 
 Words = tuple[Word | Phrase | Suffix, ...]
-
-
-class _Text(NamedTuple):
-    field: str
-    position: int  # among the field's texts
-    text: str
-    author: str | None = None
+_Place = tuple[TextField, int]  # which of a field's texts
 
 
 def excerpted(
     pulls: Sequence[tuple[PullRequest, Words]], query: Query, deadline: Deadline, notices: list[str]
 ) -> list[Hit]:
     """Hits, each with its words marked. Those reached after the deadline get no snippets."""
-    excerpter, hits = cache(Excerpter), []
+    excerpters: dict[Words, Excerpter] = {}
+    hits = []
     issues = frozenset(each.value for each in wanted_keywords(query.node, "closes"))
     names = list(wanted_keywords(query.node, "diff"))
     for pull, words in pulls:
         if not deadline.remaining():
             notices.append("The search was slow, so some snippets are left out.")
             break
-        passages = excerpter(words, query.speakers, issues).snippets(pull)
-        hits.append(Hit(pull, passages + diff_snippets(pull, names)))
+        if not (excerpter := excerpters.get(words)):
+            excerpter = excerpters[words] = Excerpter(words, query.speakers, issues)
+        hits.append(Hit(pull, excerpter.snippets(pull) + diff_snippets(pull, names)))
     return hits + [Hit(pull) for pull, _ in pulls[len(hits) :]]
 
 
@@ -79,97 +75,96 @@ def _pattern(word: Word | Phrase | Suffix) -> Pattern:
 
 class Excerpter:
     def __init__(self, words: Words, speakers: Sequence[str], issues: frozenset[str]) -> None:
-        shared = cache(marker_for)
-        self._markers = {
-            field.name: shared(tuple(word for word in words if field.name in word.fields))
-            for field in TEXT_FIELDS
-        }
-        self._most_patterns = max(len(self._markers[f.name].patterns) for f in _PASSAGE_FIELDS)
+        in_field = {name: tuple([w for w in words if name in w.fields]) for name in ALL_TEXT}
+        markers = {some: marker_for(some) for some in set(in_field.values())}
+        self._markers = {name: markers[some] for name, some in in_field.items()}
+        self._passage_markers = [(field, self._markers[field.name]) for field in _PASSAGE_FIELDS]
         self._speakers, self._issues = speakers, issues
 
     def snippets(self, pull: PullRequest) -> tuple[Snippet, ...]:
         """The title if it matches, then the best passage of any other text."""
         spans = spans_of(self._markers["title"].marks(pull.title))
-        title = [Snippet("title", pull.title, tuple(spans))] if spans else []
-        asked = self._asked_for(pull)
-        chosen = self._best(asked or _texts(pull)) if self._most_patterns else None
-        if asked and not chosen:
-            chosen = (asked[0], 0)
-        return (*title, self._snippet(pull, *chosen)) if chosen else tuple(title)
+        title = (Snippet("title", pull.title, tuple(spans)),) if spans else ()
+        asked = self._asked_for(pull) if self._speakers or self._issues else None
+        chosen = self._best(pull, asked) or (asked and (asked[0], 0))
+        return (*title, self._snippet(pull, *chosen)) if chosen else title
 
-    def _asked_for(self, pull: PullRequest) -> list[_Text]:
+    def _asked_for(self, pull: PullRequest) -> list[_Place]:
         """What a person of `said-by:` wrote with the words in it, or the issue that is named."""
         if self._speakers:
-            said = [
-                (len({mark.pattern for mark in self._markers[t.field].marks(t.text, most=1)}), t)
-                for t in _texts(pull)
-                if t.author and login_key(t.author) in self._speakers and t.text.strip()
-            ]
-            most = max((count for count, _ in said), default=0)
-            return [text for count, text in said if count == most]
+            said = {
+                (field, position): len({mark.pattern for mark in marker.marks(text, most=1)})
+                for field, marker in self._passage_markers
+                for position, (text, author) in enumerate(authored(field, pull))
+                if author in self._speakers and text.strip()
+            }
+            most = max(said.values(), default=0)
+            return [place for place, count in said.items() if count == most]
         return [
-            _Text("issue", 2 * place, issue.title)
-            for place, issue in enumerate(pull.issues if self._issues else ())
+            (_ISSUE, 2 * place)
+            for place, issue in enumerate(pull.issues)
             if issue.title and self._issues & {str(issue.number), plain_key(issue.id)}
         ]
 
-    def _best(self, texts: Iterable[_Text]) -> tuple[_Text, int] | None:
+    def _best(self, pull: PullRequest, among: list[_Place] | None) -> tuple[_Place, int] | None:
         """The first text with the most of the words in one passage, and where they start."""
         best, most, tries = None, 0, _MOST_TRIES
-        for text in texts:
-            marker = self._markers[text.field]
-            if most < len(marker.patterns) and most < marker.promise(text.text):
-                enough = _MARKS_PER_WORD if len(marker.patterns) > 1 else 1
-                count, start = _densest(marker.marks(text.text, most=enough))
+        for field, marker in self._passage_markers:
+            wanted = len(marker.patterns)
+            for position, text in enumerate(field.texts(pull) if most < wanted else ()):
+                if marker.promise(text) <= most or (among and (field, position) not in among):
+                    continue
+                marks = marker.marks(text, most=_MARKS_PER_WORD if wanted > 1 else 1)
+                count, start = _densest(marks, wanted)
                 if count > most:
-                    best, most = (text, start), count
+                    best, most = ((field, position), start), count
                 tries -= 1 if best is None else _MOST_TRIES // 5
-            if tries <= 0 or most == self._most_patterns:
-                break
+                if tries <= 0:
+                    return best
+                if most == wanted:
+                    break
         return best
 
-    def _snippet(self, pull: PullRequest, text: _Text, at: int) -> Snippet:
-        """The passage around a place, and where it is from."""
-        snippet = Snippet(text.field, *_marked_passage(text.text, at, self._markers[text.field]))
-        if text.field == "comment":
-            comment = pull.comments[text.position]
-            return replace(
-                snippet, author=text.author, url=comment.url, position=text.position, id=comment.id
+    def _snippet(self, pull: PullRequest, place: _Place, at: int) -> Snippet:
+        """The passage around an offset in a text, and where it is from."""
+        field, position = place
+        text, spans = _marked_passage(field.texts(pull)[position], at, self._markers[field.name])
+        if field.name == "comment":
+            comment = pull.comments[position]
+            return Snippet(
+                "comment", text, spans, comment.author, comment.url, position, comment.id
             )
-        if text.field == "issue":
-            issue = pull.issues[text.position // 2]  # each has a title and a description
-            return replace(snippet, author=issue.author, url=issue.url, number=issue.number)
-        if text.field == "commit" and text.position >= len(pull.commits):
-            return replace(snippet, field="revert")  # its reason is searched as a commit's message
-        return replace(snippet, author=text.author) if self._speakers else snippet
+        if field.name == "issue":
+            issue = pull.issues[position // 2]  # each has a title and a description
+            return Snippet("issue", text, spans, issue.author, issue.url, number=issue.number)
+        if field.name == "commit" and position >= len(pull.commits):
+            return Snippet("revert", text, spans)  # its reason is searched as a commit's message
+        return Snippet(field.name, text, spans, pull.author if self._speakers else None)
 
 
-def _texts(pull: PullRequest) -> Iterator[_Text]:
-    for field in _PASSAGE_FIELDS:
-        authors = field.authors(pull) if field.authors else repeat(None)
-        for position, (text, author) in enumerate(zip(field.texts(pull), authors, strict=False)):
-            yield _Text(field.name, position, text, author)
-
-
-def _densest(marks: list[Mark]) -> tuple[int, int]:
+def _densest(marks: list[Mark], most: int) -> tuple[int, int]:
     """The most different words that fit in one passage, and where the first of them starts."""
     best = (0, 0)
     for first, mark in enumerate(marks):
         end = mark.start + PASSAGE_LENGTH - _LEAD
-        count = len({mark.pattern} | {other.pattern for other in marks[first:] if other.end <= end})
+        count = len({other.pattern for other in marks[first:] if other.end <= end or other is mark})
         if count > best[0]:
             best = (count, mark.start)
+        if count == most:
+            break
     return best
 
 
 def _marked_passage(text: str, at: int, marker: Marker) -> tuple[str, tuple[Span, ...]]:
     """The text around a place as one line, and the matches in that line."""
     before, after = _around(text, at)
-    tidy = _one_line(_MARKDOWN.sub(r"\1\2\3", before + after))
+    tidy = _one_line(_MARKDOWN.sub(_without_markup, f"\n{before}{after}"))
+    if spans := spans_of(marker.marks(tidy)):
+        return tidy, tuple(spans)
     # The match may be in what tidying removes, such as a link's address.
-    for line in (tidy, _one_line(before + after)):
-        if spans := spans_of(marker.marks(line)):
-            return line, tuple(spans)
+    line = _one_line(before + after)
+    if spans := spans_of(marker.marks(line)):
+        return line, tuple(spans)
     if not marker.marks(text, most=1):
         return tidy, ()
     return line, ((len(_one_line(before + after[0])) - 1, len(line)),)  # it outruns the passage
@@ -190,6 +185,10 @@ def _around(text: str, at: int) -> tuple[str, str]:
         )
     before, after = text[start:at].lstrip(), text[at:end].rstrip()
     return ("…" if start else "") + before, after + ("…" if end < len(text) else "")
+
+
+def _without_markup(match: re.Match[str]) -> str:
+    return match[match.lastindex] if match.lastindex else "\n" * match[0].startswith("\n")
 
 
 def _one_line(text: str) -> str:

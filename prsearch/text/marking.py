@@ -2,21 +2,20 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from itertools import islice
 from operator import or_
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from prsearch.model import Span
 from prsearch.text.folding import fold, stem
-from prsearch.text.tokenizer import Token, tokens
+from prsearch.text.tokenizer import CHUNK, plain_word, tokens
 
 MOST_PATTERNS = 24  # a longer query still matches in full, but the rest of it is not marked
 _INSIDE_A_PART = re.compile("[a-z]{2}")  # no term begins between these
-# Most matches are such a word between separators. It is one term, so it needs no tokenizer.
-_PLAIN_WORD = re.compile(r"(?<![^\s(\"'`])[A-Za-z][a-z]{0,40}(?![^\s.,:;!?()\"'`])", re.ASCII)
 _SEVERAL = "\N{OBJECT REPLACEMENT CHARACTER}"  # stands for a letter that folds to more, as ß does
 _LONGEST_WORD = 120  # how far to look for the ends of the word around a needle
+_SEPARATORS = frozenset(c for c in map(chr, range(128)) if not CHUNK.match(c))
 
 
 class Pattern(NamedTuple):
@@ -40,77 +39,100 @@ class Pattern(NamedTuple):
         return shared[:-1] if len(shared) > 2 and shared[-1] in "ei" else shared
 
 
-class Mark(NamedTuple):
+class Mark(Struct, order=True, gc=False):
     start: int
     end: int
     pattern: int  # which one matched
 
 
 class Marker:
+    """Marks texts for one query. It tokenizes only around needles, and each such piece once."""
+
     def __init__(self, patterns: Sequence[Pattern]) -> None:
         self.patterns = _merged(patterns)[:MOST_PATTERNS]
         self._needles = [pattern.needle for pattern in self.patterns]
-        self._stems = [stem(pattern.terms[-1]) for pattern in self.patterns]
+        self._spans = list(map(_Spans, self.patterns))
 
     def promise(self, text: str) -> int:
         """At most how many of the patterns are in the text. Far quicker than `marks`."""
-        folded = _searchable(text).replace("_", "")
-        return sum(needle in folded or _SEVERAL in folded for needle in self._needles)
+        folded = text.lower() if text.isascii() else _searchable(text)
+        if _SEVERAL in folded:
+            return len(self._needles)
+        return sum(map(folded.replace("_", "").__contains__, self._needles))
 
     def marks(self, text: str, *, most: int | None = None) -> list[Mark]:
         """The matches in order, or the first `most` of each pattern."""
         folded = _searchable(text)
-        return sorted(
-            mark
-            for number in range(len(self.patterns))
-            for mark in islice(self._marks_of(number, text, folded), most)
-        )
+        is_plain = "_" not in folded and _SEVERAL not in folded
+        marks: list[Mark] = []
+        for number, needle in enumerate(self._needles):
+            find = folded.find if is_plain else _finder(needle, folded)
+            pattern, spans = self.patterns[number], self._spans[number]
+            enough = len(marks) + (most or len(text))
+            at = reached = 0
+            while len(marks) < enough and (found := find(needle, at)) >= 0:
+                start, end, at = _window(text, found, pattern, len(needle))
+                for left, right in spans[text[start:end]]:
+                    if start + left >= reached:
+                        reached = start + right
+                        marks.append(Mark(start + left, reached, number))
+            del marks[enough:]
+        marks.sort()
+        return marks
 
-    def _marks_of(self, number: int, text: str, folded: str) -> Iterator[Mark]:
-        pattern, needle = self.patterns[number], self._needles[number]
-        width = len(pattern.terms)
-        find = _finder(needle, folded)
-        at = reached = 0
-        while (found := find(at)) >= 0:
-            if found and not pattern.suffix and _INSIDE_A_PART.match(text, found - 1):
-                at = found + 1
-                continue
-            if width == 1 and found >= reached and (word := _PLAIN_WORD.match(text, found)):
-                at = word.end()
-                if self._may_end(number, word[0].lower()):
-                    reached = at
-                    yield Mark(found, at, number)
-                continue
-            # The window holds any match whose needle is up to `width` words on, so skip those.
-            start, end = _around(text, found, words=2 * width - 1)
-            at = max(found + 1, _around(text, found, words=width)[1] - len(needle) + 1)
-            window = folded[start:end].replace("_", "")
-            if width > 1 and _SEVERAL not in window and any(t not in window for t in pattern.terms):
-                continue
-            nearby = list(tokens(text[start:end]))
-            for first in range(len(nearby) - width + 1):
-                run = nearby[first : first + width]
-                if start + run[0].start >= reached and (term := self._fit(number, run)):
-                    left, reached = start + run[0].start, start + run[-1].end
-                    if width == 1:
-                        left, reached = _span_of(term, folded, left, reached)
-                    yield Mark(left, reached, number)
 
-    def _fit(self, number: int, run: list[Token]) -> str | None:
-        """The last token's term by which the run fits the pattern."""
-        leading = self.patterns[number].terms[:-1]
-        if not all(term in token.terms for term, token in zip(leading, run, strict=False)):
-            return None
-        return next((term for term in run[-1].terms if self._may_end(number, term)), None)
+def _window(text: str, found: int, pattern: Pattern, length: int) -> tuple[int, int, int]:
+    """The bounds of what holds any match around a needle, and where to seek the next needle."""
+    if found and not pattern.suffix and _INSIDE_A_PART.match(text, found - 1):
+        return 0, 0, found + 1
+    if (width := len(pattern.terms)) > 1:
+        # The window holds any match whose needle is up to `width` words on, so skip those.
+        start, end = _around(text, found, words=2 * width - 1)
+        return start, end, max(found + 1, _around(text, found, words=width)[1] - length + 1)
+    start, earliest = found, max(0, found - _LONGEST_WORD)
+    while start > earliest and text[start - 1] not in _SEPARATORS:
+        start -= 1
+    end = chunk.end() if (chunk := CHUNK.match(text, found, found + _LONGEST_WORD)) else found
+    return start, end, max(found + 1, end - length + 1)
 
-    def _may_end(self, number: int, term: str) -> bool:
-        pattern = self.patterns[number]
-        last = pattern.terms[-1]
+
+class _Spans(dict[str, list[Span]]):
+    """One pattern's matches in each short text that it has been asked about."""
+
+    def __init__(self, pattern: Pattern) -> None:
+        self._pattern = pattern
+        self._stem = stem(pattern.terms[-1])
+
+    def __missing__(self, text: str) -> list[Span]:
+        if (word := plain_word(text)) and len(word) == len(text):  # most are, and have one term
+            is_match = len(self._pattern.terms) == 1 and self._may_end(word)
+            spans = [(0, len(text))] if is_match else []
+        else:
+            spans = list(self._find(text))
+        self[text] = spans
+        return spans
+
+    def _find(self, text: str) -> Iterator[Span]:
+        *leading, _ = terms = self._pattern.terms
+        folded = _searchable(text)
+        joined = folded.replace("_", "")
+        if leading and _SEVERAL not in joined and any(term not in joined for term in terms):
+            return
+        found = list(tokens(text))
+        for first, last in enumerate(found[len(leading) :]):
+            run = zip(leading, found[first : first + len(leading)], strict=True)
+            ending = next(filter(self._may_end, last.terms), None)
+            if ending and all(term in token.terms for term, token in run):
+                whole = found[first].start, last.end
+                yield whole if leading else _span_of(ending, folded, *whole)
+
+    def _may_end(self, term: str) -> bool:
+        pattern, last = self._pattern, self._pattern.terms[-1]
         return (
             term == last
             or (pattern.prefix and term.startswith(last))
             or (pattern.suffix and (last in term if pattern.prefix else term.endswith(last)))
-            or (pattern.inflected and stem(term) == self._stems[number])
+            or (pattern.inflected and stem(term) == self._stem)
         )
 
 
@@ -126,21 +148,20 @@ def _merged(patterns: Sequence[Pattern]) -> list[Pattern]:
 def spans_of(marks: Sequence[Mark]) -> list[Span]:
     """Sorted marks as spans that do not overlap."""
     spans: list[Span] = []
-    for start, end, _ in marks:
-        if spans and start <= spans[-1][1]:
-            spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
+    for mark in marks:
+        if spans and mark.start <= spans[-1][1]:
+            spans[-1] = (spans[-1][0], max(mark.end, spans[-1][1]))
         else:
-            spans.append((start, end))
+            spans.append((mark.start, mark.end))
     return spans
 
 
-def _finder(needle: str, folded: str) -> Callable[[int], int]:
-    """Finds the needle from a place on, also where underscores divide it, as in data_loader."""
-    is_plain = "_" not in folded or folded.replace("_", "").count(needle) == folded.count(needle)
-    if is_plain and _SEVERAL not in folded:
-        return partial(folded.find, needle)
+def _finder(needle: str, folded: str) -> Callable[[str, int], int]:
+    """Like `folded.find`, but also where underscores divide the needle, as in data_loader."""
+    if _SEVERAL not in folded and folded.replace("_", "").count(needle) == folded.count(needle):
+        return folded.find
     likely = re.compile(f"{_divided(needle).pattern}|{_SEVERAL}")
-    return lambda at: match.start() if (match := likely.search(folded, at)) else -1
+    return lambda _, at: match.start() if (match := likely.search(folded, at)) else -1
 
 
 def _divided(term: str) -> re.Pattern[str]:

@@ -30,7 +30,7 @@ class Token(NamedTuple):
 
 
 def tokens(text: str) -> Iterator[Token]:
-    for chunk in _CHUNK.finditer(text):
+    for chunk in CHUNK.finditer(text):
         offset = chunk.start()
         for start, end, terms in analyse(chunk[0]):
             yield Token(offset + start, offset + end, terms)
@@ -76,10 +76,10 @@ def is_unspaced(term: str) -> bool:
     return _SHAPES[ord(term[0])] == "c"
 
 
-_CHUNK = re.compile(r"[^\x00-\x22\x24-\x2a\x2c-\x2f\x3a-\x40\x5b-\x5e\x60\x7b-\x7f]+")
+CHUNK = re.compile(r"[^\x00-\x22\x24-\x2a\x2c-\x2f\x3a-\x40\x5b-\x5e\x60\x7b-\x7f]+")
 _PLAIN = re.compile(r"#?([A-Z]?[a-z0-9]+|[A-Z][A-Z0-9]*)")
 _NUMBERED = re.compile(r"([a-z]+)[0-9]+[a-z]?")
-_BLANK_SEPARATORS = bytes(byte if _CHUNK.match(chr(byte)) else ord(" ") for byte in range(256))
+_BLANK_SEPARATORS = bytes(byte if CHUNK.match(chr(byte)) else ord(" ") for byte in range(256))
 
 # The patterns below read a text's shape, in which each character stands for its class:
 # A capital, a other letter, s the letter s, 0 digit, c unspaced script, m combining mark,

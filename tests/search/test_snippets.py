@@ -1,5 +1,4 @@
-import re
-from unittest import mock
+from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -9,8 +8,9 @@ from prsearch.deadline import Deadline
 from prsearch.errors import NotFoundError
 from prsearch.model import Comment, Event, Issue
 from prsearch.search.snippets import excerpted
-from prsearch.text import marking
+from prsearch.text.folding import stem
 from prsearch.text.marking import Marker, Pattern
+from prsearch.text.tokenizer import tokens
 from tests.search.shelf import index_of, pull, said
 
 FILLER = "Nothing to see in this part. " * 30
@@ -100,16 +100,26 @@ def test_a_word_is_marked_by_its_ending(index):
     assert marked(passage(index, "*dlock")) == ["deadlock"]
 
 
-PIECES = ["tile", "Tiles", "TileView", "tile_pool", "stile", *"é#_(.'  \n", "++"]
+PIECES = ["tile", "Tiles", "TileView", "tile_pool", "stile", "Pool", *"é#_(.'  \n", "++"]
 
 
-@given(st.lists(st.sampled_from(PIECES)).map("".join))
-@settings(derandomize=True)
-def test_plain_words_are_marked_as_the_tokenizer_would(text):
-    marker = Marker([Pattern(("tile",), inflected=True), Pattern(("po",), prefix=True)])
-    quick = marker.marks(text)
-    with mock.patch.object(marking, "_PLAIN_WORD", re.compile("(?!)")):
-        assert quick == marker.marks(text)
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
+@settings(derandomize=True, max_examples=300)
+def test_marks_are_what_tokenizing_the_whole_text_would_find(text):
+    found = list(tokens(text))
+    wanted = {
+        Pattern(("tile",), inflected=True): [t for t in found if "tile" in map(stem, t.terms)],
+        Pattern(("po",), prefix=True): [t for t in found if any(x[:2] == "po" for x in t.terms)],
+        Pattern(("tile", "pool")): [
+            a for a, b in pairwise(found) if "tile" in a.terms and "pool" in b.terms
+        ],
+    }
+    for pattern, firsts in wanted.items():
+        marks = Marker([pattern]).marks(text)
+        assert [
+            t for t in firsts if any(m.start < t.end and t.start < m.end for m in marks)
+        ] == firsts
+        assert all(any(t.start <= mark.start < t.end for t in firsts) for mark in marks)
 
 
 def test_a_symptom_shows_its_issue(index):

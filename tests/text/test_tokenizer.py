@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from prsearch.text.marking import Marker, Pattern, spans_of
+from prsearch.text.marking import Mark, Marker, Pattern, spans_of
 from prsearch.text.tokenizer import analyse, chunks, query_terms, tokens
 
 
@@ -62,4 +62,4 @@ def test_marks(pattern, text, marked):
 
 def test_a_word_and_its_prefix_are_one_pattern():
     marker = Marker([Pattern(("firing",), inflected=True), Pattern(("firing",), prefix=True)])
-    assert marker.marks("fired, misfiring, firings") == [(0, 5, 0), (18, 25, 0)]
+    assert marker.marks("fired, misfiring, firings") == [Mark(0, 5, 0), Mark(18, 25, 0)]
