@@ -11,6 +11,7 @@ from prsearch.engines.whoosh import commits
 from prsearch.engines.whoosh.arrays import ArrayFile, damaged
 from prsearch.engines.whoosh.commits import SegmentEntry
 from prsearch.engines.whoosh.segment import Records, Segment
+from prsearch.engines.whoosh.segment_set import SegmentSet
 from prsearch.engines.whoosh.snapshot import WhooshSnapshot
 from prsearch.engines.whoosh.writer import WhooshWriter
 from prsearch.errors import DamagedError, UnavailableError
@@ -78,7 +79,7 @@ class WhooshEngine:
                 note.refuse_outdated(commits.index_name(self._folder))
                 commits.check_table(self._folder, generation, note)
                 parts = [(each, Segment(self._folder / each.filename)) for each in note.segments]
-                self._opened = stamp, WhooshSnapshot(self._folder, note.info, parts)
+                self._opened = stamp, WhooshSnapshot(self._folder, note.info, SegmentSet(parts))
             return self._opened[1]
 
     def _packed_records(self, entries: tuple[SegmentEntry, ...]) -> Iterator[bytes | None]:

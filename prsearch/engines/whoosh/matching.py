@@ -84,7 +84,7 @@ class Matcher:
                 return Found(mask, mask * PINNED if scored else None)
             case tree.Prefer(child, bonus):
                 mask, scores = self.evaluate(child, scored)
-                extra = self.evaluate(bonus, scored).scores if scored else None
+                extra = self.evaluate(bonus, scored).scores if scored and mask.any() else None
                 return Found(mask, scores if extra is None else _sum(scores, extra * mask))
         assert_never(node)
 
@@ -100,9 +100,7 @@ class Matcher:
 
     def _text(self, node: TextNode, scored: bool) -> Found:
         segments = self._segments
-        found = [(first * SLOTS_PER_DOC, *_slots(segment, node)) for first, segment in segments]
-        slots = joined((first + own for first, own, _ in found), np.intp)
-        frequencies = joined((own for _, _, own in found), np.float32)
+        slots, frequencies = _slots(segments, node)
         if node.fields != ALL_TEXT:
             wanted = _in_fields(slots, node.fields)
             slots, frequencies = slots[wanted], frequencies[wanted]
@@ -176,17 +174,24 @@ def _terms(segment: Segment, node: TextNode) -> list[range]:
             return [(lexicon.beginning if prefix else lexicon.find)(terms[-1])]
 
 
-def _slots(segment: Segment, node: TextNode) -> tuple[Array, Array]:
-    """Slots that hold the node, and what it counts for in each. A slot may come several times."""
+def _slots(segments: SegmentSet, node: TextNode) -> tuple[Array, Array]:
+    """The slots that hold the node, and its frequency in each. A slot may come many times."""
     if isinstance(node, tree.Phrase) and len(node.terms) > 1:
-        slots = segment.slots_at(_positions(segment, node))
+        found = [first * SLOTS_PER_DOC + s.slots_at(_positions(s, node)) for first, s in segments]
+        slots = joined(found, np.intp)
         return slots, np.ones(len(slots), np.float32)
-    lists = list(map(segment.postings.of, _terms(segment, node)))
-    postings = joined(lists, np.intp)
+    own, other_forms = [], []
+    for first, segment in segments:
+        shift = np.intp(first * SLOTS_PER_DOC << FREQUENCY_BITS)
+        lists = [segment.postings.of(terms) + shift for terms in _terms(segment, node)]
+        own += lists[:1]
+        other_forms += lists[1:]
+    postings = joined(own + other_forms, np.intp)
     frequencies = (postings & MAX_FREQUENCY).astype(np.float32)
     if isinstance(node, tree.Word):
-        frequencies[len(lists[0]) :] *= OTHER_FORM
-    return postings >> FREQUENCY_BITS, frequencies
+        frequencies[sum(map(len, own)) :] *= OTHER_FORM
+    postings >>= FREQUENCY_BITS
+    return postings, frequencies
 
 
 def _positions(segment: Segment, node: TextNode) -> Array:

@@ -1,8 +1,9 @@
 """A commit's segments laid end to end, so that one array spans all documents."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import pairwise, repeat
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from prsearch.engines.whoosh.batch import KEY_END, SLOTS_PER_DOC
 from prsearch.engines.whoosh.commits import SegmentEntry
 from prsearch.engines.whoosh.segment import Segment
 from prsearch.fields import TEXT_FIELDS
+from prsearch.model import PullRequest
 
 Part = tuple[SegmentEntry, Segment]
 
@@ -22,9 +24,9 @@ class SegmentSet:
     """What it caches is bounded: at most one table for each field."""
 
     def __init__(self, parts: list[Part]) -> None:
-        segments = [segment for _, segment in parts]
-        *firsts, self.size = offsets_of(segment.size for segment in segments).tolist()
-        self.first_docs: dict[Segment, int] = dict(zip(segments, firsts, strict=True))
+        self.parts = parts
+        self._segments = [segment for _, segment in parts]
+        *self._firsts, self.size = offsets_of(segment.size for segment in self._segments).tolist()
         self.live = joined((entry.live() for entry, _ in parts), bool)
         self.live_count = int(np.count_nonzero(self.live))
         self._numbers: dict[str, Array] = {}
@@ -32,7 +34,18 @@ class SegmentSet:
 
     def __iter__(self) -> Iterator[tuple[int, Segment]]:
         """Each segment, after the number of its first document."""
-        return ((first, segment) for segment, first in self.first_docs.items())
+        return zip(self._firsts, self._segments, strict=True)
+
+    def pull(self, doc: int) -> PullRequest:
+        place = bisect_right(self._firsts, doc) - 1
+        return self._segments[place].pull(doc - self._firsts[place])
+
+    def ids(self, docs: Array) -> list[str]:
+        ids = np.empty(len(docs), object)
+        for first, segment in self:
+            own = (first <= docs) & (docs < first + segment.size)
+            ids[own] = segment.ids(docs[own] - first)
+        return list(ids)
 
     def mask(self, docs_of: Callable[[Segment], Array]) -> Array:
         mask = np.zeros(self.size, bool)
@@ -99,6 +112,10 @@ class ValueTable:
         firsts = [n for n, key in enumerate(keys) if n == 0 or key != keys[n - 1]]
         self._keys = [keys[first] for first in firsts]
         self._first_terms = [*firsts, len(keys)]
+        self._sole_spellings = [
+            (self._terms[first].partition(KEY_END)[2] or keys[first]) if end == first + 1 else ""
+            for first, end in pairwise(self._first_terms)
+        ]
         self._key_of_term = np.repeat(np.arange(len(firsts)), np.diff(self._first_terms))
 
     @cached_property
@@ -115,23 +132,29 @@ class ValueTable:
 
     def count(self, mask: Array, docs: Array, facet: Facet) -> list[Count]:
         """The matches come both as a mask and as a list."""
+        first = bisect_left(self._keys, facet.prefix)
+        end = bisect_left(self._keys, facet.prefix + "\U0010ffff", first)
+        if first == end:
+            return []
         values = self._column.take(docs)
         if len(self._further_docs):
             further = self._further_values.compress(mask.take(self._further_docs))
             values = np.concatenate([values, further])
-        by_key = by_term = np.bincount(values, minlength=len(self._terms) + 1)[:-1]
+        by_key = by_term = np.bincount(values, minlength=len(self._terms) + 1)
         if len(self._keys) < len(self._terms):
-            by_key = np.bincount(self._key_of_term, by_term).astype(np.intp)
-        first = bisect_left(self._keys, facet.prefix)
-        counts = by_key[first : bisect_left(self._keys, facet.prefix + "\U0010ffff", first)]
-        (present,) = (counts > 0).nonzero()
+            by_key = np.bincount(self._key_of_term, by_term[:-1]).astype(np.intp)
+        counts = by_key[first:end]
+        (present,) = counts.nonzero()
         # One number orders by falling count and then by key, and gives both back.
         order = present - counts.take(present) * len(counts)
         order.sort()
-        top = (divmod(number, len(counts)) for number in order[: facet.limit].tolist())
-        return [Count(self._commonest_spelling(first + key, by_term), -n) for n, key in top]
+        top = map(divmod, order[: facet.limit].tolist(), repeat(len(counts)))
+        return [
+            Count(self._sole_spellings[first + key] or self._commonest(first + key, by_term), -n)
+            for n, key in top
+        ]
 
-    def _commonest_spelling(self, key: int, by_term: Array) -> str:
+    def _commonest(self, key: int, by_term: Array) -> str:
         first, end = self._first_terms[key], self._first_terms[key + 1]
-        term = first if end == first + 1 else first + int(by_term[first:end].argmax())
+        term = first + int(by_term[first:end].argmax())
         return self._terms[term].partition(KEY_END)[2] or self._keys[key]

@@ -1,12 +1,10 @@
 """Answers requests from one commit."""
 
-import copy
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import repeat
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
@@ -15,8 +13,7 @@ from prsearch.engines.protocol import Matches, Ranked, Request
 from prsearch.engines.whoosh.arrays import Array, damaged
 from prsearch.engines.whoosh.batch import UNKNOWN
 from prsearch.engines.whoosh.matching import Found, Matcher
-from prsearch.engines.whoosh.segment import Segment
-from prsearch.engines.whoosh.segment_set import Part, SegmentSet
+from prsearch.engines.whoosh.segment_set import SegmentSet
 from prsearch.errors import PrsearchError
 from prsearch.model import IndexInfo, PullRequest
 from prsearch.query.tree import Node, Sort
@@ -24,36 +21,29 @@ from prsearch.query.tree import Node, Sort
 _LAST = np.iinfo(np.int64).max
 
 
-class _Row(NamedTuple):
-    key: float  # ascends in the order asked for
-    id: str
-    segment: Segment
-    doc: int  # its number in the segment
-
-
 class WhooshSnapshot:
-    def __init__(self, folder: Path, info: IndexInfo, parts: list[Part]) -> None:
+    def __init__(
+        self, folder: Path, info: IndexInfo, segments: SegmentSet, deadline: Deadline = NO_DEADLINE
+    ) -> None:
         self.info = info
-        self.parts = parts
+        self.parts = segments.parts
         self._folder = folder
-        self._segments = SegmentSet(parts)
-        self._deadline = NO_DEADLINE
+        self._segments = segments
+        self._deadline = deadline
 
     def within(self, deadline: Deadline) -> Self:
-        bound = copy.copy(self)
-        bound._deadline = deadline
-        return bound
+        return type(self)(self._folder, self.info, self._segments, deadline)
 
     def search(self, request: Request) -> Matches:
         with self._noticing_damage():
             found = self._find(request.query, scored=not request.sort.field and request.limit > 0)
             (docs,) = found.mask.nonzero()
-            rows = self._page(docs, found, request.sort, request.offset, request.limit)
+            page, keys = self._page(docs, found, request.sort, request.offset, request.limit)
             table = self._segments.value_table
             return Matches(
                 total=len(docs),
-                pulls=[row.segment.pull(row.doc) for row in rows],
-                scores=[0.0 if request.sort.field else -row.key for row in rows],
+                pulls=list(map(self._segments.pull, page.tolist())),
+                scores=[0.0] * len(page) if request.sort.field else (-keys).tolist(),
                 facets={f.field: table(f.field).count(found.mask, docs, f) for f in request.facets},
             )
 
@@ -62,34 +52,26 @@ class WhooshSnapshot:
             matcher = Matcher(self._segments, self._deadline)
             found = matcher.evaluate(query, scored=True)
             (docs,) = (found.mask & self._segments.live).nonzero()
-            rows = self._page(docs, found, Sort(), 0, limit)
-            best = np.array([self._segments.first_docs[r.segment] + r.doc for r in rows], np.intp)
+            best, keys = self._page(docs, found, Sort(), 0, limit)
             held = [matcher.evaluate(probe, scored=False).mask[best].tolist() for probe in probes]
-            return [
-                Ranked(row.id, -row.key, tuple(holds))
-                for row, *holds in zip(rows, *held, strict=True)
-            ]
+            rows = zip(self._segments.ids(best), keys.tolist(), *held, strict=True)
+            return [Ranked(id_, -key, tuple(holds)) for id_, key, *holds in rows]
 
     def scan(self, query: Node, sort: Sort) -> Iterator[PullRequest]:
         with self._noticing_damage():
             found = self._find(query, scored=not sort.field)
             (docs,) = found.mask.nonzero()
-            rows = self._page(docs, found, sort, 0, len(docs))
+            in_order, _ = self._page(docs, found, sort, 0, len(docs))
 
         def pulls() -> Iterator[PullRequest]:
             with self._noticing_damage():
-                yield from (row.segment.pull(row.doc) for row in rows)
+                yield from map(self._segments.pull, in_order.tolist())
 
         return pulls()  # not a generator itself, so that an error comes before a download begins
 
     def ids(self, query: Node) -> list[str]:
         with self._noticing_damage():
-            mask = self._find(query).mask
-            return [
-                id_
-                for first, segment in self._segments
-                for id_ in segment.ids(np.flatnonzero(mask[first : first + segment.size]))
-            ]
+            return self._segments.ids(np.flatnonzero(self._find(query).mask))
 
     def frequencies(self, terms: Sequence[str]) -> list[int]:
         with self._noticing_damage():
@@ -135,10 +117,13 @@ class WhooshSnapshot:
         mask, scores = Matcher(self._segments, self._deadline).evaluate(query, scored)
         return Found(mask & self._segments.live, scores)
 
-    def _page(self, docs: Array, found: Found, sort: Sort, offset: int, limit: int) -> list[_Row]:
+    def _page(
+        self, docs: Array, found: Found, sort: Sort, offset: int, limit: int
+    ) -> tuple[Array, Array]:
+        """The documents of one page in order, and their sort keys."""
         end = min(offset + limit, len(docs))
         if end <= offset:
-            return []
+            return docs[:0], docs[:0]
         keys = self._sort_keys(docs, found, sort)
         # Ids break ties and are slow to read, so first drop the matches whose key is off the page.
         contending = keys <= np.partition(keys, end - 1)[end - 1]
@@ -148,16 +133,21 @@ class WhooshSnapshot:
             skipped = int(np.count_nonzero(before))
             offset, end = offset - skipped, end - skipped
         docs, keys = docs.compress(contending), keys.compress(contending)
-        rows: list[_Row] = []
+        is_tied = len(keys) > end or len(set(keys.tolist())) < end
+        order = (self._by_key_and_id(docs, keys, end) if is_tied else keys.argsort())[offset:end]
+        return docs[order], keys[order]
+
+    def _by_key_and_id(self, docs: Array, keys: Array, count: int) -> Array:
+        """The places of the first so many. A segment knows the order of its own ids unread."""
+        rows: list[tuple[float, str, int]] = []
         for first, segment in self._segments:
-            own = slice(*docs.searchsorted((first, first + segment.size)))
-            if own.start < own.stop:
-                own_docs, own_keys = docs[own] - first, keys[own]
-                best = np.lexsort((segment.id_ranks[own_docs], own_keys))[:end]
-                own_docs, own_keys = own_docs[best], own_keys[best]
-                ids = segment.ids(own_docs)
-                rows += map(_Row, own_keys.tolist(), ids, repeat(segment), own_docs.tolist())
-        return sorted(rows)[offset:end]  # ids differ, so segments are never compared
+            start, stop = docs.searchsorted((first, first + segment.size)).tolist()
+            if start < stop:
+                ranks = segment.id_ranks[docs[start:stop] - first]
+                best = start + np.lexsort((ranks, keys[start:stop]))[:count]
+                ids = segment.ids(docs[best] - first)
+                rows += zip(keys[best].tolist(), ids, best.tolist(), strict=True)
+        return np.array([place for _, _, place in sorted(rows)])
 
     def _sort_keys(self, docs: Array, found: Found, sort: Sort) -> Array:
         """Keys that ascend in the order asked for."""
