@@ -23,8 +23,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from prsearch.config import Config
-from prsearch.config.engine import EngineConfig
+from prsearch.config import Config, EngineConfig
 from prsearch.engines import open_engine
 from tests.tools import free_port, missing, program
 

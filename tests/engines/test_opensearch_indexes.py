@@ -6,8 +6,7 @@ import sys
 
 import pytest
 
-from prsearch.config import Config
-from prsearch.config.engine import EngineConfig
+from prsearch.config import Config, EngineConfig
 from prsearch.config.loading import load_config
 from prsearch.engines import open_engine
 from prsearch.engines.opensearch import documents

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 import urllib3
 from opensearchpy import Transport, Urllib3HttpConnection, exceptions
 
-from prsearch.config.engine import PASSWORD_VARIABLE, USER_VARIABLE, EngineConfig
+from prsearch.config import PASSWORD_VARIABLE, USER_VARIABLE, EngineConfig
 from prsearch.deadline import NO_DEADLINE, Deadline
 from prsearch.errors import UnavailableError
 from prsearch.text.terminal import printable

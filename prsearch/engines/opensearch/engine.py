@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from prsearch.config.engine import EngineConfig
+from prsearch.config import EngineConfig
 from prsearch.engines.note import NewerFormatError
 from prsearch.engines.opensearch import commits
 from prsearch.engines.opensearch.connection import ClusterError, Connection

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from prsearch.config.engine import EngineConfig
+from prsearch.config import EngineConfig
 from prsearch.engines.opensearch import schema
 from prsearch.engines.opensearch.connection import WRITE_PATIENCE, ClusterError, Connection
 from prsearch.errors import UnavailableError

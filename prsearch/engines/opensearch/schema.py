@@ -13,7 +13,7 @@ Each text that has an author is also a nested document under `said`, for `said-b
 
 from typing import Any
 
-from prsearch.config.engine import EngineConfig
+from prsearch.config import EngineConfig
 from prsearch.fields import KEYWORD_FIELDS, NUMBER_FIELDS, TEXT_FIELDS
 from prsearch.query.scoring import SATURATION
 
