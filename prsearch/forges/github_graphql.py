@@ -17,6 +17,8 @@ from prsearch.forges.github_rest import INLINE, PER_PAGE, GitHubRest
 from prsearch.forges.payloads import Payload, note_missing, published
 
 BATCH_SIZE = 25  # with more, diffs time out and timelines come back short
+_MANY_CULPRITS = 3
+_FEW_SUSPECTS = 4
 _SMALL_PAGE = 20
 _MAX_FILES = 3000  # that GitHub lists
 _PAUSES = (0, *RETRY_SECONDS[:2])  # before each try; then REST is asked
@@ -45,6 +47,7 @@ class GitHubGraphQL(GitHubRest):
         self._batch_size = PageSize(BATCH_SIZE, smallest=1)
         self._listing_size = PageSize(PER_PAGE)
         self._suspects = 0  # among this many next pull requests is one that fails a whole batch
+        self._culprits = 0  # that failed without their diff too, less those that did not
 
     def listing(self, page: str | None) -> Listing:
         """No cursor leads past a page that fails, so then REST lists them all, from the top."""
@@ -61,9 +64,21 @@ class GitHubGraphQL(GitHubRest):
     @property
     def batch_size(self) -> int:
         """After a batch has failed, halves of it are asked for until the culprit is alone."""
-        return max(1, self._suspects // 2) if self._suspects else self._batch_size.value
+        if not self._suspects:
+            return self._batch_size.value
+        return self._suspects if self._leaves_suspects_to_rest() else max(1, self._suspects // 2)
+
+    def _leaves_suspects_to_rest(self) -> bool:
+        """Where culprits are many, their last few timeouts cost more than REST does.
+
+        Elsewhere REST is avoided: it lacks the review decision and the issues linked by hand.
+        """
+        return self._culprits >= _MANY_CULPRITS and 0 < self._suspects <= _FEW_SUSPECTS
 
     def fetch(self, wanted: Mapping[int, Payload]) -> Fetched:
+        if self._leaves_suspects_to_rest():
+            self._suspects = 0
+            return super().fetch(wanted)
         answer = self._try_batch(wanted, ()) if self._suspects else self._try_full_batch(wanted)
         if not answer and len(wanted) > 1:
             self._suspects = len(wanted)
@@ -76,10 +91,12 @@ class GitHubGraphQL(GitHubRest):
         if answer := self._try_batch(numbers, ()):
             self._batch_size.succeed()
             return answer
-        if len(numbers) == 1:
+        if len(numbers) == 1 or self._culprits >= _MANY_CULPRITS:
             return None
         self._batch_size.fail()
-        return self._try_batch(numbers, ("files",))
+        if answer := self._try_batch(numbers, ("files",)):
+            self._culprits -= 1
+        return answer
 
     def _try_batch(self, numbers: Collection[int], without: Collection[str]) -> _Answer | None:
         with suppress(RefusedError, ServerError):
@@ -93,6 +110,7 @@ class GitHubGraphQL(GitHubRest):
                 node = self._ask_alone(number)
             return node and self._completed(node, known)
         except ServerError:
+            self._culprits += not batch.repository
             return self._fetch_by_rest(number, known)
 
     def _ask_alone(self, number: int) -> Payload | None:

@@ -110,6 +110,15 @@ def test_one_that_always_times_out_is_not_waited_for_like_an_outage(github, fold
     assert_complete(folder)
 
 
+def test_many_that_always_time_out_cost_nothing(github, folder):
+    github.world.fill(16)
+    for number in range(2, 17, 3):
+        faults.slow_pull(github, number)
+    folder.sync()
+    assert sum(folder.waits) <= 15  # only the first three are tried alone
+    assert_complete(folder)
+
+
 def test_a_stray_401_as_the_last_try_does_not_blame_the_token(github, folder):
     github.world.fill(1)
     github.fail("/issues", (500, {}, {}), times=4)
@@ -239,17 +248,22 @@ def test_a_mix_of_faults(github, folder, monkeypatch, seed):
     assert facts(folder.pulls()) == clean
 
 
-def test_slow_diffs_leave_100_000_pull_requests_under_6000_queries():
+@pytest.mark.parametrize("slow_part", ["files(", "number"], ids=["diff", "anything"])
+def test_slow_ones_leave_100_000_pull_requests_under_6000_queries(slow_part):
     """A tenth of them, from a transport that answers with no more than the fetch looks at."""
     queue = list(range(1, 10_001))
-    slow, queries = set(random.Random(0).sample(queue, len(queue) // 200)), []
+    slow, queries, by_rest = set(random.Random(0).sample(queue, len(queue) // 200)), [], []
 
     def answer(request):
         if request.method == "GET":
-            return httpx.Response(200, content="[]")
+            number = request.url.path.partition("/pulls/")[2]
+            if not number.isdecimal():
+                return httpx.Response(200, content="[]")
+            by_rest.append(number)
+            return httpx.Response(200, json={"number": number, "comments": 0, "review_comments": 0})
         query = json.loads(request.content)["query"]
         queries.append(numbers := [int(n) for n in re.findall(r"number: (\d+)", query)])
-        if "files(" in query and slow.intersection(numbers):
+        if slow_part in query and slow.intersection(numbers):
             return httpx.Response(502)
         empty = {"nodes": [], "pageInfo": {"hasNextPage": False}, "totalCount": 0}
         lists = ("reviews", "reviewThreads", "timelineItems", *["files"] * ("files(" in query))
@@ -265,3 +279,4 @@ def test_slow_diffs_leave_100_000_pull_requests_under_6000_queries():
             assert all("files" in payload for payload in fetched.values())
             queue[: len(batch)] = [number for number in batch if number not in fetched]
     assert len(queries) < 600
+    assert len(by_rest) <= 4 * len(slow)
