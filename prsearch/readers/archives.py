@@ -1,19 +1,69 @@
-"""The files inside a zip or tar archive, read one after another."""
+"""What is inside a compressed file, a zip or a tar archive, read as a stream."""
 
+import bz2
+import lzma
+import re
 import shutil
 import tarfile
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from typing import IO, Self, cast
 
+from xopen import xopen
+
 from prsearch.errors import InputError
+from prsearch.readers.limits import MAX_XZ_MEMORY
 
 Member = tuple[str, Callable[[], IO[bytes]]]  # its name, and how to open it
 
 _ZIP_MEMBER = b"PK\x03\x04"
 _ZIP_ENCRYPTED = 0x1
+_SKIPPABLE_FRAME = re.compile(rb"[\x50-\x5f]\x2a\x4d\x18")  # as pzstd starts its files
+_PIECE = 1 << 16
+
+
+def decompressed(head: bytes, stream: IO[bytes]) -> IO[bytes] | None:
+    """The content of a stream that starts with `head`, or None if it is not compressed."""
+    if head.startswith(b"\xfd7zXZ\0"):
+        return cast(
+            IO[bytes], _Joined(stream, partial(lzma.LZMADecompressor, memlimit=MAX_XZ_MEMORY))
+        )
+    if head.startswith(b"BZh"):
+        return cast(IO[bytes], _Joined(stream, bz2.BZ2Decompressor))
+    content = xopen(stream, "rb", threads=0, format="zst" if _SKIPPABLE_FRAME.match(head) else None)
+    return None if content is stream else content
+
+
+class _Joined:
+    """Streams of xz or bzip2, end to end.
+
+    `lzma.open` and `bz2.open` end without an error at padding, or at a later stream whose start is
+    damaged, and so lose all that follows.
+    """
+
+    def __init__(
+        self, packed: IO[bytes], start: Callable[[], lzma.LZMADecompressor | bz2.BZ2Decompressor]
+    ) -> None:
+        self._packed, self._start, self._current = packed, start, start()
+
+    def read1(self, size: int) -> bytes:
+        while True:
+            data = b""
+            if self._current.eof:
+                rest = chain([self._current.unused_data], iter(self._read_packed, b""))
+                if not (data := next(filter(None, (piece.lstrip(b"\0") for piece in rest)), b"")):
+                    return b""
+                self._current = self._start()
+            elif self._current.needs_input and not (data := self._read_packed()):
+                raise EOFError
+            if content := self._current.decompress(data, size):
+                return content
+
+    def _read_packed(self) -> bytes:
+        return self._packed.read(_PIECE)
 
 
 def is_archive(head: bytes) -> bool:
@@ -55,7 +105,7 @@ def _tar_members(stream: IO[bytes]) -> Iterator[Member]:
             if header.isfile():
                 yield header.name, cast(Callable[[], IO[bytes]], partial(tar.extractfile, header))
             tar.members.clear()  # type: ignore[attr-defined]  # it would keep every header
-    while stream.read(1 << 16):  # a compressed archive's checksum comes last
+    while stream.read(_PIECE):  # a compressed archive's checksum comes last
         pass
 
 

@@ -25,7 +25,10 @@ codecs.register_error("prsearch.mark", lambda error: (_MISFIT, cast(UnicodeDecod
 
 def encoding_of(head: bytes) -> str | None:
     """The encoding of a file that starts with `head`, or None if it is not text."""
-    if head.isascii() and b"\0" not in head:  # this is UTF-8 so far, and the rest usually is too
+    text = head.decode("utf-8", "replace")
+    misfits, past_ascii = text.count("\ufffd"), len(text) - len(text.encode("ascii", "ignore"))
+    # One stray byte is enough for chardet to rule out UTF-8.
+    if misfits * 3 <= past_ascii and "\0" not in text:
         return "utf-8"
     return chardet.detect(head, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
 
@@ -60,4 +63,4 @@ class Text:
 
 
 def to_text(data: bytes) -> str:
-    return data.decode(encoding_of(data[:HEAD_BYTES]) or "utf-8", "replace")
+    return data.decode(encoding_of(data[:HEAD_BYTES]) or "utf-8", "replace").lstrip("\ufeff")

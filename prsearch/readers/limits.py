@@ -13,6 +13,7 @@ MAX_PROBLEMS = 10_000  # in one file
 MAX_ARCHIVE_DEPTH = 4  # a .tar.gz counts as two
 MAX_UNPACK_RATIO = 500
 UNPACKED_AT_ANY_RATIO = 128 * MB
+MAX_XZ_MEMORY = 512 * MB  # `xz -9` needs 65 MB
 
 MAX_RECORD_CHARACTERS = 32 * MB  # one pull request in JSON
 MAX_RECORD_BYTES = 8 * MB  # what is kept of it; indexing needs about 17 times as much memory
@@ -21,7 +22,7 @@ MAX_JSON_DEPTH = 64  # arrays and objects around a pull request
 MAX_PAGE_CHARACTERS = 64 * MB
 MAX_HTML_TAGS = 250_000  # a real page has about 6,000 to the megabyte
 MAX_HTML_ATTRIBUTES = 1_000_000
-MAX_HTML_DEPTH = 256  # real pages reach about 50
+MAX_HTML_DEPTH = 160  # real pages reach about 50; markdownify takes 4 of 1,000 frames a level
 MAX_TEXT_CHARACTERS = 4_000_000
 MAX_TEXT_LINES = 30_000  # that are not blank
 MAX_PAGE_SECONDS = 10

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 import zstandard
 
-from prsearch.readers import limits
+from prsearch.readers import archives, limits
 from tests.readers.payloads import gh_pull, json_lines, numbers, problems, read
 
 COMPRESSORS = {
@@ -165,6 +165,31 @@ def test_an_endless_chain_of_tar_headers_is_damage(tmp_path):
     ]
 
 
-@pytest.mark.parametrize("kind", ["gz", "bz2"])
+@pytest.mark.parametrize("kind", ["gz", "xz", "bz2"])
 def test_padding_to_a_whole_block_is_no_damage(tmp_path, kind):
     assert read(tmp_path, COMPRESSORS[kind](pulls(1)) + bytes(512)) == read(tmp_path, pulls(1))
+
+
+@pytest.mark.parametrize("kind", ["gz", "xz", "bz2"])
+@pytest.mark.parametrize("padding", [4, 200_000])
+def test_streams_after_padding_are_read(tmp_path, kind, padding):
+    first, second = (COMPRESSORS[kind](pulls(number)) for number in (1, 2))
+    assert read(tmp_path, first + bytes(padding) + second) == read(tmp_path, pulls(1, 2))
+
+
+@pytest.mark.parametrize("kind", COMPRESSORS)
+def test_a_later_stream_with_a_damaged_start_is_reported(tmp_path, kind):
+    first, second = (COMPRESSORS[kind](pulls(number)) for number in (1, 2))
+    items = read(tmp_path, first + b"?" + second[1:])
+    assert "input: the archive is damaged" in problems(items)[0]
+
+
+def test_zstandard_as_pzstd_writes_it(tmp_path):
+    frame = zstandard.compress(pulls(1))
+    its_size = b"\x50\x2a\x4d\x18\x04\0\0\0" + len(frame).to_bytes(4, "little")
+    assert read(tmp_path, its_size + frame) == read(tmp_path, pulls(1))
+
+
+def test_xz_may_not_ask_for_any_amount_of_memory(tmp_path, monkeypatch):
+    monkeypatch.setattr(archives, "MAX_XZ_MEMORY", limits.MB)
+    assert "Memory usage limit" in problems(read(tmp_path, lzma.compress(pulls(1))))[0]

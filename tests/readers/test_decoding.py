@@ -40,11 +40,17 @@ def test_a_file_that_starts_as_ascii_is_utf8_whatever_it_quotes(tmp_path):
     assert body_of(tmp_path, WESTERN, "utf-8", before) == WESTERN
 
 
-def test_one_stray_byte_that_changes_the_guess_is_told(tmp_path):
+def test_one_stray_byte_costs_one_letter(tmp_path):
     saved = json_lines(gh_pull(title="Größe", body="caf?")).encode().replace(b"?", b"\xe9")
-    _, notice = read(tmp_path, saved)
+    record, notice = read(tmp_path, saved)
+    assert (record.title, record.body) == ("Größe", "caf\ufffd")
+    assert notice.text.startswith("1 of its characters")
+
+
+def test_a_guessed_code_page_is_told(tmp_path):
+    _, notice = read(tmp_path, json_lines(gh_pull(body=WESTERN)).encode("cp1252"))
     assert notice.source == "input"
-    assert notice.text.startswith("it is not sound UTF-8, and was read as ")
+    assert notice.text.startswith("it is not sound UTF-8, and was read as cp1252")
 
 
 def test_late_bytes_that_do_not_fit_are_counted(tmp_path):
