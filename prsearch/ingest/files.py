@@ -140,7 +140,7 @@ class FileIngest:
     def _counted(self, reading: "Reading") -> Iterator[Entry]:
         stage = f"Reading {reading.name}"
         self._progress(stage, 0, None)
-        for done, entry in enumerate(reading.entries(), 1):
+        for done, entry in enumerate(reading.entries(self._workers), 1):
             if done % PROGRESS_RECORDS == 0:
                 self._progress(stage, done, None)
             yield entry

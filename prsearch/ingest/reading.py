@@ -2,6 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import groupby
 from pathlib import Path
 
 from msgspec import Struct, field
@@ -10,9 +13,12 @@ from msgspec.structs import replace
 from prsearch.errors import InputError
 from prsearch.ingest.keys import entry_of
 from prsearch.model import Notice, Problem, Record, Skipped
-from prsearch.readers.files import read_file
+from prsearch.readers.exports import JsonLines
+from prsearch.readers.files import TOO_MANY_PROBLEMS, Item, read_file
 from prsearch.readers.git import Clone, is_clone, with_secret
+from prsearch.readers.limits import MAX_PROBLEMS
 from prsearch.store import Entry
+from prsearch.workers import Workers
 
 
 class Reading(Struct, kw_only=True):
@@ -31,39 +37,65 @@ class Reading(Struct, kw_only=True):
     notices: list[str] = []
     skipped: Counter[str] = field(default_factory=Counter)
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self, workers: Workers) -> Iterator[Entry]:
+        """The workers read the parts of a long file of JSON Lines."""
+        for is_part, items in groupby(self._items(), lambda item: isinstance(item, JsonLines)):
+            if not is_part:
+                yield from self._take(items)
+                continue
+            workers.start()
+            for part, entries in workers.map(partial(_read_part, self.secret), items):
+                self._add_counts(part)
+                yield from entries
+                if len(self.problems) > MAX_PROBLEMS:
+                    self.fail(TOO_MANY_PROBLEMS)
+                    return
+
+    def _items(self) -> Iterator[Item]:
+        with self._reporting_failure():
+            if not is_clone(self.path):
+                self.cursor = None
+                yield from read_file(self.path, source=self.name, repo=self.repo, named=self.named)
+                self.complete = not self.problems
+                return
+            clone = Clone(self.path, self.repo)
+            yield from (replace(item, source=self.name) for item in clone.read(self.cursor))
+            # A commit past a limit stays so, and would make each run read the whole history again.
+            self.cursor, self.complete = clone.cursor, clone.complete
+
+    def _take(self, items: Iterable[Item]) -> Iterator[Entry]:
+        for item in items:
+            if isinstance(item, Record):
+                yield from self._pack(item)
+            elif isinstance(item, Skipped):
+                self.skipped[item.reason] += 1
+            elif isinstance(item, Notice):
+                self.notices.append(f"{item.source}: {item.text}")
+            elif isinstance(item, Problem):
+                self.problems.append(item)
+
+    def _add_counts(self, part: "Reading") -> None:
+        self.pulls += part.pulls
+        self.issues += part.issues
+        self.skipped += part.skipped
+        self.problems += part.problems
+        self.complete &= not part.problems
+
+    @contextmanager
+    def _reporting_failure(self) -> Iterator[None]:
         try:
-            for item in self._items():
-                if isinstance(item, Record):
-                    yield from self._pack(item)
-                elif isinstance(item, Skipped):
-                    self.skipped[item.reason] += 1
-                elif isinstance(item, Notice):
-                    self.notices.append(f"{item.source}: {item.text}")
-                else:
-                    self.problems.append(item)
+            yield
         except InputError as error:
             self.fail(str(error))
         except Exception as error:  # a fault of ours in one file must not cost the others
             self.fail(f"it could not be read ({type(error).__name__}: {error})")
-
-    def _items(self) -> Iterator[Record | Problem | Skipped | Notice]:
-        if not is_clone(self.path):
-            self.cursor = None
-            yield from read_file(self.path, source=self.name, repo=self.repo, named=self.named)
-            self.complete = not self.problems
-            return
-        clone = Clone(self.path, self.repo)
-        yield from (replace(item, source=self.name) for item in clone.read(self.cursor))
-        # A commit past a limit stays so, and would make each run read the whole history again.
-        self.cursor, self.complete = clone.cursor, clone.complete
 
     def _pack(self, record: Record) -> Iterable[Entry]:
         self.issues += record.kind == "issue"
         self.pulls += record.kind != "issue" and record.number is not None
         try:
             return [entry_of(with_secret(record, self.secret))]
-        except (UnicodeEncodeError, OverflowError) as error:
+        except Exception as error:  # such as a number that is too large to store
             self.fail(f"pull request #{record.number} cannot be stored: {error}")
             return []
 
@@ -72,6 +104,14 @@ class Reading(Struct, kw_only=True):
         self.complete = False
 
 
+def _read_part(secret: bytes, lines: JsonLines) -> tuple[Reading, list[Entry]]:
+    part = Reading(path=Path(), name=lines.source, repo=lines.repo, named=True, secret=secret)
+    entries: list[Entry] = []
+    with part._reporting_failure():
+        entries += part._take(lines.read())
+    return part, entries
+
+
 def read_whole(readings: list[Reading]) -> list[tuple[Reading, list[Entry]]]:
     """For small files, whose entries fit in memory."""
-    return [(reading, list(reading.entries())) for reading in readings]
+    return [(reading, list(reading.entries(Workers(parallel=False)))) for reading in readings]

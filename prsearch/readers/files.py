@@ -12,18 +12,19 @@ from pathlib import Path
 from typing import IO, Any, AnyStr, cast
 
 from msgspec.structs import replace
-from xopen import xopen
 
 from prsearch.errors import InputError
 from prsearch.model import Notice, Problem, Record, Skipped
 from prsearch.readers import archives, limits
 from prsearch.readers.decoding import HEAD_BYTES, Text, encoding_of, to_text
-from prsearch.readers.exports import find_header, looks_like_json, read_json, read_table
+from prsearch.readers.exports import JsonLines, find_header, looks_like_json, read_json, read_table
 from prsearch.readers.git import is_clone, looks_like_log, read_log
 from prsearch.readers.limits import GB, MB
 from prsearch.readers.pages import is_cut_short, read_page
 
-Item = Record | Problem | Skipped | Notice
+Item = Record | Problem | Skipped | Notice | JsonLines
+
+TOO_MANY_PROBLEMS = f"more than {limits.MAX_PROBLEMS:,} problems; the rest was not read"
 
 _PIECE = 1 << 16
 _MHTML = re.compile(r"\s*[A-Za-z-]+:.{0,4096}?content-type:\s{0,9}multipart/related", re.I | re.S)
@@ -147,12 +148,12 @@ class _Reading:
         head = stream.peek()
         failure: Exception | None = None
         try:
-            unpacked = xopen(stream, "rb", threads=0)
-            if unpacked is stream and not archives.is_archive(head):
+            unpacked = archives.decompressed(head, stream)
+            if unpacked is None and not archives.is_archive(head):
                 yield from _labelled(self._read_content(stream, head, source), name)
             elif depth == limits.MAX_ARCHIVE_DEPTH:
                 raise InputError(f"archives are nested deeper than the limit of {depth}")
-            elif unpacked is stream:
+            elif unpacked is None:
                 members = archives.members(head, stream, None if depth else self._file)
                 yield from self._read_archive(members, name, depth + 1)
             else:
@@ -273,7 +274,7 @@ def _labelled(items: Iterator[Item], source: str) -> Iterator[Item]:
     for item in items:
         problems += isinstance(item, Problem)
         if problems > limits.MAX_PROBLEMS:
-            raise InputError(f"more than {limits.MAX_PROBLEMS:,} problems; the rest was not read")
+            raise InputError(TOO_MANY_PROBLEMS)
         yield replace(item, source=source)
     if item is None:
         yield Skipped(source=source, reason=_UNKNOWN)

@@ -1,3 +1,4 @@
+import gzip
 import multiprocessing
 import os
 import signal
@@ -5,6 +6,9 @@ import signal
 import pytest
 
 from prsearch import workers
+from prsearch.ingest import reading
+from prsearch.readers.exports import scanning
+from tests.indexing.project import lines, pull
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows cannot hold a signal back")
@@ -18,3 +22,40 @@ def test_ctrl_c_does_not_reach_a_worker_that_is_still_starting(monkeypatch):
             os.kill(child.pid, signal.SIGINT)
 
         assert children and answer.result() == 7
+
+
+def read(path, cores=1):
+    whole = reading.Reading(path=path, name="a", repo=None, named=True, secret=b"")
+    with workers.Workers(parallel=cores > 1) as pool:
+        return list(whole.entries(pool)), whole
+
+
+@pytest.fixture
+def long_file(tmp_path):
+    """With broken lines, other JSON, an issue, and an array whose items are not indented."""
+    parts = [lines(pull(number, body="Kelp grows. " * 200)) for number in range(1, 301)]
+    parts[70] = '{"number": 71, "title": }\n'
+    parts[120] = '{"number": 121, "title": "Cut\n'
+    parts[150] = '{"colour": "teal"}\n'
+    parts[170] = parts[170].replace("/pull/", "/issues/")
+    parts[180:260] = ["[\n", ",\n".join(map(str.strip, parts[180:260])), "\n]\n"]
+    (tmp_path / "a").write_text("".join(parts))
+    return tmp_path / "a"
+
+
+@pytest.mark.parametrize(("cores", "is_cut"), [(1, False), (1, True), (2, False)])
+def test_json_lines_read_in_parts_equal_those_read_whole(long_file, monkeypatch, cores, is_cut):
+    if is_cut:
+        long_file.write_bytes(gzip.compress(long_file.read_bytes())[:-200])
+    entries, whole = read(long_file)
+    assert len(entries) > 200
+    assert [problem.line for problem in whole.problems] == [71, 121, *[None] * is_cut]
+
+    parts, add_counts = [], reading.Reading._add_counts
+    monkeypatch.setattr(reading.Reading, "_add_counts", lambda *r: parts.append(add_counts(*r)))
+    monkeypatch.setattr(scanning, "RUN_CHARACTERS", 1000)
+    in_parts = read(long_file, cores)
+    if is_cut:  # other JSON is counted at the end of a file, or of a part
+        in_parts[1].skipped.clear()
+    assert in_parts == (entries, whole)
+    assert len(parts) > 2

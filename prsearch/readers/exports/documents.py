@@ -10,11 +10,11 @@ import msgspec
 from msgspec.structs import replace
 
 from prsearch.errors import InputError
-from prsearch.model import Problem, Record, Skipped
+from prsearch.model import Problem, Record, Skipped, Value
 from prsearch.readers.exports import values
 from prsearch.readers.exports.conversation import looks_like_comment, unread_comments
 from prsearch.readers.exports.pulls import DISCUSSION, as_issue, read_linked_issues, read_payload
-from prsearch.readers.exports.scanning import TOO_DEEP, Found, Scanner, Wrappers
+from prsearch.readers.exports.scanning import TOO_DEEP, Found, Run, Scanner, Wrappers
 from prsearch.readers.exports.shapes import ENVELOPE, PULL, WRAPPER
 from prsearch.readers.limits import MAX_JSON_DEPTH, MAX_RECORD_BYTES, MB
 
@@ -41,15 +41,39 @@ def looks_like_json(head: str) -> bool:
     return bool(late and _TELLTALE.search(head, late.end() - 1))
 
 
-def read_json(head: str, texts: Iterable[str], repo: str | None) -> Iterator[Item]:
+class JsonLines(Value, frozen=True, kw_only=True):
+    """A part of a long export, left unread so that another process can read it."""
+
+    source: str
+    run: Run
+    repo: str | None
+
+    def read(self) -> Iterator[Item]:
+        scanner = Scanner([self.run.text], _WHOLE_KEYS, self.run.line)
+        for item in _read(scanner, self.repo, recognised=True, suspected=True):
+            assert not isinstance(item, JsonLines)
+            yield replace(item, source=self.source)
+
+
+def read_json(head: str, texts: Iterable[str], repo: str | None) -> Iterator[Item | JsonLines]:
     """What the text, which starts with `head`, says. JSON about other things gives nothing."""
     if _EMPTY_LISTS.fullmatch(head):
         yield _NO_PULLS
-    recognised = fruitful = False
-    suspected = bool(_TELLTALE.search(head))
-    others = 0
-    unread: Counter[str] = Counter()
-    for found in Scanner(texts, _WHOLE_KEYS):
+    scanner = Scanner(texts, _WHOLE_KEYS)
+    for item in _read(scanner, repo, recognised=False, suspected=bool(_TELLTALE.search(head))):
+        scanner.yields_runs |= isinstance(item, Record)
+        yield item
+
+
+def _read(
+    scanner: Scanner, repo: str | None, *, recognised: bool, suspected: bool
+) -> Iterator[Item | JsonLines]:
+    """Problems count once the text is `recognised` as an export, or is `suspected` to be one."""
+    fruitful, others, unread = False, 0, Counter[str]()
+    for found in scanner:
+        if isinstance(found, Run):
+            yield JsonLines(source="", run=found, repo=repo)
+            continue
         if isinstance(found, Problem):
             if recognised or suspected:
                 yield found

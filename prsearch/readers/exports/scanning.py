@@ -20,6 +20,7 @@ TOO_DEEP = f"the JSON is nested deeper than the limit of {MAX_JSON_DEPTH}"
 
 _WINDOW = 1 << 16  # an object of up to this many characters is always decoded whole
 _LONGEST_QUICK_LINE = 4 * MB
+RUN_CHARACTERS = 2 * MB  # less than this is read sooner than other processes start
 _GAP = re.compile(r"[\s,\ufeff\x1e\x1a\0]*")  # marks and separators are left where files are joined
 _REMARKS = ("//", "#", "```")  # lines that people leave around JSON
 _NEXT_LINE = re.compile(r"\n")
@@ -39,6 +40,13 @@ class Found(NamedTuple):
     wrappers: Wrappers
 
 
+class Run(NamedTuple):
+    """Whole values, not yet decoded."""
+
+    text: str
+    line: int
+
+
 class _BrokenError(Exception):
     def __init__(self, cause: str, line: int) -> None:
         self.problem = Problem(source="", cause=cause, line=line)
@@ -47,26 +55,29 @@ class _BrokenError(Exception):
 class Scanner:
     """Yields each object, or a problem. The value of one of `whole_keys` is never opened."""
 
-    def __init__(self, texts: Iterable[str], whole_keys: Container[str]) -> None:
+    def __init__(self, texts: Iterable[str], whole_keys: Container[str], line: int = 1) -> None:
+        self.yields_runs = False  # in place of their objects, where the text is JSON Lines
         self._texts = iter(texts)
         self._whole_keys = whole_keys
         self._text = ""
         self._at = 0
         self._ended = False
         self._failure: Exception | None = None
-        self._line = 1
+        self._line = line
         self._counted = 0  # the offset that `_line` is the line of
         self._indent = 0  # of the latest item of an array, which is where the next one is sought
         self._opening = ""  # how the items of the outermost array begin, for one on a single line
 
-    def __iter__(self) -> Iterator[Found | Problem]:
+    def __iter__(self) -> Iterator[Found | Problem | Run]:
         adrift = False  # inside something whose start was given up, so its remains are no news
         while first := self._next_character():
             try:
                 if first in "{[":
                     if not adrift:
                         self._indent, self._opening = 0, ""
-                    yield from self._line_of_json() or self._value((), 0)
+                    yield from (
+                        (not adrift and self._run()) or self._line_of_json() or self._value((), 0)
+                    )
                 elif self._text.startswith(_REMARKS, self._at):
                     self._skip_to(_NEXT_LINE)
                 elif adrift:
@@ -81,6 +92,18 @@ class Scanner:
                 self._resume()
         if self._failure:
             raise self._failure
+
+    def _run(self) -> list[Run]:
+        """Inside an array or an object a comma would come between, so "}\\n{" parts two values."""
+        if not self.yields_runs or not self._text.startswith("}\n{", self._at - 2):
+            return []
+        if len(self._text) - self._at < RUN_CHARACTERS and not self._ended:
+            self._fill(RUN_CHARACTERS)
+        start, line = self._at, self._line_here()
+        if self._ended or (end := self._text.rfind("}\n{", start)) < 0:
+            return []
+        self._at = end + 2
+        return [Run(self._text[start : self._at], line)]
 
     def _line_of_json(self) -> list[Found | Problem]:
         """The quick way through JSON Lines. It also keeps a broken line from eating the next."""

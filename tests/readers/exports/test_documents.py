@@ -7,6 +7,7 @@ from prsearch import export
 from prsearch.model import Comment, Issue, PullRequest, Record, Skipped
 from prsearch.readers import limits
 from prsearch.readers.exports import read_json, scanning
+from prsearch.readers.files import TOO_MANY_PROBLEMS
 from tests.readers.payloads import gh_pull, json_lines, numbers, problems, read, rest_pull
 
 PULLS = [rest_pull(number, labels=[{"name": "glaze"}]) for number in (1, 2, 3)]
@@ -169,7 +170,7 @@ def test_an_oversized_record_is_refused(tmp_path, monkeypatch):
 def test_a_file_of_nothing_but_problems_is_given_up(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MAX_PROBLEMS", 5)
     found = problems(read(tmp_path, ONE + "\n" + '{"number": }\n' * 100))
-    assert found[5:] == ["input: more than 5 problems; the rest was not read"]
+    assert found[5:] == [f"input: {TOO_MANY_PROBLEMS}"]
 
 
 @pytest.mark.parametrize(("start", "end"), [("[", "]"), (' {"data": {"nodes": [', "]}}")])
