@@ -144,7 +144,8 @@ class Indexer:
                 raise UnavailableError(FOREIGN)
             else:
                 self._publisher(workers).replace(report)
-            self._add_diffs(workers, report, pending)
+            if sources:  # a sync or a `remove` must not wait for the diffs of some clone
+                self._add_diffs(workers, report, pending)
         return report
 
     def _add_diffs(self, workers: Workers, report: Report, counted: set[str]) -> None:

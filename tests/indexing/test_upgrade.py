@@ -28,6 +28,8 @@ from prsearch.store import database, store
 from prsearch.upgrade import upgrade
 from tests.indexing.project import Project, changes, halted, lines, pull, sql
 
+pytest_plugins = ["tests.engines.cluster"]
+
 RELEASED = Path(__file__).with_name("released")
 FORMATS = sorted(int(file.stem.removeprefix("format-")) for file in RELEASED.glob("*.zip"))
 
@@ -189,6 +191,19 @@ def current(tmp_path):
 def test_a_new_field_is_filled_from_the_store(current):
     (current.root / "a.jsonl").unlink()
     arguments = ["search", "initial:b", "--json", "--index", current.config.index]
+
+    answer = subprocess.check_output([sys.executable, "-c", WITH_A_NEW_FIELD, *arguments])
+
+    assert [hit["number"] for hit in json.loads(answer)["hits"]] == [2]
+
+
+@pytest.mark.usefixtures("configure")
+def test_a_new_field_is_filled_on_opensearch_too(current, cluster_url):
+    engine = f'[engine]\nname = "opensearch"\nurl = "{cluster_url}"\nreplicas = 0'
+    on_cluster = ["--config", str(current.write("config.toml", f'index = "data"\n{engine}'))]
+    assert run(current, "rebuild", *on_cluster).exit_code == 0
+    (current.root / "a.jsonl").unlink()
+    arguments = ["search", "initial:b", "--json", *on_cluster]
 
     answer = subprocess.check_output([sys.executable, "-c", WITH_A_NEW_FIELD, *arguments])
 
