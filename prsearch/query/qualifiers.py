@@ -9,7 +9,7 @@ from prsearch.fields import Field, KeywordField, NumberField, plain_key
 from prsearch.query import references
 from prsearch.query.diffs import Names
 from prsearch.query.ranges import Dates, Numbers
-from prsearch.query.refs import Releases, Shipments
+from prsearch.query.releases import Releases, Shipments
 from prsearch.query.tree import (
     Everything,
     Glob,

@@ -44,6 +44,7 @@ _REWORDED = {
 # Where a value is sought if its own qualifier does not have it.
 _ELSEWHERE = ("is", "review", "area", "label", "kind", "path", "repo", "base")
 _PEOPLE = ("author", "involves")
+_DEFAULT_BRANCHES = ("main", "master")
 _SIGNS = {"true": "", "yes": "", "false": "-", "no": "-"}
 _WORDY = re.compile(r"[^\W\d].?[^\W\d]")  # no number or date
 
@@ -150,7 +151,7 @@ def _mend_text(index: Index, query: str, text: Text, total: int, negated: bool) 
     mistaken = syntax.mistaken_qualifier(query, text)
     is_likely = mistaken and (mistaken.name in _REWORDED or fields.resembling(mistaken.name))
     if mistaken and (is_likely or not total):
-        meant = _under_other_names(index, query, mistaken)
+        meant = _on_branch(index, mistaken) + _under_other_names(index, query, mistaken)
         if meant or is_likely:
             return _Repair(mistaken.span, meant)
     if negated or total > _RARE:
@@ -214,7 +215,8 @@ def _mend_qualifier(
         if not is_alone:
             yield _Repair(value.span, [text.partition(":")[2] for text in _finding(index, others)])
             continue
-        texts = [*_finding(index, others), *_under_other_names(index, query, typed)]
+        texts = _on_branch(index, typed) + _finding(index, others)
+        texts += _under_other_names(index, query, typed)
         texts += _with_usual_value(index, typed) if is_usable and not (texts or is_a_choice) else []
         if not (texts or total or is_a_choice) and _WORDY.search(value.text):
             # A value may be a word, and a refused qualifier may be pasted text.
@@ -258,6 +260,15 @@ def _under_other_names(index: Index, query: str, typed: Qualifier) -> list[str]:
         or _finding(index, near if typed.field is None else ())
         or _finding(index, (f"{name}:{values}" for name in elsewhere if is_wordy))
     )
+
+
+def _on_branch(index: Index, typed: Qualifier) -> list[str]:
+    """A clone seldom tells a pull request's `base:`, but it knows what each branch holds."""
+    branch = typed.values[0].text
+    if typed.name not in ("base", "branch") or total_of(index, f"base:{quote(branch)}"):
+        return []
+    defaults = [refs.default for refs in index.info.refs if branch in _DEFAULT_BRANCHES]
+    return _finding(index, (f"shipped:{quote(name)}" for name in (branch, *defaults)))[:1]
 
 
 def _with_usual_value(index: Index, typed: Qualifier) -> list[str]:

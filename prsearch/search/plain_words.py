@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from prsearch import fields
 from prsearch.query import syntax
 from prsearch.query.editing import conditions
 from prsearch.query.resolver import NO_WORDS, Query
@@ -27,14 +28,14 @@ class SplitQuery(Struct, frozen=True):
     full: Query  # all of it. Its matches are the ones that are counted
     rest: Query  # filters, phrases, exclusions, alternatives and `+words`, which always hold
     words: dict[str, Node]  # each plain word as it was typed, and what it finds
-    text: str  # the plain words in a row, but for the prefixes
+    text: str  # the plain words in a row, but for prefixes and would-be filters
     prefixes: list[str]  # those of `words` that are only the beginning of a word
     read_as: str | None  # the query of `full`, if some of what was typed is read as text
     is_paste: bool  # all of it is, so a full match has the words in a row
 
 
 def split_query(index: "Index", typed: str, *, typing: bool) -> SplitQuery:
-    unfinished = None
+    unfinished, filters = None, []
     if paste := as_paste(index, typed):
         query = paste.query
         full, rest = index.resolve(query), index.resolve(paste.filters)
@@ -45,6 +46,7 @@ def split_query(index: "Index", typed: str, *, typing: bool) -> SplitQuery:
         for start, end in (word.span for word in plain):
             blanked = blanked[:start] + " " * (end - start) + blanked[end:]
         rest, pieces = index.resolve(blanked, typing=typing), [word.text for word in plain]
+        filters = [word.text for word in plain if _is_meant_as_a_filter(query, word)]
         if NO_WORDS in rest.notices:  # all that is left is a sign, as of "ctrl + tab"
             rest = index.resolve("")
         if typing and plain and plain[-1].span[1] == len(query):
@@ -56,11 +58,12 @@ def split_query(index: "Index", typed: str, *, typing: bool) -> SplitQuery:
         if (node := meaning(piece, full.fields, exact=False, unfinished=piece == unfinished))
     }
     starred = [] if paste else [piece for piece in pieces if piece.endswith("*")]
+    whole = [piece for piece in pieces if piece not in starred]
     return SplitQuery(
         full=full,
         rest=rest,
         words=words,
-        text=" ".join(piece for piece in pieces if piece not in starred),
+        text=" ".join([piece for piece in whole if piece not in filters] or whole),
         prefixes=[word for piece in starred if (word := _bare(piece)) in words],
         read_as=query if query != typed else None,
         is_paste=bool(paste),
@@ -76,6 +79,12 @@ def _bare(piece: str) -> str:
             break
         word += closer
     return word
+
+
+def _is_meant_as_a_filter(query: str, word: syntax.Text) -> bool:
+    """The parts of `after:2023-01-01` are rare, and would outrank the words beside it."""
+    mistaken = syntax.mistaken_qualifier(query, word)
+    return bool(mistaken and fields.resembling(mistaken.name))
 
 
 def _is_only_begun(index: "Index", word: str) -> bool:

@@ -14,10 +14,11 @@ from prsearch.model import PullRequest, pull_id
 from prsearch.query.references import link_key
 from prsearch.query.resolver import NEWEST_FIRST
 from prsearch.query.syntax import quote
-from prsearch.query.tree import Keyword, Node, all_of, any_of
+from prsearch.query.tree import Keyword, Node, all_of
 from prsearch.search.discussion import Post, comment_anchor
 from prsearch.search.index import Index
 from prsearch.search.plain_words import words_to_mark
+from prsearch.search.similar import pulls_with_ids
 from prsearch.search.snippets import marker_for
 from prsearch.text.marking import Marker
 
@@ -141,7 +142,4 @@ def _matching(index: Index, node: Node) -> list[PullRequest]:
 
 
 def _with_ids(index: Index, ids: Iterable[str]) -> list[PullRequest]:
-    """Those that are indexed, in the order of the ids."""
-    keys = [plain_key(id_) for id_ in ids][:MOST_RELATED]
-    found = _matching(index, any_of(Keyword("id", key) for key in keys)) if keys else []
-    return sorted(found, key=lambda other: keys.index(plain_key(other.id)))
+    return pulls_with_ids(index.snapshot(), [plain_key(id_) for id_ in ids][:MOST_RELATED])

@@ -103,7 +103,7 @@ def with_ids(ids: Iterable[str]) -> Node:
 
 
 def pulls_with_ids(snapshot: Snapshot, ids: Sequence[str]) -> list[PullRequest]:
-    """In the order of the folded ids. On a cluster, one may have been removed meanwhile."""
+    """Those that are indexed, in the order of the folded ids."""
     pulls = snapshot.search(Request(with_ids(ids), limit=len(ids))).pulls if ids else []
     return sorted(pulls, key=lambda pull: ids.index(plain_key(pull.id)))
 

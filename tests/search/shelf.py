@@ -21,13 +21,13 @@ def pull(number, title, repo="kiln/glaze", **facts):
     return PullRequest(id=id_, repo=repo, number=number, title=title, **facts)
 
 
-def index_of(folder, *pulls, revision="", **settings):
+def index_of(folder, *pulls, revision="", refs=(), **settings):
     """A pull request given as a string is a title, numbered by its place."""
     config = Config(index=folder, **settings)
     pulls = [pull(n, p) if isinstance(p, str) else p for n, p in enumerate(pulls, 1)]
     with open_engine(config).writer() as writer:
         writer.add(writer.encode(pulls))
-        writer.commit(IndexInfo(revision=revision))
+        writer.commit(IndexInfo(revision=revision, refs=refs))
     return Index(config)
 
 

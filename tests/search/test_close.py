@@ -104,6 +104,10 @@ def test_a_missing_word_keeps_the_brackets_that_it_opens(index):
     assert "+error[E71]:" in requiring(query, ["error[E71]"], is_paste=False)
 
 
+def test_a_mistaken_qualifier_does_not_rank(index):
+    assert numbers(index, "folder:studio/floor cracks") == [1, 2]
+
+
 def test_two_words_put_full_matches_first(index):
     assert listed(index, "cracks upgrade")[0] == (2,)
     assert sorted(listed(index, "cracks upgrade")[1:]) == [(1, "upgrade"), (3, "cracks")]

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from prsearch.errors import QueryError
 from prsearch.fields import QUALIFIERS
+from prsearch.model import Ref, Refs
 from prsearch.query.editing import narrow
 from prsearch.query.tree import Nothing
 from prsearch.search.advice import suggest
@@ -244,6 +245,14 @@ def test_advice_on_a_branch_that_is_not_there(tmp_path):
     assert [way.note for way in suggest(clone, "base:main", 0)] == [
         "Only 1 of these has a value for base:"
     ]
+
+
+@pytest.mark.parametrize("query", ["base:master", "base:main", "branch:main"])
+def test_a_clone_offers_what_its_default_branch_holds(tmp_path, query):
+    master = Ref(name="master", is_tag=False, time=day("2021-04-02"), commit="a" * 40)
+    refs = Refs(repo="kiln/glaze", default="master", refs=(master,))
+    clone = index_of(tmp_path, pull(1, "Fire", ships_in=("master",)), refs=(refs,))
+    assert suggest(clone, query, 0)[0].query == "shipped:master"
 
 
 def test_a_refused_value_is_tried_as_a_word(tmp_path):

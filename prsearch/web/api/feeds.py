@@ -23,7 +23,7 @@ def atom() -> Response:
         "feed.xml",
         "application/atom+xml",
         query=query,
-        hits=index.search(newest_first, limit=FEED_LENGTH).hits,
+        hits=index.search(newest_first, limit=FEED_LENGTH, facets=False).hits,
         updated=index.info.committed or datetime.now(UTC),
     )
 

@@ -53,7 +53,7 @@ def search_issues() -> Response:
     query, index = _query(), current_index()
     if left_out := index.resolve(query).left_out:  # gh would not show a notice
         raise QueryError(f"prsearch cannot apply {', '.join(left_out)}: the index has no such data")
-    results = index.search(query, limit=per_page, offset=(page - 1) * per_page)
+    results = index.search(query, limit=per_page, offset=(page - 1) * per_page, facets=False)
     text_matches = "text-match" in request.headers.get("Accept", "")
     response = jsonify(
         total_count=results.total,
