@@ -72,7 +72,8 @@ class Workers:
         self, kind: object, error: BaseException | None, traceback: TracebackType | None
     ) -> None:
         if self._pool:
-            self._pool.shutdown(cancel_futures=True)
+            with _interrupts_held():  # a shutdown that is broken into leaves the workers waiting
+                self._pool.shutdown(cancel_futures=True)
         if isinstance(error, BrokenExecutor):
             raise PrsearchError(
                 "a worker process ended abruptly, perhaps for lack of memory; "
@@ -82,7 +83,7 @@ class Workers:
 
 @contextlib.contextmanager
 def _interrupts_held() -> Iterator[None]:
-    """A worker that starts meanwhile inherits this, so Ctrl-C cannot break into its imports."""
+    """Put Ctrl-C off. A worker that starts meanwhile inherits this, which shields its imports."""
     if sys.platform == "win32":
         yield
         return

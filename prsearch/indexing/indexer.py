@@ -1,9 +1,9 @@
 """The one writer of a data folder. Each of its commands ingests, and then publishes."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from filelock import FileLock, Timeout
 
@@ -23,6 +23,22 @@ from prsearch.workers import Workers
 SHORT_WAIT = 3.0  # seconds; a sync or a server holds the lock for about a batch at a time
 
 
+def locked(
+    folder: Path, role: Literal["writer", "sync"], wait: float
+) -> AbstractContextManager[object]:
+    """Take one of a data folder's locks, waiting up to `wait` seconds for it."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        return FileLock(folder / f"{role}.lock").acquire(timeout=wait)
+    except Timeout:
+        doing = "writing to" if role == "writer" else "syncing into"
+        raise BusyError(
+            f"another prsearch is {doing} {folder}; try again when it has finished"
+        ) from None
+    except OSError as error:
+        raise UnavailableError(f"cannot write to {folder}: {error.strerror}") from None
+
+
 class Indexer:
     """Holds the data folder's lock while it is open, having waited up to `wait` seconds for it.
 
@@ -39,16 +55,7 @@ class Indexer:
         self._engine: Engine = open_engine(config)
 
     def __enter__(self) -> Self:
-        folder = self._config.index
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            self._resources.enter_context(FileLock(folder / "writer.lock", self._wait))
-        except Timeout:
-            raise BusyError(
-                f"another prsearch is writing to {folder}; try again when it has finished"
-            ) from None
-        except OSError as error:
-            raise UnavailableError(f"cannot write to {folder}: {error.strerror}") from None
+        self._resources.enter_context(locked(self._config.index, "writer", self._wait))
         self._resources.callback(self._engine.close)
         return self
 

@@ -2,13 +2,12 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 
 import httpx
-from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
 from prsearch.config import Config
@@ -17,7 +16,7 @@ from prsearch.forges.address import Address
 from prsearch.forges.connect import connect
 from prsearch.forges.errors import ForgeError, expecting_api
 from prsearch.forges.forge import Forge
-from prsearch.indexing import Indexer
+from prsearch.indexing.indexer import Indexer, locked
 from prsearch.ingest.sync.downloader import Downloader, Step
 from prsearch.ingest.sync.inbox import Inbox
 from prsearch.ingest.sync.repositories import (
@@ -54,19 +53,9 @@ class SyncReport(NamedTuple):
     requests: int
 
 
-@contextmanager
-def sync_lock(config: Config, wait: float = 0) -> Iterator[None]:
+def sync_lock(config: Config, wait: float = 0) -> AbstractContextManager[object]:
     """Two at once would fetch the same things, and forges ask for one request at a time."""
-    config.index.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(config.index / "sync.lock")
-    try:
-        lock.acquire(timeout=wait)
-    except Timeout:
-        raise BusyError(f"another prsearch is syncing into {config.index}; let it finish") from None
-    try:
-        yield
-    finally:
-        lock.release()
+    return locked(config.index, "sync", wait)
 
 
 class Sync:
@@ -162,6 +151,7 @@ class Sync:
             self._inbox.finish()
 
     def _wait(self, seconds: float, reason: str) -> None:
+        """The client calls this in the middle of a request, when no lock is held."""
         if seconds >= _LONG_WAIT_SECONDS:
             end = _time(datetime.now(UTC) + timedelta(seconds=seconds))
             self._publish_status(unfinished=f"the sync waits until {end}, as {reason}")

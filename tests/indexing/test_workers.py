@@ -2,6 +2,8 @@ import gzip
 import multiprocessing
 import os
 import signal
+import threading
+import time
 
 import pytest
 
@@ -22,6 +24,22 @@ def test_ctrl_c_does_not_reach_a_worker_that_is_still_starting(monkeypatch):
             os.kill(child.pid, signal.SIGINT)
 
         assert children and answer.result() == 7
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot hold a signal back")
+def test_ctrl_c_during_the_shutdown_leaves_no_worker_behind(monkeypatch):
+    monkeypatch.setattr(workers, "usable_cores", lambda: 2)
+    ctrl_c = threading.Timer(0.1, signal.pthread_kill, [threading.get_ident(), signal.SIGINT])
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    with pytest.raises(KeyboardInterrupt), workers.Workers() as pool:
+        pool.start()
+        pool.submit(abs, -7).result()
+        nap = pool.submit(time.sleep, 0.5)
+        while not nap.running():
+            time.sleep(0.001)
+        ctrl_c.start()
+
+    assert nap.done() and not multiprocessing.active_children()
 
 
 def read(path, cores=1):
