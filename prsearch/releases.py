@@ -4,9 +4,10 @@ A set of refs is an integer with one bit for each, since a monorepo has thousand
 """
 
 import re
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache, reduce
+from itertools import chain
 from operator import and_, or_
 from typing import NamedTuple
 
@@ -15,9 +16,17 @@ from prsearch.model import Ref, Refs
 _VERSION = re.compile(r"(.*?)([0-9]+(?:[._][0-9]+)+|[0-9]+(?:-[0-9]+)+|(?<![^/_v-])[0-9]+)(.*)")
 _DOTTED_VERSION = re.compile(r"(.*?)([0-9]+(?:\.[0-9]+)+)(.*)")
 # The stages before a final release, earliest first.
-_STAGES = ("dev|nightly|snapshot|canary|next", "alpha|a(?=[0-9])", "beta|b(?=[0-9])", "pre", "rc")
+_STAGES = (
+    "dev|nightly|snapshot|canary|next|experimental",
+    "alpha|a(?=[0-9])",
+    "beta|b(?=[0-9])",
+    "pre|m(?=[0-9])",
+    "rc|cr(?=[0-9])",
+)
 _STAGE = re.compile("|".join(f"(?<![a-z])({stage})" for stage in _STAGES), re.IGNORECASE)
 _FINAL = len(_STAGES) + 1
+_VARIANT = re.compile(r"(?:[-+_][a-z]{2,}|\.x)$")
+_MIN_RENUMBERED = 3  # fewer may be promotions, as when 0.9 is tagged again as 1.0
 
 
 class Version(NamedTuple):
@@ -117,10 +126,37 @@ class Ancestry:
         return {name: version for version, _, name in sorted(tags)}
 
     @cached_property
+    def releases(self) -> dict[str, Version]:
+        """The same, less the tags that are only another name or another build of a release."""
+        aliases = {*self._variants(), *self._renumbered()}
+        return {name: version for name, version in self.versions.items() if name not in aliases}
+
+    def _variants(self) -> Iterator[str]:
+        """Beside v2.3.0, these are v2.3.0+static, and the bookmarks v2.3.x and v2.3."""
+        namesakes = defaultdict[Version, list[str]](list)
+        for name, version in self.versions.items():
+            namesakes[version].append(name)
+        for version, names in namesakes.items():
+            plain = [name for name in names if not _VARIANT.search(name)]
+            if version.numbers and plain and names[1:]:
+                yield from (name for name in names if name not in plain or f"{name}.0" in names)
+                yield from (name for name in names if f"{name}.0.0" in names)
+
+    def _renumbered(self) -> list[str]:
+        """A second numbering of the same commits, as Go modules tag v3.5.0 as v0.305.0 too."""
+        highest = {(v.family, self._by_name[name].commit): v for name, v in self.versions.items()}
+        lower = [
+            name
+            for name, v in self.versions.items()
+            if v.numbers[:1] < highest[v.family, self._by_name[name].commit].numbers[:1]
+        ]
+        return lower if len(lower) >= _MIN_RENUMBERED else []
+
+    @cached_property
     def main_family(self) -> str:
         """The one with the most final releases. In a monorepo, the project's own counts double."""
         project = (self.refs.repo or "").rpartition("/")[2].lower()
-        sizes = Counter(version.family for version in self.versions.values() if version.is_final)
+        sizes = Counter(version.family for version in self.releases.values() if version.is_final)
 
         def weight(family: str) -> tuple[int, int]:
             is_own = family.lower().removesuffix("v").rstrip("-_/@") in ("", project)
@@ -130,7 +166,7 @@ class Ancestry:
 
     def finals(self, family: str) -> list[Ref]:
         """The final releases of a family, in the order of versions."""
-        names = (name for name, v in self.versions.items() if v.family == family and v.is_final)
+        names = (name for name, v in self.releases.items() if v.family == family and v.is_final)
         return [self._by_name[name] for name in names]
 
     def first_release(self, refs: int) -> str | None:
@@ -167,17 +203,21 @@ class Ancestry:
     def previous(self, tag: Ref) -> Ref | None:
         """The release that a tag follows: the highest lower final one that was made before it.
 
-        A pre-release follows the pre-release before it, if there is one.
+        A pre-release follows the pre-release before it, if there is one. A family's first release
+        may follow one that differs only by a "v", as v1.0 follows 0.9.
         """
-        own, names = self.versions[tag.name], list(self.versions)
-        for name in reversed(names[: names.index(tag.name)]):
-            version, ref = self.versions[name], self._by_name[name]
+        own = self.versions[tag.name]
+        tags = self.releases if tag.name in self.releases else self.versions
+        names = list(self.versions)
+        lower = reversed(names[: names.index(tag.name)])
+        kin = own.family[:-1] if own.family.endswith("v") else own.family + "v"
+        renamed = (n for n, v in reversed(tags.items()) if v.family == kin and v[1:] < own[1:])
+        for name in chain(
+            (n for n in lower if n in tags and tags[n].family == own.family), renamed
+        ):
+            version, ref = tags[name], self._by_name[name]
             is_sibling = not own.is_final and version.numbers == own.numbers
-            if (
-                version.family == own.family
-                and (version.is_final or is_sibling)
-                and ref.time <= tag.time
-            ):
+            if (version.is_final or is_sibling) and ref.time <= tag.time:
                 return ref
         return None
 

@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from prsearch.assemble.identity import title_key
 from prsearch.model import Record
 from prsearch.text.prose import own_words
+from prsearch.text.reverts import picked_commits
 
 MIN_TITLE_WORDS = 3  # "Update changelog" names no change in particular
 
 _VERB = r"(?:back[- _]?port|cherry[- _]?pick)"
 _HINT = re.compile(r"port|pick|-pull:", re.IGNORECASE)
-# As in backport-12, mergify/bp/v2/pr-12 and automated-cherry-pick-of-#12-#13-upstream-release-3.5.
+# As in backport-12, pick-12, mergify/bp/v2/pr-12 and automated-cherry-pick-of-#12-#13-upstream-3.5.
 _IN_BRANCH = re.compile(
-    rf"(?:{_VERB}(?:[-_/](?:of|prs?|pull|gh))*+|\bbp/.*/pr|\bbp)((?:[-_/]?#?[0-9]{{1,9}}+(?!\.?[0-9a-z]))++)",
+    rf"(?:{_VERB}(?:[-_/](?:of|prs?|pull|gh))*+|\b(?:bp|backports?)/.*/pr|\bbp|\bpick(?:-pr)?)"
+    rf"((?:[-_/]?#?[0-9]{{1,9}}+(?!\.?[0-9a-z]))++)",
     re.IGNORECASE,
 )
 _STATEMENT = re.compile(
@@ -29,13 +31,10 @@ _PULL = re.compile(
     re.IGNORECASE,
 )
 _NUMBER_IN_TITLE = re.compile(r"\((?:#|GH-)([0-9]{1,9})\)", re.IGNORECASE)
-_PICKED_COMMIT = re.compile(
-    r"(?:cherry[- ]picked from commit|^Rebased-From:) ([0-9a-f]{12,})", re.M
-)
 # What a backport adds to a title: "[3.12] ", "release-2.1: ", "Backport: ", " (backport #12)".
 _ADDED_TO_TITLE = re.compile(
     rf"""^(?: \s*+\[[^\]]*(?:[0-9]\.[0-9x]|{_VERB}|release|stable)[^\]]*+\]
-            | \s*+(?:{_VERB}|[\w/-]*?[0-9]\.[0-9.x]++)(?:\ to\ \S+)?:\  )++
+            | \s*+(?:{_VERB}|[\w/-]*?[0-9]\.[0-9.x]++)(?:\ to\ \S+|\ v?[0-9][0-9.x]++)?:\  )++
       | \s*+[(\[](?:{_VERB}|\#|GH-|v?[0-9]++\.[0-9x])[^()\[\]]*+[)\]]""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -55,13 +54,8 @@ def repeated_numbers(record: Record) -> list[int]:
     return [int(number) for number in _NUMBER_IN_TITLE.findall(record.title or "")]
 
 
-def picked_commits(record: Record) -> list[str]:
-    return [
-        sha
-        for text in _texts(record)
-        if "from" in text.lower()
-        for sha in _PICKED_COMMIT.findall(text)
-    ]
+def stated_picks(record: Record) -> list[str]:
+    return [sha for text in _texts(record) for sha in picked_commits(text)]
 
 
 def bare_title(title: str) -> str:

@@ -3,7 +3,8 @@
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, reduce
+from operator import or_
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -34,6 +35,10 @@ class ReleaseFacts(Struct, frozen=True, omit_defaults=True, gc=False):
     repeated: tuple[int, ...] = ()  # other numbers in its title
     picked: tuple[str, ...] = ()  # commits that it says it copies
     history: History | None = None  # alone, from the record that a clone gives of itself
+
+    @property
+    def landings(self) -> list[str]:
+        return [step.commit for step in self.steps if step.kind == "landed"]
 
 
 class Shipping(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -113,7 +118,7 @@ def release_facts(merged: Record, steps: Iterable[Step]) -> ReleaseFacts:
         commits=tuple(commit.sha[:SHA_DIGITS] for commit in merged.commits or () if commit.sha),
         originals=tuple(backports.stated_originals(merged)),
         repeated=tuple(backports.repeated_numbers(merged)),
-        picked=tuple(sha[:SHA_DIGITS] for sha in backports.picked_commits(merged)),
+        picked=tuple(sha[:SHA_DIGITS] for sha in backports.stated_picks(merged)),
     )
 
 
@@ -173,10 +178,8 @@ class _Originals:
         )
         self._by_commit: dict[str, int] = {}
         self._by_title = defaultdict[int, list[ReleaseFacts]](list)
-        for number, pull in sorted(
-            pulls.items(), reverse=True
-        ):  # so the first to have one keeps it
-            if landed := [step.commit for step in pull.steps if step.kind == "landed"]:
+        for number in sorted(pulls, reverse=True):  # so the first to have a commit keeps it
+            if landed := (pull := pulls[number]).landings:
                 self._by_commit |= dict.fromkeys((*landed, *pull.commits), number)
                 if pull.title and pull.base in ("", self._default):
                     self._by_title[pull.title].append(pull)
@@ -186,18 +189,27 @@ class _Originals:
             return ()  # what goes into the default branch may be from another project
         oldest = pull.number - max(MAX_NUMBERS_BACK, pull.number // 3)
         stated = {number for number in pull.originals if oldest < number < pull.number}
-        landed = [step.commit for step in pull.steps if step.kind == "landed"]
-        if not pull.base:
-            # On the default branch it only speaks of a backport, unless it was merged back.
-            if stated and any(map(self._places.is_on_default, landed)):
-                stated = {
-                    n for n in stated if n in self._pulls and self._pulls[n].title == pull.title
-                }
-            return tuple(sorted(stated))
-        copied = (self._copies.get(sha, "") for sha in (*landed, *pull.commits))
+        holders = self._places.holding(pull.landings)
+        if not (pull.base or holders):
+            return tuple(sorted(stated))  # nothing shows that it went into a release branch
+        copied = (self._copies.get(sha, "") for sha in (*pull.landings, *pull.commits))
         found = {self._by_commit.get(sha, 0) for sha in (*pull.picked, *copied)} | {*pull.repeated}
         found = stated | {n for n in found if n < pull.number and n in self._pulls}
-        return tuple(sorted(found)) or self._namesake(pull)
+        originals = sorted(found) or self._namesake(pull)
+        if not pull.base and holders & self._places.default:
+            return tuple(n for n in originals if self._was_merged_back(pull, n, n in stated))
+        return tuple(originals)
+
+    def _was_merged_back(self, pull: ReleaseFacts, number: int, is_stated: bool) -> bool:
+        """Whether a ref has the pull request without its original, though the default has both.
+
+        Otherwise it only speaks of a backport, or lands the same change again.
+        """
+        original = self._pulls.get(number)
+        if not original or (original.day > pull.day and not is_stated):
+            return False
+        theirs = self._places.holding(original.landings)
+        return bool(theirs & self._places.default and self._places.holding(pull.landings) & ~theirs)
 
     def _namesake(self, pull: ReleaseFacts) -> tuple[int, ...]:
         recent = [
@@ -223,11 +235,12 @@ class _Places:
         for copy, original in history.copies.items():
             self._copies_of[original].append(copy)
         self._named = cache(self._name)
+        self.default = self._ancestry.set_of([history.refs.default])
 
-    def is_on_default(self, commit: str) -> bool:
-        place = self._history.commits.get(commit)
-        default = self._ancestry.set_of([self._history.refs.default])
-        return place is not None and bool(self._holders[place] & default)
+    def holding(self, commits: Iterable[str]) -> int:
+        """The refs that hold any of these commits."""
+        places = self._history.commits
+        return reduce(or_, (self._holders[places[sha]] for sha in commits if sha in places), 0)
 
     def copies(self, pull: ReleaseFacts) -> Iterator[Step]:
         """Its cherry-picks and those of its reverts, which need no pull request of their own."""

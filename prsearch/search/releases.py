@@ -90,9 +90,9 @@ def list_releases(
     refs = find_range(index, "", resolved.node).refs
     tags: dict[str, list[str]] = {refs.main_family: []}
     for ref in sorted(refs.refs.refs, key=lambda ref: ref.time, reverse=True):
-        if ref.is_tag:
+        if ref.name in refs.releases:
             tags.setdefault(refs.versions[ref.name].family, [])
-    for name, version in reversed(refs.versions.items()):
+    for name, version in reversed(refs.releases.items()):
         tags[version.family].append(name)
     if (family := refs.main_family if family is None else family) not in tags:
         raise QueryError(f"No tags begin with {family}. Use one of: {', '.join(list(tags)[:20])}.")

@@ -130,7 +130,7 @@ class _Stretches:
     def _pre_release(self) -> Iterator[Stretch]:
         """The first that has it, of those that no final release has followed."""
         coming: list[str] = []
-        for name, version in self._refs.versions.items():
+        for name, version in self._refs.releases.items():
             if version.family == self._refs.main_family:
                 coming = [] if version.is_final else [*coming, name]
         for ref in filter(None, map(self._refs.find, coming)):

@@ -1,4 +1,4 @@
-"""What a title and its description say that they revert, or restore by reverting a revert."""
+"""What a title and its description say that they revert, restore or copy."""
 
 import re
 from collections.abc import Iterator
@@ -81,6 +81,7 @@ _BOILERPLATE = re.compile(
 _BLANK_LINES = re.compile(r"\n\s*\n")
 _PARTIAL = re.compile(r"\bpartial(?:ly)?\b[ -](?:revert|back|roll)", re.IGNORECASE)
 _SQUASHED_SECOND_THOUGHTS = re.compile(r'^\* (?:Revert "Revert|Reapply) "', re.MULTILINE)
+_PICKED = re.compile(r"(?:cherry[- ]picked from commit|^Rebased-From:) ([0-9a-f]{12,})", re.M)
 _REVERT_BRANCH = re.compile(r"(?:.*[:/])?revert-([0-9]{1,9})-")
 
 
@@ -106,6 +107,11 @@ def claims(title: str, body: str = "", head: str = "") -> list[Claim]:
     found = [claim for claim in actions.values() if claim.action != "retries"]
     exact = {claim.action for claim in found if claim.target.kind != "title"}
     return [claim for claim in found if claim.target.kind != "title" or claim.action not in exact]
+
+
+def picked_commits(text: str) -> list[str]:
+    """The commits that a message says it is a cherry-pick of."""
+    return _PICKED.findall(text) if "picked from" in text or "Rebased-From" in text else []
 
 
 def reason(body: str) -> str:

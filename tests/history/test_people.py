@@ -100,6 +100,23 @@ def test_a_renamed_account_is_one_person_and_both_logins_find_them():
     assert {(one.author, one.aliases["potter"]) for one in found.values()} == {("glazer", "glazer")}
 
 
+def test_who_often_merges_their_own_branches_from_one_fork_owns_it():
+    own = [from_fork(number, "potter", AMY, merger=AMY) for number in (1, 2, 3)]
+    assert authors(*own, squash(4, AMY)) == ["potter"] * 4
+
+
+def test_a_few_branches_in_a_colleagues_fork_do_not_give_their_login():
+    helped = [from_fork(number, "nair", AMY) for number in range(2, 7)]
+    own = [squash(number, AMY) for number in range(7, 40)]
+    assert authors(from_fork(1, "nair", RAJ), *helped, *own)[-1] == "alund"
+
+
+def test_a_login_that_someone_also_signs_with_is_theirs():
+    noreply = "Co-authored-by: potter <5+potter@users.noreply.github.com>"
+    signed = "Co-authored-by: potter <alund@work.example>"
+    assert authors(squash(1, AMY), squash(2, RAJ, noreply), squash(3, RAJ, signed))[0] == "potter"
+
+
 def test_a_bot_that_lands_others_changes_is_never_the_author():
     carried = f"(cherry picked from commit 1234abc)\n\nCo-authored-by: {AMY}"
     relayed = [squash(number, BOT, carried) for number in (1, 2, 3)]

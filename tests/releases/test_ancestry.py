@@ -7,7 +7,7 @@ import pytest
 
 from prsearch.search import Index
 from tests.indexing.project import REPO, Project, changes
-from tests.readers.git.repository import Repository
+from tests.readers.git.repository import GITHUB, Repository
 
 
 def found(project, query):
@@ -205,3 +205,52 @@ def test_to_speak_of_a_backport_on_the_default_branch_is_to_be_none(kiln):
     kiln.commit("Note the backport of #1 in the changelog (#2)", "CHANGES")
 
     assert found(indexed(kiln.folder.parent), "is:backport") == []
+
+
+def test_a_backport_is_one_still_when_its_branch_is_merged_back(kiln):
+    kiln.git("branch", "release-1.0")
+    fan = kiln.merge("Merge pull request #1 from kim/fan\n\nAdd a fan", ("Fit it", "fan"))
+    kiln.commit("Add a lid (#2)", "lid")
+    on(kiln, "pick", "release-1.0")
+    kiln.record("cherry-pick", f"{fan}^2")
+    on(kiln, "release-1.0")
+    kiln.record("merge", "--no-ff", "pick", "-m", "Merge pull request #3 from kim/air\n\nAir")
+    kiln.commit("Add a lid (#2) (#4)", "lid", committer=GITHUB)
+    kiln.git("tag", "v1.0.1")
+    on(kiln, "main")
+    project = indexed(kiln.folder.parent)
+    kiln.record("merge", "-s", "ours", "release-1.0", "-m", "Merge branch 'release-1.0'")
+    project.index()
+
+    assert [project.get(number).backport_of for number in (3, 4)] == [(1,), (2,)]
+    assert found(project, "shipped:v1.0.1") == [1, 2, 3, 4]
+
+
+def test_a_cherry_picked_merge_is_a_commit_of_its_backport(kiln):
+    kiln.git("branch", "1.x")
+    fan = kiln.merge("Merge pull request #1 from kim/fan\n\nAdd a fan", ("Fit it", "fan"))
+    lid = kiln.merge("Merge pull request #2 from kim/lid\n\nAdd a lid", ("Fit it", "lid"))
+    on(kiln, "pick", "1.x")
+    kiln.record("cherry-pick", "-m1", fan)
+    on(kiln, "1.x")
+    kiln.record("merge", "--no-ff", "pick", "-m", "Merge pull request #3 from kim/air\n\nAir")
+    kiln.git("cherry-pick", "-m1", "--no-commit", lid)
+    kiln.commit("Merge pull request #2 from kim/lid (#4)\n\nAdd a lid")
+    project = indexed(kiln.folder.parent)
+
+    assert found(project, "release:1.x") == found(project, "is:backport") == [3, 4]
+    assert project.get(4).title == "Add a lid"
+
+
+def test_a_copy_is_found_when_its_original_lands_after_it(kiln):
+    kiln.git("branch", "1.x")
+    on(kiln, "fan", "main")
+    fan = kiln.commit("Fit a fan", "fan")
+    on(kiln, "1.x")
+    kiln.record("cherry-pick", fan)
+    project = indexed(kiln.folder.parent)
+    on(kiln, "main")
+    kiln.record("merge", "--no-ff", "fan", "-m", "Merge pull request #1 from kim/fan")
+    project.index()
+
+    assert found(project, "shipped:1.x") == [1]

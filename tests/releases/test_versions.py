@@ -1,8 +1,10 @@
+from datetime import UTC, datetime
 from itertools import pairwise
 
 import pytest
 
-from prsearch.releases import version_of
+from prsearch.model import Ref, Refs
+from prsearch.releases import Ancestry, version_of
 
 
 @pytest.mark.parametrize(
@@ -22,6 +24,7 @@ from prsearch.releases import version_of
         ("v2.3.0.dev0", "v", False),
         ("kiln-1.0.0-alpha.6", "kiln-", False),
         ("REL_16_BETA1", "REL_", False),
+        ("v6.0.0-M1", "v", False),
     ],
 )
 def test_a_tag_has_a_family_and_may_be_final(tag, family, is_final):
@@ -33,3 +36,37 @@ def test_versions_compare_in_order():
     tags += ["v1.10.0.post1", "v1.10.1"]
 
     assert all(version_of(low) < version_of(high) for low, high in pairwise(tags))
+
+
+def tagged(*commits):
+    """Each of the commits is the names of its tags."""
+    refs = (
+        Ref(name=name, is_tag=True, time=datetime(2024, 1, day, tzinfo=UTC), commit=names)
+        for day, names in enumerate(commits, 1)
+        for name in names.split()
+    )
+    return Ancestry(Refs(refs=tuple(refs)))
+
+
+@pytest.mark.parametrize(
+    ("commits", "releases"),
+    [
+        (("v2.3.0", "v2.3.0+static", "v2.3.1", "v2.3.x"), "v2.3.0 v2.3.1"),
+        (("v2.0.0", "v2.1.0 v2.1 v2"), "v2.0.0 v2.1.0"),
+        (("v0.301.0 v3.1.0", "v0.302.0 v3.2.0", "v0.303.0 v3.3.0"), "v3.1.0 v3.2.0 v3.3.0"),
+        (("v0.9.0 v1.0.0",), "v0.9.0 v1.0.0"),
+        (("3.3", "3.3a", "3.4-lts"), "3.3 3.3a 3.4-lts"),
+    ],
+)
+def test_another_name_or_build_of_a_release_is_none(commits, releases):
+    refs = tagged(*commits)
+    names = releases.split()
+
+    assert [ref.name for ref in refs.finals(refs.main_family)] == names
+    assert refs.previous(refs.find(names[-1])).name == names[-2]
+
+
+def test_a_release_follows_one_that_lacks_its_v():
+    refs = tagged("0.8", "0.9", "v1.0", "v1.1")
+
+    assert [refs.previous(refs.find(name)).name for name in ("v1.0", "v1.1")] == ["0.9", "v1.0"]

@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from prsearch.assemble.people.logins import (
+    HABIT,
     MERGERS_BRANCH,
     OWN_BRANCH,
     SHARED_BRANCH,
@@ -28,7 +29,7 @@ class PeopleFacts(Value, frozen=True, kw_only=True):
 
     authors: tuple[GitUser, ...] = ()
     mergers: tuple[GitUser, ...] = ()
-    others: tuple[GitUser, ...] = ()  # co-authors whose noreply addresses state their logins
+    others: tuple[GitUser, ...] = ()  # co-authors whose addresses or names may give their logins
     login: str | None = None  # the author's, as a source gives it
     basis: Literal["stated", "fork", "hint"] = "hint"
     squashed: bool = False
@@ -82,7 +83,7 @@ class PeopleTable:
         return PeopleFacts(
             authors=authors,
             mergers=tuple(dict.fromkeys(r.git_merger for r in commits if r.git_merger)),
-            others=tuple(u for u in commit.git_authors[1:] if u.login and not u.guessed),
+            others=tuple(filter(_may_give_a_login, commit.git_authors[1:])),
             login=login,
             basis=basis,
             squashed=is_squash,
@@ -122,6 +123,10 @@ def _with_people(record: Record, found: Identified) -> Record:
     return replace(record, **changes, inferred=tuple(inferred))
 
 
+def _may_give_a_login(user: GitUser) -> bool:
+    return bool(user.login and not user.guessed) or " " not in user.name
+
+
 def _signers(message: str) -> tuple[str, ...]:
     names = approvers(message) if "-by: " in message or "-By: " in message else ()
     return tuple(name for name in names if " " in name)
@@ -142,19 +147,26 @@ def _stated(records: Sequence[Record], field: Literal["author", "merged_by"]) ->
 
 def _logins(kinds: Counter[PeopleFacts]) -> Logins:
     users: Counter[GitUser] = Counter()
+    authors: Counter[GitUser] = Counter()
     votes: Counter[tuple[GitUser, str]] = Counter()
+    self_merged: Counter[tuple[GitUser, str]] = Counter()
     stated = {login for one in kinds for login in one.reviewers}
     for one, count in kinds.items():
         for user in (*one.authors, *one.mergers, *one.others, *filter(None, [one.bot])):
             users[user] += count
+        for user in one.authors:
+            authors[user] += count
         if one.login and one.basis == "stated":
             stated.add(one.login)
         if one.login and one.basis != "hint" and not one.bot:
             for user in one.authors:
-                votes[user, one.login] += count * _weight(one, user)
+                votes[user, one.login] += count * (weight := _weight(one, user))
+                if weight == MERGERS_BRANCH and len(one.authors) == 1:
+                    self_merged[user, one.login] += count
         if one.merger_login and len(one.mergers) == 1:
             votes[one.mergers[0], one.merger_login] += count * OWN_BRANCH
-    return Logins(users, votes, stated)
+    votes.update({vote: n * OWN_BRANCH for vote, n in self_merged.items() if n >= HABIT})
+    return Logins(users, authors, votes, stated)
 
 
 def _weight(facts: PeopleFacts, user: GitUser) -> int:
@@ -162,7 +174,7 @@ def _weight(facts: PeopleFacts, user: GitUser) -> int:
         return MERGERS_BRANCH
     if len(facts.authors) > 1:
         return SHARED_BRANCH
-    return STATED if facts.squashed else OWN_BRANCH
+    return STATED if facts.squashed and facts.basis == "stated" else OWN_BRANCH
 
 
 def _merged(facts: PeopleFacts, user: GitUser) -> bool:

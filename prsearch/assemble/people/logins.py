@@ -15,12 +15,14 @@ from prsearch.model import GitUser
 from prsearch.text.folding import fold
 
 # The weights of a vote.
-STATED = 16  # a source names the author of a squashed commit
+STATED = 100_000  # a source names the author of a squashed commit, which outweighs all else
 OWN_BRANCH = 4  # one person made the commits of a branch
 SHARED_BRANCH = 1  # one wrote them and another committed them, so the fork is either's
 MERGERS_BRANCH = 0  # a maintainer made them, who can push to any fork
+HABIT = 3  # so many of a person's own branches from one fork are no accident
 
 _OWNERS_SHARE = 0.75  # of a fork's votes; if nobody has that many, an organisation owns it
+_FEW_PULLS = 10  # whoever has more would have left a better sign than one shared branch
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _ORGANISATION = re.compile(r".+-(?:inc|corp|llc|ltd|gmbh|org|labs|team|forks)")
 _HANDLE = re.compile(r"(?=.*[\d_-])[\w-]{5,}")  # "k1ln-x" is one person, while "David" is many
@@ -40,6 +42,7 @@ class _Address:
 
     users: Counter[GitUser] = field(default_factory=Counter)
     votes: Counter[str] = field(default_factory=Counter)
+    pulls: int = 0  # that it has commits in
     name: str = ""  # the commonest spelling
     words: _Name = frozenset()
     guess: str | None = None
@@ -51,13 +54,18 @@ class Logins:
     def __init__(
         self,
         users: Mapping[GitUser, int],
+        authors: Mapping[GitUser, int],
         votes: Mapping[tuple[GitUser, str], int],
         stated: Iterable[str],
     ) -> None:
-        """`users` counts each one's pull requests, and `stated` are logins known to be people's."""
+        """`users` counts each one's pull requests in any role, and `authors` those that they wrote.
+
+        `stated` are logins that are known to be people's.
+        """
         addresses: defaultdict[tuple[str, str], _Address] = defaultdict(_Address)
         for user, count in users.items():
             addresses[_key(user)].users[user] = count
+            addresses[_key(user)].pulls += authors.get(user, 0)
         for (user, login), weight in votes.items():
             addresses[_key(user)].votes[login.lower()] += weight
         noreply = [user.login for user in users if user.login and not user.guessed]
@@ -155,15 +163,18 @@ class Logins:
     ) -> bool:
         """`holder` certainly has the login already, and `voters` are all its votes, by name."""
         weight = address.votes[login]
-        if weight >= STATED and login in self._people:
+        is_seldom = weight < address.pulls
+        is_kin = bool(holder and not holder.words.isdisjoint(address.words))
+        if weight > HABIT * OWN_BRANCH and login in self._people and (is_kin or not is_seldom):
             return True
+        if weight < OWN_BRANCH and address.pulls > _FEW_PULLS:
+            return False
         if login not in self._people and _ORGANISATION.fullmatch(login):
             return False
         if holder:
-            is_alike = len(address.words) < 2 or not holder.words.isdisjoint(address.words)
+            is_alike = len(address.words) < 2 or is_kin
             return weight >= OWN_BRANCH and is_alike and not _differ(holder.words, address.words)
         own = sum(n for words, n in voters.items() if not _differ(words, address.words))
-        is_seldom = weight < address.users.total()
         if is_seldom and sum(_differ(words, address.words) for words in voters) > 1:
             return False  # several others push there too
         is_only_sign = weight < OWN_BRANCH and weight == max(voters.values())
@@ -194,9 +205,10 @@ class Logins:
 
     def _guessed(self, group: list[_Address], holders: dict[str, Person]) -> Person | None:
         name, words = group[0].name, group[0].words
-        # Many a login is its owner's name, less the spaces.
-        joined = name.replace(" ", "")
-        guesses = [joined] if joined.lower() in self._spelling else []
+        # Many a login is its owner's name less the spaces, or a name that they also commit under.
+        others = sorted({user.name for address in group for user in address.users} - {name})
+        spellings = [name.replace(" ", ""), *(one for one in others if one.lower() not in words)]
+        guesses = [one for one in spellings if one.lower() in self._spelling]
         guesses += filter(None, (address.guess for address in group))
         # A known login is best, and no login on GitHub has a dot.
         guesses.sort(key=lambda guess: (guess.lower() not in self._spelling, "." in guess))

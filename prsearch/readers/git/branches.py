@@ -111,7 +111,7 @@ class MainLine:
                 landings[commit.sha] = []
             elif is_imported:
                 landings[commit.sha] = [landing.doubted() for landing in own]
-            elif commit.by_forge or own[0].by_merge:
+            elif commit.by_forge or (own[0].by_merge and (commit.is_merge or not own[0].weak)):
                 collecting.add(owner)
         for sha, owner in owners.items():
             if not owner or owner in collecting or arrived[sha].is_merge:

@@ -104,7 +104,7 @@ class Clone:
         merges = {commit: arrival.merge for commit, arrival in arrivals.items()}
         series = graph.series(arrivals, SERIES_SECONDS)
         wanted = list(merges) if new is None else _with_branches(new, merges, series)
-        finder = CopyFinder(self._git, graph, {sha for sha in arrivals if arrivals[sha].ref})
+        finder = CopyFinder(self._git, graph, arrivals)
 
         def commits(shas: Iterable[str]) -> Iterator[GitCommit]:
             return finder.watching(self._commits(shas, graph, now, git_refs.has_trees()))
@@ -114,10 +114,11 @@ class Clone:
         for item in lines.records(commits(wanted)):
             yield _placed(item, arrivals, branches) if isinstance(item, Record) else item
 
-        aside = [sha for sha in wanted if arrivals[sha].ref]
-        deque(commits(finder.unseen(aside)), maxlen=0)
-        now.copies |= finder.copies(aside, has_blobs=git_refs.has_blobs())
-        now.reverts |= finder.reverts(aside)
+        candidates = finder.candidates(wanted)
+        deque(commits(finder.unseen(candidates)), maxlen=0)
+        deque(commits(finder.unseen(finder.possible_originals(candidates))), maxlen=0)
+        now.copies |= finder.copies(candidates, has_blobs=git_refs.has_blobs())
+        now.reverts |= finder.reverts(candidates)
         history = self._history(graph, now)
         yield Record(kind="history", host=project.host, repo=project.repo, history=history)
 
@@ -199,7 +200,7 @@ class Clone:
                 time=parse_date(time),
                 message=message_text(message),
                 files=tuple(paths) if with_files and parents else None,
-                written=written,
+                written=int(written or 0),
                 message_is_cut=len(message) > MAX_MESSAGE_CHARACTERS,
             )
 

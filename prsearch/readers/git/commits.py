@@ -46,7 +46,7 @@ class GitCommit(NamedTuple):
     message: str
     files: tuple[str, ...] | None
     authored_time: bool = False  # `time` is when it was written, which may be long before it landed
-    written: str = ""  # the author's time as git has it, which a cherry-pick keeps
+    written: int = 0  # the author's time in seconds, which a cherry-pick keeps
     message_is_cut: bool = False
     patch_is_cut: bool = False
     discarded: bool = False  # a revert whose branch was merged without its changes

@@ -16,8 +16,8 @@ _FORMAT = "%(refname) %(objecttype) %(objectname) %(creatordate:unix) %(symref) 
 _KINDS_OF_REF = ("refs/heads", "refs/remotes", "refs/tags")
 _FOLDER = re.compile(r"^refs/(?:heads|tags|remotes/[^/]+)/")
 # A version after any of these words, or after the name that the tags begin with.
-_RELEASE_WORD = r"(?:(?:releases?|rel|stable|maint(?:enance)?|support|lts|branch|version)[-_/]?)"
-_LINE = rf"v?[0-9]+(?:[._-](?:[0-9]+|x|X))*(?:[._/-](?:{_RELEASE_WORD}|[a-z]{{1,2}}))?"
+_RELEASE_WORD = r"(?:(?:releases?|rel|stable|maint(?:enance)?|support|lts|branch|version)[-_/.]?)"
+_LINE = rf"[rv]?[0-9]+(?:[._-](?:[0-9]+|x))*(?:[._/-](?:{_RELEASE_WORD}|develop|[a-z]{{1,2}}))?"
 
 
 class GitRef(NamedTuple):
@@ -103,7 +103,8 @@ class GitRefs:
         tags = [tag for tag in tags if _VERSION.search(tag.name)] or tags
         families = "|".join({re.escape(version_of(tag.name).family) for tag in tags})
         pattern = re.compile(
-            rf"{_RELEASE_WORD}*+(?:{families})?{_LINE}|{_RELEASE_WORD}|{'|'.join(_USUAL_BRANCHES)}"
+            rf"{_RELEASE_WORD}*+(?:{families})?{_LINE}|{_RELEASE_WORD}|{'|'.join(_USUAL_BRANCHES)}",
+            re.IGNORECASE,
         )
         taken = {default.name, *(tag.name for tag in tags)}
         branches = (ref for ref in self._branches() if ref.name not in taken)

@@ -63,6 +63,12 @@ def landings(commit: GitCommit, project: Project, on_branch: bool) -> list[Landi
     if merge := conventions.merge_mention(subject, commit.message, commit.is_merge):
         if not project.owns(merge) or merge.number in foreign:
             return []
+        # GitHub's merges have two parents. With one, this is a cherry-pick of such a merge.
+        is_copy = not commit.is_merge and subject.startswith("Merge pull request #")
+        if is_copy and (squashed := conventions.suffix_mention(subject)):
+            return [Landing(squashed, split_message(body, None), weak=True)]
+        if is_copy and on_branch:
+            return [Landing(merge, split_message(body, merge.title), by_merge=True, weak=True)]
         for trailer in own:
             if trailer.number == merge.number and trailer.owner and not merge.owner:
                 merge = merge._replace(owner=trailer.owner, head=trailer.head)
