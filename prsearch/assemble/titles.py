@@ -18,6 +18,8 @@ _PREFIX = re.compile(
     r"(?P<name>[A-Za-z0-9_][A-Za-z0-9_ ,/&+.-]{0,40}+)(?:\((?P<scopes>[^()]{1,60}+)\))?"
     r"(?P<breaking>!)?(?::(?: ++|(?=[^\x00-\x7f]))|：)"
 )
+# Some projects write these without a colon.
+_CODE_WORD = re.compile(r"(BLD|BUG|CI|CLN|DEP|DOC|ENH|FEAT?|FIX|MAINT|MNT|PERF|TST) (?=\w)")
 _PATH = re.compile(r"[\w.-]++(?:/[\w.-]++)++")
 _SEPARATOR = re.compile(r"[,|;&\\]|/(?!\d)| \+ | and ")
 
@@ -58,6 +60,8 @@ def parse_title(title: str) -> Title:
     while True:
         if found := _TAG.match(title, position):
             prefix = Prefix(found[0], _names(found[1]), [], bracketed=True)
+        elif found := _CODE_WORD.match(title, position):
+            prefix = Prefix(found[0], [found[1]], [])
         elif found := _PREFIX.match(title, position):
             name = found["name"].strip()
             # In "wallet: report error: …" only the first is a prefix; in "test: p2p: …" both are.

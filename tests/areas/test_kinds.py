@@ -38,6 +38,11 @@ def kinds(title="Tidy", **fields):
         ("Paging fixes", ["fix"]),
         ("Temporarily disable the paging test", ["tests"]),
         ("Enable paging for tables", ["feature"]),
+        ("ENH Keep the sign", ["feature"]),
+        ("Temporary fix for paging", ["fix"]),
+        ("Sparse tile support", ["feature"]),
+        ("Drop sparse tile support", []),
+        ("Use a smaller pool in stress tests", ["tests"]),
         ("Fixture loader for tiles", []),
         ('Revert "feat: add a grid"', []),
     ],
@@ -76,6 +81,25 @@ def test_from_a_label(label, expected):
 )
 def test_files_outweigh_the_wording(files, expected):
     assert kinds("Add paging", files=files) == expected
+
+
+@pytest.mark.parametrize(
+    ("entries", "expected"),
+    [
+        (["changelog/12.bugfix.rst"], ["fix"]),
+        (["unreleased_history/new_features/lid.md"], ["feature"]),
+        (["changelog/12.doc.rst"], []),
+        ([f"changelog/{number}.bugfix.rst" for number in range(9)], []),
+    ],
+)
+def test_from_its_entry_in_the_changelog(entries, expected):
+    assert kinds(files=("src/lid.c", *entries)) == expected
+
+
+def test_the_branch_tells_only_where_the_title_does_not():
+    assert kinds("Keep the sign", head="amy/fix/sign") == ["fix"]
+    assert kinds("Add a sign", head="fix/sign") == ["feature"]
+    assert kinds("Keep the sign", head="prefix-sign") == []
 
 
 def test_from_the_merge_commit_and_the_description():

@@ -27,6 +27,10 @@ _FAMILIES = "|".join((*_SHIPPED.label_families, "a", "area", "component", "modul
 # What may decorate a label: an emoji or its shortcode, a number to sort by, and a family.
 _LABEL = re.compile(rf"(?::\w++:|[\W\d])*+(?:(?:{_FAMILIES}) ?(?:::?|/|-)\W*+)?(.*?)(?::\w++:|\W)*")
 _HEDGE = re.compile(r"^(?:(?:attempt|try|trying) to|temporarily|also|actually|properly|further) ")
+_BRANCH = re.compile(r"(?:^|/)(?:(?P<fix>(?:bug|hot)?fix)[-_/]|(?P<feature>feat(?:ure)?)/)")
+# A changelog's fragment, as in changelog/12.bugfix.rst or unreleased/new_features/lid.md.
+_FRAGMENTS = re.compile(r"/[^/.]++\.(\w++)[^/]*+$"), re.compile(r"/([\w-]++)/[^/]++$")
+_MAX_FRAGMENTS = 3  # a release gathers many, and is none of their kinds
 _MERGE_SUBJECT = re.compile(r"(\w++) #\d")  # "bug #123 Title"
 _BREAKING_NOTE = re.compile(r"^BREAKING[ -]CHANGES?: *+(?!(?i:none|no|n/a)\W*?$)\S", re.MULTILINE)
 _BUMP = re.compile(
@@ -50,15 +54,18 @@ class Signs(NamedTuple):
 
     firm: dict[str, str]  # each kind, and what shows it
     wording: str = ""  # of the title, for a guess where nothing firm says what the change is
+    branch: str = ""  # the same, where the wording says nothing either
 
     def kinds(self) -> tuple[str, ...]:
         """Breaking first, then the one that release notes should file it under."""
-        found = ["build" if kind == "ci" else kind for kind in (*self.firm, self._guess())]
+        found = ["build" if kind == "ci" else kind for kind in (*self.firm, self.guess())]
         found.sort(key=lambda kind: (kind != "breaking", kind != "dependency"))
         return tuple(dict.fromkeys(kind for kind in found if kind and kind != "upkeep"))
 
-    def _guess(self) -> str | None:
-        found = None if self.firm.keys() - {"breaking", "upkeep"} else _WORDING.match(self.wording)
+    def guess(self) -> str | None:
+        if self.firm.keys() - {"breaking", "upkeep"}:
+            return None
+        found = _WORDING.match(self.wording) or _BRANCH.search(self.branch)
         guess = found.lastgroup if found else None
         return None if "upkeep" in self.firm and guess in ("feature", "fix") else guess
 
@@ -69,14 +76,17 @@ def signs_of(merged: Record, records: Sequence[Record]) -> Signs:
     if undoes(title.lead):
         return Signs({})
     messages = [record.landing.message for record in records if record.landing]
+    roles = set(map(file_role, merged.files or ()))
     firm: dict[str, str] = {}
     for kind, origin in _stated(title, merged.labels or (), messages):
         if kind:
             firm.setdefault(kind, origin)
+    fragments = [path for path in merged.files or () if file_role(path) == "changelog"]
+    if len(fragments) <= _MAX_FRAGMENTS and "code" in roles and not firm:
+        firm = dict.fromkeys(_fragment_kinds(fragments), "its entry in the changelog")
     notes = (merged.body or "", *messages)
     if any("BREAKING" in text and _BREAKING_NOTE.search(text) for text in notes):
         firm.setdefault("breaking", "the description")
-    roles = set(map(file_role, merged.files or ()))
     if _is_bump(wording, roles):
         firm.setdefault("dependency", "the title")
     if "dependency" in firm:
@@ -85,7 +95,13 @@ def signs_of(merged: Record, records: Sequence[Record]) -> Signs:
         return Signs({kind: firm[kind] for kind in kept})
     if (role := _only_chore(roles)) and firm.keys().isdisjoint(CHORES):
         firm[role] = "its files"
-    return Signs(firm, wording)
+    return Signs(firm, wording, (merged.head or "").lower())
+
+
+def is_upkeep(title: str) -> bool:
+    """Whether a title tells of a refactoring, a tidying or another chore that is of no kind."""
+    signs = signs_of(Record(kind="export", title=title), ())
+    return "upkeep" in (*signs.firm, signs.guess())
 
 
 @lru_cache(20_000)
@@ -137,6 +153,12 @@ def _stated(
     for message in messages:
         if found := _MERGE_SUBJECT.match(message):
             yield kind_named(found[1]), "the merge commit"
+
+
+def _fragment_kinds(paths: Sequence[str]) -> list[str]:
+    found = (form.search(path) for path in paths for form in _FRAGMENTS)
+    kinds = {kind_named(name[1]) for name in found if name}
+    return [kind for kind in ("breaking", "feature", "fix", "performance") if kind in kinds]
 
 
 def _is_bump(wording: str, roles: set[Role]) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from prsearch.assemble.backports import bare_title
-from prsearch.assemble.kinds import short_title
+from prsearch.assemble.kinds import is_upkeep, short_title
 from prsearch.assemble.titles import parse_title, undoes
 from prsearch.fields import area_key, plain_key
 from prsearch.model import PullRequest
@@ -43,11 +43,13 @@ _BUMP = re.compile(
     r"(?: from (?P<old>\S++))? to (?P<new>\S*[0-9]\S*+)(?: in /\S*+)?",
     re.IGNORECASE,
 )
-_RELEASING = re.compile(r"(?i)^(?:REL: |(?:\S+: )?(?:prepare|release)\b.{0,60}[0-9]\.[0-9])")
+_RELEASING = re.compile(
+    r"(?i)^(?:REL: |(?:\S+: )?(?:prepare|release|cut|(?:bump|start) (?:up|version))\b.{0,60}\d\.\d)"
+)
 _DEPRECATING = re.compile(r"(?i)^(?:(?:depr?|deprecation)[:,] |(?:\S+: )?deprecat(?:e|ing)\b)")
 _FOR_THE_CI = re.compile(r"(?i) ?\[(?:skip[ -]\w+|\w+[ -]skip|no ci|\w+ build)\]")
 _SAYS_NOTHING = re.compile(r"(?i)back-? ?port|cherry.?pick|^\W*$")
-_PLAIN_WORD = re.compile(r"[a-z]+(?:-[a-z]+)* ")
+_PLAIN_WORD = re.compile(r"[a-z]+(?:[-'][a-z]+)* ")
 
 
 class PullLink(Struct, frozen=True):
@@ -133,7 +135,7 @@ def _kind_of(change: Change) -> str:
         return "breaking" if "breaking" in kinds else kinds[0]
     if undoes(parse_title(title).lead):
         return "revert"
-    return "upkeep" if short_title(title) != title else ""
+    return "upkeep" if is_upkeep(title) else ""
 
 
 def tidy(title: str) -> str:
