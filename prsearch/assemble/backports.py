@@ -11,7 +11,7 @@ from prsearch.text.reverts import picked_commits
 MIN_TITLE_WORDS = 3  # "Update changelog" names no change in particular
 
 _VERB = r"(?:back[- _]?port|cherry[- _]?pick)"
-_HINT = re.compile(r"port|pick|-pull:", re.IGNORECASE)
+_HINTS = ("backport", "back-port", "back port", "back_port", "cherry", "github-pull")
 # As in backport-12, pick-12, mergify/bp/v2/pr-12 and automated-cherry-pick-of-#12-#13-upstream-3.5.
 _IN_BRANCH = re.compile(
     rf"(?:{_VERB}(?:[-_/](?:of|prs?|pull|gh))*+|\b(?:bp|backports?)/.*/pr|\bbp|\bpick(?:-pr)?)"
@@ -45,7 +45,7 @@ def stated_originals(record: Record) -> Iterator[int]:
     if in_branch := _IN_BRANCH.search(record.head or ""):
         yield from map(int, re.findall("[0-9]+", in_branch[1]))
     for text in _texts(record):
-        if _HINT.search(text) and _STATEMENT.search(text):
+        if any(map(text.lower().__contains__, _HINTS)) and _STATEMENT.search(text):
             yield from _named_in(own_words(text), record)
 
 

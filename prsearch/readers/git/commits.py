@@ -119,8 +119,10 @@ _GITHUB = _digest("noreply@github.com")
 
 
 def message_text(raw: str) -> str:
-    """A commit's message with plain line ends and without e-mail addresses."""
+    """A commit's message with plain line ends, no spaces before them, and no e-mail addresses."""
     text = raw[:MAX_MESSAGE_CHARACTERS].replace("\r\n", "\n").replace("\0", "").strip()
+    if " \n" in text:
+        text = "\n".join(map(str.rstrip, text.split("\n")))
     if "@" not in text:
         return text
     return "\n".join(_without_addresses(line) if "@" in line else line for line in text.split("\n"))

@@ -274,7 +274,7 @@ def _changed_paths(text: str) -> tuple[str, ...]:
 
 
 def _lines(text: str) -> list[str]:
-    return [line for line in text.split("\n") if 0 < len(line) <= _MAX_PATH_LINE]
+    return [line for line in map(str.rstrip, text.split("\n")) if 0 < len(line) <= _MAX_PATH_LINE]
 
 
 def _in_list(line: str) -> list[str]:
