@@ -1,5 +1,0 @@
-"""Moved to `releases`."""
-
-from prsearch.query.releases import Releases, Shipments
-
-__all__ = ["Releases", "Shipments"]
