@@ -170,12 +170,16 @@ class Ancestry:
         return [self._by_name[name] for name in names]
 
     def first_release(self, refs: int) -> str | None:
-        """The final release of the main family, among these refs, that was made first."""
-        return next((name for name in self._by_date if refs & self._bits[name]), None)
+        """The final release of the main family, among these refs, that was made first.
+
+        A tag that was added after the fact still comes before those that hold its commit.
+        """
+        earliest = self.earliest(refs & self._main_finals)
+        return min(earliest, key=lambda name: self._by_name[name].time, default=None)
 
     @cached_property
-    def _by_date(self) -> list[str]:
-        return [ref.name for ref in sorted(self.finals(self.main_family), key=lambda ref: ref.time)]
+    def _main_finals(self) -> int:
+        return self.set_of(ref.name for ref in self.finals(self.main_family))
 
     def range(self, text: str) -> tuple[Ref | None, Ref] | None:
         """The ends of `A..B`, or of what is new in one ref. None if it names one that is unknown.
@@ -217,7 +221,8 @@ class Ancestry:
         ):
             version, ref = tags[name], self._by_name[name]
             is_sibling = not own.is_final and version.numbers == own.numbers
-            if (version.is_final or is_sibling) and ref.time <= tag.time:
+            is_earlier = ref.time <= tag.time or self.ancestors(tag.name) & self._bits[name]
+            if (version.is_final or is_sibling) and is_earlier:
                 return ref
         return None
 

@@ -15,6 +15,7 @@ from prsearch.releases import Ancestry
 
 MAX_NUMBERS_BACK = 5000  # or a third of its own; the 35 of "backport-35" is a version
 TITLE_REACH_DAYS = 180  # titles repeat, so one names only a recent original
+MAX_NAMESAKES = 4  # a commoner title is a routine, such as "Update the lock file"
 
 
 class Step(NamedTuple):
@@ -212,9 +213,10 @@ class _Originals:
         return bool(theirs & self._places.default and self._places.holding(pull.landings) & ~theirs)
 
     def _namesake(self, pull: ReleaseFacts) -> tuple[int, ...]:
+        namesakes = self._by_title.get(pull.title, ())
         recent = [
             other.number
-            for other in self._by_title.get(pull.title, ())
+            for other in (namesakes if len(namesakes) <= MAX_NAMESAKES else ())
             if other.number < pull.number and pull.day - other.day <= TITLE_REACH_DAYS
         ]
         return tuple(recent) if len(recent) == 1 else ()

@@ -20,12 +20,12 @@ from prsearch.search import Index
     type=click.Choice(list(FORMATS), case_sensitive=False),
     default="jsonl",
     show_default=True,
-    help="Whole records, a table for a spreadsheet, or release notes.",
+    help="Whole records, a table for a spreadsheet, or a linked list.",
 )
 @click.option(
     "--group-by",
     type=click.Choice(list(GROUPINGS), case_sensitive=False),
-    help="Put the release notes in sections.",
+    help="Put the Markdown list in sections.",
 )
 @with_config
 def export(config: Config, query: str, format_name: str, group_by: str | None) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from prsearch.errors import QueryError
 from prsearch.export.json_lines import json_lines
-from prsearch.export.release_notes import GROUPINGS, grouped_notes, notes
+from prsearch.export.release_notes import GROUPINGS, grouped_pull_list, pull_list
 from prsearch.export.spreadsheet import csv_rows
 from prsearch.model import PullRequest
 
@@ -21,7 +21,7 @@ class Format(NamedTuple):
 FORMATS = {
     "jsonl": Format("application/x-ndjson", "jsonl", json_lines),
     "csv": Format("text/csv", "csv", csv_rows),
-    "markdown": Format("text/markdown", "md", notes),
+    "markdown": Format("text/markdown", "md", pull_list),
 }
 
 
@@ -35,4 +35,4 @@ def render(pulls: Iterable[PullRequest], format: str, group_by: str | None = Non
         raise QueryError(f"Cannot group by {group_by!r}. Use one of: {', '.join(GROUPINGS)}.")
     if format != "markdown":
         raise QueryError(f"Only the markdown format can be grouped by {group_by}.")
-    return grouped_notes(pulls, group_by)
+    return grouped_pull_list(pulls, group_by)

@@ -84,11 +84,11 @@ def _with_code(text: str) -> str:
     return "".join([*parts, _escaped(text[done:])])
 
 
-def notes(pulls: Iterable[PullRequest]) -> Iterator[str]:
+def pull_list(pulls: Iterable[PullRequest]) -> Iterator[str]:
     return map(_entry, pulls)
 
 
-def grouped_notes(pulls: Iterable[PullRequest], group_by: str) -> Iterator[str]:
+def grouped_pull_list(pulls: Iterable[PullRequest], group_by: str) -> Iterator[str]:
     """Sections in order of name. Only the finished lines are held until the last has come."""
     same_section = area_key if group_by == "area" else plain_key
     sections: dict[str, list[str]] = {}

@@ -135,6 +135,7 @@ def test_the_command_takes_a_tag_and_then_a_query(project):
 def test_what_cannot_be_answered_says_why(index, tmp_path):
     with pytest.raises(QueryError, match=r"called v1\.1\.3\. The nearest are v1\.1\."):
         index.notes("v1.1.3")
+    assert "Did you mean v1.0.0..v1.1.0?" in index.notes("v1.1.0..v1.0.0").notices[0]
     write_index(tmp_path)
     with (
         Index(replace(index.config, index=tmp_path)) as cloneless,

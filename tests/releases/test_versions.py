@@ -2,6 +2,7 @@ from datetime import UTC, datetime
 from itertools import pairwise
 
 import pytest
+from msgspec.structs import replace
 
 from prsearch.model import Ref, Refs
 from prsearch.releases import Ancestry, version_of
@@ -70,3 +71,10 @@ def test_a_release_follows_one_that_lacks_its_v():
     refs = tagged("0.8", "0.9", "v1.0", "v1.1")
 
     assert [refs.previous(refs.find(name)).name for name in ("v1.0", "v1.1")] == ["0.9", "v1.0"]
+
+
+def test_a_tag_that_was_added_after_the_fact_keeps_its_place():
+    old, new = tagged("v1.1", "v1.0").refs.refs[::-1]
+    refs = Ancestry(Refs(refs=(old, replace(new, parents=("v1.0",)))))
+
+    assert refs.previous(new).name == refs.first_release(refs.holders(["v1.0"])) == "v1.0"

@@ -100,14 +100,21 @@ def _title(within: Range) -> str:
 
 
 def _advice(index: "Index", within: Range, query: str, *, is_empty: bool) -> list[str]:
+    start, end, refs = within.start, within.end, within.refs
+    if (
+        start
+        and start.commit != end.commit
+        and refs.ancestors(start.name) & refs.set_of([end.name])
+    ):
+        return [f"{end.name} is older than {start.name}. Did you mean {end.name}..{start.name}?"]
     if is_empty:
-        since = f" since {within.start.name}" if within.start else ""
+        since = f" since {start.name}" if start else ""
         matching = " that matches the query" if query.strip() else ""
-        return [f"{within.end.name} has nothing new{since}{matching}."]
-    version = within.refs.versions.get(within.end.name)
+        return [f"{end.name} has nothing new{since}{matching}."]
+    version = refs.versions.get(end.name)
     if version and (folder := package_of(version.family)) and "path:" not in query:
-        own = all_of([in_repository(within.refs), Keyword("path-name", plain_key(folder))])
-        families = {each.family for each in within.refs.versions.values()}
+        own = all_of([in_repository(refs), Keyword("path-name", plain_key(folder))])
+        families = {each.family for each in refs.versions.values()}
         if len(families) > 1 and index.snapshot().search(Request(own, limit=0)).total:
             return [f"These are the changes to all packages. To narrow them, add path:{folder}"]
     return []

@@ -12,6 +12,8 @@ from prsearch.store import Store
 from prsearch.store.entries import unpack
 from prsearch.text.reverts import claims
 
+_MERGES = ("Merge branch ", "Merge remote", "Merge tag ", "Merge commit ", "Merge '")
+
 
 def direct_commits(folder: Path, within: Range, pulls: Iterable[PullRequest]) -> list[Record]:
     """Oldest first, less merges, the commits of `pulls`, and those that cancel each other.
@@ -46,9 +48,6 @@ def direct_commits(folder: Path, within: Range, pulls: Iterable[PullRequest]) ->
     return list(kept.values())
 
 
-_MERGES = ("Merge branch ", "Merge remote", "Merge tag ", "Merge commit ", "Merge '")
-
-
 def _history(store: Store, within: Range) -> History:
     repo = plain_key(within.refs.refs.repo or "")
     records = (
@@ -59,10 +58,8 @@ def _history(store: Store, within: Range) -> History:
 
 def _commits_in(history: History, within: Range) -> list[str]:
     refs = within.refs
-    end, start = (
-        refs.set_of([within.end.name]),
-        refs.set_of([within.start.name] if within.start else []),
-    )
+    end = refs.set_of([within.end.name])
+    start = refs.set_of([within.start.name] if within.start else [])
     is_new = [refs.holders(place) & (start | end) == end != start for place in history.places]
     return [sha for sha, place in history.commits.items() if is_new[place]]
 
