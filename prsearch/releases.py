@@ -127,7 +127,7 @@ class Ancestry:
 
     @cached_property
     def releases(self) -> dict[str, Version]:
-        """The same, less the tags that are only another name or another build of a release."""
+        """The `versions`, less the tags that are only another name or build of a release."""
         aliases = {*self._variants(), *self._renumbered()}
         return {name: version for name, version in self.versions.items() if name not in aliases}
 

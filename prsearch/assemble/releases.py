@@ -56,24 +56,19 @@ class Shipping(Struct, frozen=True, omit_defaults=True, gc=False):
 def own_branch(
     records: Sequence[Record], reverting: Sequence[Record]
 ) -> tuple[Sequence[Record], Sequence[Record]]:
-    """Both lists, less what happened on a release branch that the pull request did not go into.
+    """Leave out of both lists what happened on a branch that the pull request did not go into.
 
     A cherry-pick repeats its number there, and a revert there leaves it on the default branch.
     """
-    aside = [r.landing for r in (*records, *reverting) if r.landing and r.landing.branch]
-    if not aside:
+    if not any(record.landing and record.landing.branch for record in (*records, *reverting)):
         return records, reverting
     landings = [record.landing for record in records if record.landing]
-    stated = {
-        record.merge_commit for record in records if record.merge_commit and not record.landing
-    }
-    homes = [landing for landing in landings if not landing.branch or landing.sha in stated]
-    homes = homes or ([] if stated else landings)
-    home = (
-        min(homes, key=lambda c: (bool(c.branch), str(c.time), c.sha or "")).branch
-        if homes
-        else None
-    )
+    stated = {r.merge_commit for r in records if r.merge_commit and not r.landing}
+    # Its own landing is on the default branch, or the one that the forge names, or else the first.
+    own = [landing for landing in landings if not landing.branch or landing.sha in stated]
+    own = own or ([] if stated else landings)
+    first = min(own, key=lambda c: (bool(c.branch), str(c.time), c.sha or ""), default=None)
+    home = first.branch if first else None
 
     def kept(some: Sequence[Record]) -> list[Record]:
         return [record for record in some if not record.landing or record.landing.branch == home]
@@ -84,7 +79,10 @@ def own_branch(
 def steps_of(
     records: Sequence[Record], reverting: Sequence[Record], timeline: Iterable[Event]
 ) -> Iterator[Step]:
-    """On every branch. `timeline` has what happened on the pull request's own."""
+    """The commits, on any branch, that landed or reverted the change.
+
+    `timeline` has the events on the pull request's own branch only.
+    """
     for record in records:
         if commit := record.landing.sha if record.landing else record.merge_commit:
             yield Step(commit[:SHA_DIGITS], "landed")
@@ -141,7 +139,7 @@ class ReleaseTable:
 
         @cache
         def steps(number: int) -> tuple[Step, ...]:
-            """With those of its backports. They have higher numbers, so this ends."""
+            """Its own steps and its backports'. A backport has a higher number, so this ends."""
             theirs = (step for other in backported.get(number, ()) for step in steps(other))
             copied = (s._replace(kind="copied") if s.kind == "landed" else s for s in theirs)
             return (*pulls[number].steps, *copied, *places.copies(pulls[number]))

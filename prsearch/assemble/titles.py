@@ -82,13 +82,13 @@ def parse_title(title: str) -> Title:
 def without_names(title: str, needless: Callable[[str], bool]) -> str:
     """The title less some names in its prefixes. One that a revert quotes stays whole."""
     lead, prefixes, rest = parse_title(title)
-    if not rest or undoes(lead):
+    if not rest or is_revert_lead(lead):
         return title
     kept = "".join(_without(prefix, needless) for prefix in prefixes)
     return title if kept == "".join(prefix.text for prefix in prefixes) else lead + kept + rest
 
 
-def undoes(lead: str) -> bool:
+def is_revert_lead(lead: str) -> bool:
     return "revert" in lead.lower() or "back out" in lead.lower()
 
 

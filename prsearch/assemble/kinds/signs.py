@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from prsearch.assemble.kinds.files import Role, file_role
-from prsearch.assemble.titles import Title, parse_title, undoes, without_names
+from prsearch.assemble.titles import Title, is_revert_lead, parse_title, without_names
 from prsearch.config import Section
 from prsearch.config.rules import read_shipped
 from prsearch.fields import area_key
@@ -73,7 +73,7 @@ class Signs(NamedTuple):
 def signs_of(merged: Record, records: Sequence[Record]) -> Signs:
     title = parse_title(merged.title or "")
     wording = _HEDGE.sub("", title.rest[:200].lower().lstrip("-*: "))
-    if undoes(title.lead):
+    if is_revert_lead(title.lead):
         return Signs({})
     messages = [record.landing.message for record in records if record.landing]
     roles = set(map(file_role, merged.files or ()))

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from prsearch.assemble.backports import bare_title
 from prsearch.assemble.kinds import is_upkeep, short_title
-from prsearch.assemble.titles import parse_title, undoes
+from prsearch.assemble.titles import is_revert_lead, parse_title
 from prsearch.fields import area_key, plain_key
 from prsearch.model import PullRequest
 from prsearch.search.notes.changes import Change
@@ -134,7 +134,7 @@ def _kind_of(change: Change) -> str:
         return "deprecation"
     if kinds:
         return "breaking" if "breaking" in kinds else kinds[0]
-    if undoes(parse_title(title).lead):
+    if is_revert_lead(parse_title(title).lead):
         return "revert"
     return "upkeep" if is_upkeep(title) else ""
 
