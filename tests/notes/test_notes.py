@@ -214,3 +214,15 @@ def test_a_reland_is_told_once(tmp_path):
             for release in ("v1.0..v1.3", "v1.1..v1.3", "v1.2", "v1.3")
         }
     assert listed == {"v1.0..v1.3": [[1, 3]], "v1.1..v1.3": [], "v1.2": [[2]], "v1.3": [[3]]}
+
+
+def test_releasing_merging_and_tidying_are_maintenance(tmp_path):
+    titles = ["Cut v1.1", "Version Packages", "Merge 1.x into main", "Refactor the flue"]
+    kiln = Repository.create(tmp_path / "kiln")
+    for number, title in enumerate([*titles, "Release the latch"], 1):
+        kiln.commit(f"{title} (#{number})", "flue.c")
+    project = Project(tmp_path)
+    project.index("kiln", repo=REPO)
+    with Index(project.config) as index:
+        lines = outline(index.notes())
+    assert [title for heading, title, _ in lines if heading == "Maintenance"] == titles

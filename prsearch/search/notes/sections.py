@@ -43,10 +43,12 @@ _BUMP = re.compile(
     r"(?: from (?P<old>\S++))? to (?P<new>\S*[0-9]\S*+)(?: in /\S*+)?",
     re.IGNORECASE,
 )
+# The titles of what only makes a release, or merges one branch into another.
 _RELEASING = re.compile(
-    r"(?i)^(?:REL: |(?:\S+: )?(?:prepare|release|cut|(?:bump|start) (?:up|version))\b.{0,60}\d\.\d)"
+    r"""(?ix) REL:\  | (?:\S+:\ )? (?:
+        (?:prepare|release|cut|(?:bump|start)\ (?:up|version))\b.{0,60}\d\.\d
+      | version\ packages\b | merge\ \S.*\ into\ \S+$ )"""
 )
-_MERGING = re.compile(r"(?i)^(?:\S+: )?merge \S.* into \S+$")
 _DEPRECATING = re.compile(r"(?i)^(?:(?:depr?|deprecation)[:,] |(?:\S+: )?deprecat(?:e|ing)\b)")
 _FOR_THE_CI = re.compile(r"(?i) ?\[(?:skip[ -]\w+|\w+[ -]skip|no ci|\w+ build)\]")
 _SAYS_NOTHING = re.compile(r"(?i)back-? ?port|cherry.?pick|^\W*$")
@@ -128,7 +130,7 @@ def _title_of(change: Change) -> str:
 def _kind_of(change: Change) -> str:
     kinds = [kind for pull in change.sources for kind in pull.kinds]
     title = _title_of(change)
-    if (_RELEASING.search(title) or _MERGING.match(title)) and {"build", "docs"}.issuperset(kinds):
+    if _RELEASING.match(title) and {"build", "docs"}.issuperset(kinds):
         return "upkeep"
     if _DEPRECATING.match(title) and {"feature", "fix"}.issuperset(kinds):
         return "deprecation"
