@@ -13,6 +13,9 @@ from typing import NamedTuple
 
 from prsearch.model import Ref, Refs
 
+USUAL_BRANCHES = ("main", "master", "trunk", "develop")
+
+_RELEASE_BRANCH = re.compile(r"(?i)release|stable|maint|\blts\b|[0-9][._-][0-9x]|^v[0-9]+$")
 _VERSION = re.compile(r"(.*?)([0-9]+(?:[._][0-9]+)+|[0-9]+(?:-[0-9]+)+|(?<![^/_v-])[0-9]+)(.*)")
 _DOTTED_VERSION = re.compile(r"(.*?)([0-9]+(?:\.[0-9]+)+)(.*)")
 # The stages before a final release, earliest first.
@@ -55,6 +58,11 @@ def version_of(tag: str) -> Version:
     stage = _STAGE.search(rest)
     padded = (*_integers(numbers), 0, 0)[: max(3, len(_integers(numbers)))]
     return Version(family, padded, (stage and stage.lastindex) or _FINAL, _integers(rest))
+
+
+def may_be_release_branch(base: str) -> bool:
+    """Judge by its name a branch that pull requests go into. Most others are a stack's."""
+    return _RELEASE_BRANCH.search(base) is not None
 
 
 def _integers(text: str) -> tuple[int, ...]:

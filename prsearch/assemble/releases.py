@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from prsearch.assemble import backports, links
 from prsearch.model import SHA_DIGITS, Event, History, Record, Refs
-from prsearch.releases import Ancestry
+from prsearch.releases import USUAL_BRANCHES, Ancestry, may_be_release_branch
 
 MAX_NUMBERS_BACK = 5000  # or a third of its own; the 35 of "backport-35" is a version
 TITLE_REACH_DAYS = 180  # titles repeat, so one names only a recent original
@@ -172,24 +172,25 @@ class _Originals:
         self._copies = history.copies
         self._places = places
         bases = Counter(pull.base for pull in pulls.values())
-        self._default = history.refs.default or max(
-            sorted(bases), key=bases.__getitem__, default=""
-        )
+        commonest = max(sorted(bases), key=bases.__getitem__, default="")
+        self._default = history.refs.default or commonest
+        self._branches = {ref.name for ref in history.refs.refs if not ref.is_tag}
         self._by_commit: dict[str, int] = {}
         self._by_title = defaultdict[int, list[ReleaseFacts]](list)
         for number in sorted(pulls, reverse=True):  # so the first to have a commit keeps it
             if landed := (pull := pulls[number]).landings:
                 self._by_commit |= dict.fromkeys((*landed, *pull.commits), number)
-                if pull.title and pull.base in ("", self._default):
+                if pull.title and (not pull.base or self._is_for_default(pull)):
                     self._by_title[pull.title].append(pull)
 
     def of(self, pull: ReleaseFacts) -> tuple[int, ...]:
-        if pull.base and pull.base == self._default:
+        if pull.base and self._is_for_default(pull):
             return ()  # what goes into the default branch may be from another project
         oldest = pull.number - max(MAX_NUMBERS_BACK, pull.number // 3)
         stated = {number for number in pull.originals if oldest < number < pull.number}
         holders = self._places.holding(pull.landings)
-        if not (pull.base or holders):
+        is_aside = pull.base in self._branches or may_be_release_branch(pull.base)
+        if not (is_aside if pull.base else holders):
             return tuple(sorted(stated))  # nothing shows that it went into a release branch
         copied = (self._copies.get(sha, "") for sha in (*pull.landings, *pull.commits))
         found = {self._by_commit.get(sha, 0) for sha in (*pull.picked, *copied)} | {*pull.repeated}
@@ -198,6 +199,13 @@ class _Originals:
         if not pull.base and holders & self._places.default:
             return tuple(n for n in originals if self._was_merged_back(pull, n, n in stated))
         return tuple(originals)
+
+    def _is_for_default(self, pull: ReleaseFacts) -> bool:
+        """A forge keeps the base "master" on old pull requests when that branch is renamed."""
+        if pull.base not in USUAL_BRANCHES or pull.base == self._default:
+            return pull.base == self._default
+        is_on_default = self._places.holding(pull.landings) & self._places.default
+        return pull.base not in self._branches or bool(is_on_default)
 
     def _was_merged_back(self, pull: ReleaseFacts, number: int, is_stated: bool) -> bool:
         """Whether a ref has the pull request without its original, though the default has both.

@@ -21,6 +21,9 @@ CASES = [
     ({"title": "[2.1] Dry pumps (GH-4100)"}, (4100,)),
     ({"title": f"[release-2.1] {TITLE}"}, (4100,)),
     ({"title": TITLE, "baseRefName": "main"}, ()),
+    ({"title": TITLE, "baseRefName": "master"}, ()),
+    ({"title": TITLE, "baseRefName": "gh/amy/7/base"}, ()),
+    ({"body": "Backport of #4100", "baseRefName": "bookworm"}, (4100,)),
     ({"body": "Backports:\n- #4100\n- #4101"}, (4100, 4101)),
     ({"body": f"Cherry-pick of https://github.com/{REPO}/pull/4100."}, (4100,)),
     ({"body": f"(cherry picked from commit {'ab' * 20})"}, (4100,)),
@@ -36,7 +39,7 @@ def project(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("backports"))
     landed = {"state": "MERGED", "baseRefName": "main", "mergedAt": "2024-03-01T00:00:00Z"}
     originals = [pull(4100, TITLE, mergeCommit={"oid": "ab" * 20}, **landed)]
-    originals += [pull(number, **landed) for number in range(4101, 4131)]
+    originals += [pull(number, **landed) for number in range(4101, 4141)]
     aside = {"baseRefName": "release-2.1", "createdAt": "2024-03-05T00:00:00Z"}
     others = [pull(4200 + place, **aside | fields) for place, (fields, _) in enumerate(CASES)]
     project.write("a.jsonl", lines(*originals, *others))

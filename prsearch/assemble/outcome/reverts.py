@@ -14,12 +14,12 @@ from prsearch.assemble.identity import title_key
 from prsearch.assemble.outcome.markers import MAX_EVIDENCE
 from prsearch.assemble.outcome.timeline import Source, Step, merge_steps
 from prsearch.model import Event, Record, pull_id
+from prsearch.releases import may_be_release_branch
 from prsearch.text.reverts import MAX_REASON, Claim, reason
 
 MAX_CHAIN = 50  # reverts of reverts that are followed
 MAX_TITLE_AGE = timedelta(days=30)  # titles repeat, so one names only a recent landing
 
-_RELEASE_BRANCH = re.compile(r"release|stable|maint|^v?[0-9]+\.[0-9x]")
 _ON_BEHALF = re.compile(r"on behalf of (?:@|https://github\.com/)([\w-]++)(.{0,2000})")
 _TRAILING_LINK = re.compile(r" \(\[comment\]\(.*")
 
@@ -163,7 +163,7 @@ def _on_release_branch_only(revert: Sequence[Record], undone: Sequence[Record]) 
     """A revert on a release branch leaves the change on the main branch."""
 
     def on_release_branch(records: Sequence[Record]) -> bool:
-        return any(_RELEASE_BRANCH.search(record.base or "") for record in records)
+        return any(may_be_release_branch(record.base or "") for record in records)
 
     in_history = any(record.landing for record in revert)
     return not in_history and on_release_branch(revert) and not on_release_branch(undone)

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from prsearch.readers.git.command import Git
 from prsearch.readers.git.project import Project, project_at
-from prsearch.releases import version_of
+from prsearch.releases import USUAL_BRANCHES, version_of
 
-_USUAL_BRANCHES = ("main", "master", "trunk", "develop")
 _PREFERRED_REMOTES = ("upstream", "origin")
 _VERSION = re.compile(r"[0-9][._-][0-9]|(?:^|[/_-])[vV][0-9]")
 _FORMAT = "%(refname) %(objecttype) %(objectname) %(creatordate:unix) %(symref) %(HEAD)"
@@ -87,11 +86,11 @@ class GitRefs:
         candidates = [
             f"refs/remotes/{remote}/{branch}"
             for remote in self._remotes
-            for branch in ("HEAD", *defaults, *_USUAL_BRANCHES)
+            for branch in ("HEAD", *defaults, *USUAL_BRANCHES)
         ]
         own = self._checked_out
-        is_default = own in _USUAL_BRANCHES or self._config.get("core.bare") == "true"
-        branches = (own,) * is_default + _USUAL_BRANCHES + (own,)
+        is_default = own in USUAL_BRANCHES or self._config.get("core.bare") == "true"
+        branches = (own,) * is_default + USUAL_BRANCHES + (own,)
         candidates += [f"refs/heads/{branch}" for branch in branches]
         return next((self._refs[name] for name in candidates if name in self._refs), None)
 
@@ -103,7 +102,7 @@ class GitRefs:
         tags = [tag for tag in tags if _VERSION.search(tag.name)] or tags
         families = "|".join({re.escape(version_of(tag.name).family) for tag in tags})
         pattern = re.compile(
-            rf"{_RELEASE_WORD}*+(?:{families})?{_LINE}|{_RELEASE_WORD}|{'|'.join(_USUAL_BRANCHES)}",
+            rf"{_RELEASE_WORD}*+(?:{families})?{_LINE}|{_RELEASE_WORD}|{'|'.join(USUAL_BRANCHES)}",
             re.IGNORECASE,
         )
         taken = {default.name, *(tag.name for tag in tags)}
