@@ -1,6 +1,6 @@
 """Work through pull requests in batches, which worker processes may take."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from itertools import chain
 from typing import Any, NamedTuple
@@ -28,8 +28,8 @@ class Packed(NamedTuple):
     id: str
     records: list[bytes]
     linked: dict[LinkKind, list[bytes]]
-    learned: dict[str, bytes]
-    diffs: dict[str, bytes]
+    learned: Mapping[str, bytes] = {}
+    diffs: Mapping[str, bytes] = {}
 
     def unpacked(self) -> tuple[list[Record], dict[LinkKind, list[Record]]]:
         linked = {kind: [*map(unpack, records)] for kind, records in self.linked.items()}
@@ -59,9 +59,7 @@ class Batches:
         The pull requests of which a table then says something else become pending.
         """
         tables = {table.name: table for table in _assembler(self._config).tables}
-        records = self._store.records
-        packed = (Packed(id_, records.of(id_), records.linked(id_), {}, {}) for id_ in ids)
-        batches = self._workers.map(partial(_facts, self._config), self._batched(packed))
+        batches = self._workers.map(partial(_facts, self._config), self._batched(self._load(ids)))
         changed, done = set[Topic](), 0
         for batch in batches:
             self._progress("Learning from", done, len(ids))
@@ -80,7 +78,7 @@ class Batches:
 
     def write(self, ids: Sequence[str], writer: Writer) -> list[Problem]:
         """Assemble these pull requests for the engine. Returns those that could not be."""
-        packed = map(self._packed, ids)
+        packed = map(self._completed, self._load(ids))
         task = partial(_assemble, self._config, writer.encode)
         problems, done = [], 0
         self._progress("Indexing", 0, len(ids))
@@ -94,10 +92,16 @@ class Batches:
             self._progress("Indexing", done, len(ids))
         return problems
 
-    def _packed(self, id_: str) -> Packed:
-        records, learned = self._store.records, self._store.facts.learned(id_)
-        diffs = self._store.diffs.of(id_) if self._config.diffs.enabled else {}
-        return Packed(id_, records.of(id_), records.linked(id_), learned, diffs)
+    def _load(self, ids: Sequence[str]) -> Iterator[Packed]:
+        records = self._store.records
+        # Few have links, and in a large job one query finds them sooner than one for each.
+        with_links = records.with_links() if len(ids) > BATCH_PULLS else set(ids)
+        for id_ in ids:
+            yield Packed(id_, records.of(id_), records.linked(id_) if id_ in with_links else {})
+
+    def _completed(self, pull: Packed) -> Packed:
+        diffs = self._store.diffs.of(pull.id) if self._config.diffs.enabled else {}
+        return pull._replace(learned=self._store.facts.learned(pull.id), diffs=diffs)
 
     def _batched(self, pulls: Iterator[Packed]) -> Iterator[list[Packed]]:
         batch, size = [], 0

@@ -129,6 +129,17 @@ class Records:
             found[kind] += self.of(other) if other != pull else ()
         return dict(found)
 
+    def with_links(self) -> set[str]:
+        """The pull requests at either end of a link. For all others, `linked` is empty."""
+        rows = self._execute(f"""
+            SELECT DISTINCT this.pull, other.pull FROM links
+            CROSS JOIN names ON names.key = links.key
+            CROSS JOIN records AS other ON other.id = names.record
+            CROSS JOIN records AS this ON this.id = links.record
+            WHERE links.kind != 'landed-as' OR other.pull GLOB '{UNLISTED}*'
+        """)
+        return {pull for ends in rows for pull in ends}
+
     def _touch(self, pull: str) -> None:
         """Make a pull request pending, and with it each that has its records among the `linked`."""
         reached = {pull} | self._along_reverts(_LINKS_FROM, {pull})
