@@ -1,5 +1,7 @@
 """The program's entry point."""
 
+import signal
+
 
 def run() -> None:
     try:
@@ -8,6 +10,8 @@ def run() -> None:
         main(prog_name="prsearch")
     except KeyboardInterrupt:  # during the imports; later ones are Click's
         raise SystemExit("Aborted!") from None
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C during the exit prints no traceback
 
 
 if __name__ == "__main__":
