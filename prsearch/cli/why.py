@@ -13,7 +13,6 @@ from prsearch.cli.output import dim, echo, echo_json, one_line
 from prsearch.config import Config
 from prsearch.search import Index
 from prsearch.search.why import LineHistory, wording
-from prsearch.search.why.places import MAX_LENGTH
 from prsearch.search.why.reasons import Reason
 from prsearch.search.why.serialize import history_json
 
@@ -50,13 +49,13 @@ def why(
     _echo_code(history)
     for hit in history.hits:
         _echo_reason(hit, history)
-    echo(dim(wording.extent(history, offset)))
+    echo(dim(wording.count_of_changes(history, offset)))
 
 
 def _standard_input() -> str:
     from prsearch.readers.decoding import to_text  # slow to import
 
-    return to_text(sys.stdin.buffer.read(MAX_LENGTH))
+    return to_text(sys.stdin.buffer.read())
 
 
 def _echo_code(history: LineHistory) -> None:
@@ -78,7 +77,7 @@ def _echo_reason(hit: Reason, history: LineHistory) -> None:
     echo(f"{name}  {click.style(one_line(hit.title), bold=True)}")
     facts = facts_of(hit.pull) if hit.pull else dim(f"commit · {hit.author} · {hit.time.date()}")
     echo(f"  {facts}")
-    echo(f"  {dim(wording.deed(hit, history))}")
+    echo(f"  {dim(wording.what_it_did(hit, history))}")
     for sign, text in wording.quoted(hit):
         echo(click.style(f"    {sign} {one_line(text)}", fg="red" if sign == "-" else "green"))
     width = min(shutil.get_terminal_size().columns, _WIDTH)

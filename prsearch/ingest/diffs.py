@@ -4,9 +4,9 @@ from collections import Counter
 from pathlib import Path
 
 from prsearch.errors import InputError
-from prsearch.ingest.paths import obstacle
+from prsearch.ingest.paths import name_within, obstacle
 from prsearch.model import Problem, Progress, Report
-from prsearch.store import File, Source, WritableStore
+from prsearch.store import File, WritableStore
 from prsearch.store.diffs import Landing
 from prsearch.text.counting import counted
 from prsearch.text.diffs import pack
@@ -17,21 +17,16 @@ BATCH_COMMITS = 500  # at most what a killed run has to read again
 
 def ingest_diffs(store: WritableStore, report: Report, progress: Progress) -> bool:
     """Returns whether there was anything to read."""
-    wanted = [
-        (source, clone, unread)
-        for source in store.sources()
-        if source.kind == "clone" and source.path and not obstacle(source.path)
-        for clone in store.files.of(source)
-        if (unread := store.diffs.unread(clone))
-    ]
-    for source, clone, unread in wanted:
+    clones = [clone for clone in store.files.clones() if not obstacle(Path(clone.location))]
+    wanted = [(clone, unread) for clone in clones if (unread := store.diffs.unread(clone))]
+    sources = {source.id: source for source in store.sources()}
+    for clone, unread in wanted:
+        name = name_within(sources[clone.source], Path(clone.location))
         try:
-            gaps = _read(store, clone, unread, progress)
+            report.notices += _notices(name, _read(store, clone, unread, progress))
         except InputError as error:
-            if not source.error:  # else its commits could not be read either, which is reported
-                report.problems.append(Problem(source=source.name, cause=str(error)))
-        else:
-            report.notices += _notices(source, gaps)
+            if not clone.problems:  # else its commits could not be read either, which is reported
+                report.problems.append(Problem(source=name, cause=str(error)))
     return bool(wanted)
 
 
@@ -55,13 +50,13 @@ def _read(
     return gaps
 
 
-def _notices(source: Source, gaps: Counter[str]) -> list[str]:
+def _notices(name: str, gaps: Counter[str]) -> list[str]:
     notices = []
     if missing := gaps["missing"]:
         notices.append(
-            f"{source.name}: `diff:` leaves out {counted(missing, 'commit')} whose files the clone "
+            f"{name}: `diff:` leaves out {counted(missing, 'commit')} whose files the clone "
             "lacks, as a blobless or shallow one does; once it has them, run `prsearch rebuild`"
         )
     if large := gaps["too large"]:
-        notices.append(f"{source.name}: `diff:` leaves out {counted(large, 'very large commit')}")
+        notices.append(f"{name}: `diff:` leaves out {counted(large, 'very large commit')}")
     return notices

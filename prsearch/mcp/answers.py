@@ -10,6 +10,7 @@ from prsearch.search.answer import Answer, Refusal
 from prsearch.search.discussion import discussion, place
 from prsearch.search.results import Hit, Results
 from prsearch.search.why import LineHistory, wording
+from prsearch.search.why.places import is_place
 from prsearch.text.counting import counted
 
 PAGE_CHARACTERS = 12_000
@@ -23,6 +24,7 @@ def found(answer: Answer, offset: int) -> str:
     lines = [
         f"{count}, and {results.close:,} close ones that lack a word" if results.close else count,
         *noted(results.notices),
+        *(["This names a place in code: call `why` with it."] if is_place(answer.searched) else []),
         *([f"Read as text: {results.read_as}"] if results.read_as else []),
         *_hits(results.hits),
     ]
@@ -80,14 +82,20 @@ def whole(pull: PullRequest) -> str:
 
 
 def history(found: LineHistory, offset: int) -> str:
-    lines = [f"{found.place} in {wording.version(found)}: {wording.extent(found, offset)}"]
+    lines = [
+        f"{found.place} in {wording.version(found)}: {wording.count_of_changes(found, offset)}"
+    ]
     lines += noted(found.notices)
     if found.last - found.first < _MOST_LINES:
         asked = (line for line in found.lines if line.is_asked)
         lines += [f"{line.number} {wording.last_change(line)}| {line.text[:300]}" for line in asked]
     for hit in found.hits:
         commit = f"commit {hit.commit[:10]} {hit.title} [{hit.author} · {_day(hit.time)}]"
-        lines += ["", _heading(hit.pull) if hit.pull else commit, f"  {wording.deed(hit, found)}"]
+        lines += [
+            "",
+            _heading(hit.pull) if hit.pull else commit,
+            f"  {wording.what_it_did(hit, found)}",
+        ]
         lines += [f"  {sign} {text}" for sign, text in wording.quoted(hit)]
         lines += [f"  {hit.gist}"] if hit.gist else []
         lines += [f"  {_joined(remark, ' ')}" for remark in wording.remarks(hit)]
@@ -141,6 +149,8 @@ def _advice(advice: Iterable[Suggestion]) -> list[str]:
 
 def _more(offset: int, shown: int, total: int) -> list[str]:
     end = offset + shown
+    if 0 < total <= offset:
+        return [f"The list ends before offset={offset}."]
     return [f"For more, call again with offset={end}."] if shown and end < total else []
 
 

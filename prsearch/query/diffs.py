@@ -34,7 +34,7 @@ class Names(Keywords):
         return [*longer, *nearest_names(value, alike)]
 
     def notices(self, value: str) -> list[str]:
-        if not any(source.kind == "clone" for source in self.context.info.sources):
+        if not self.context.info.refs:
             return ["No diffs are indexed. They are read from a clone: `prsearch index CLONE`."]
         if is_plain(value) and can_be_name(value):
             return [f"diff:{value} finds the word where it is code, as in {value}( or .{value}"]

@@ -35,9 +35,10 @@ class InDiffs(Struct, frozen=True):
 
 def offer_diffs(index: "Index", query: str, total: int) -> InDiffs | None:
     """A word that may be prose gets the offer only if no text has it, as `total` tells."""
+    if not index.info.refs:  # no clone is indexed
+        return None
     bare = query.replace("()", "")
-    leaves = list(syntax.leaves(syntax.parse(bare)))
-    texts = [leaf for leaf, _ in leaves if isinstance(leaf, syntax.Text)]
+    texts = [leaf for leaf, _ in syntax.leaves(syntax.parse(bare)) if isinstance(leaf, syntax.Text)]
     if len(texts) != 1 or texts[0] not in editing.required_parts(bare):
         return None
     name, (start, end) = texts[0].text.strip("`"), texts[0].span
@@ -48,6 +49,16 @@ def offer_diffs(index: "Index", query: str, total: int) -> InDiffs | None:
         return None
     found = index.search(oldest_first, limit=1, facets=False)
     return InDiffs(name, oldest_first, found.total, found.hits[0]) if found.hits else None
+
+
+def no_diffs_notices(index: "Index", query: str) -> list[str]:
+    """For a query that found nothing. Without any clone, `diff:` itself says so."""
+    if "diff:" in query.lower() and index.info.refs and not index.count("has:diff"):
+        return [
+            "No diffs are indexed: they are still to be read by `prsearch index`, "
+            "or `[diffs]` in config.toml turns them off."
+        ]
+    return []
 
 
 def diff_snippets(pull: PullRequest, wanted: Sequence[tree.Keyword]) -> tuple[Snippet, ...]:

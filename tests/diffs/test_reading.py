@@ -3,15 +3,16 @@
 import json
 import shutil
 from itertools import count
+from unittest.mock import patch
 
 import pytest
 
-from prsearch.config import SourceConfig
-from prsearch.config.diffs import DiffsConfig
-from prsearch.config.sync import SyncConfig
+from prsearch.config import DiffsConfig, SourceConfig, SyncConfig
 from prsearch.indexing import Indexer
 from prsearch.indexing.refresh import TURN_SECONDS, Refresher
 from prsearch.ingest import diffs
+from prsearch.readers.git import patches
+from prsearch.readers.git.command import Git
 from tests.diffs.kiln import Kiln, found
 from tests.indexing.project import REPO, Project, changes, pull, sql
 from tests.readers.git.repository import GITHUB
@@ -116,6 +117,15 @@ def test_a_partial_clone_gives_what_it_has_and_fetches_nothing(kiln, option, wit
     report = project.index("partial", repo=REPO)
     assert not report.problems and any("`diff:` leaves out" in each for each in report.notices)
     assert (found(project, "has:diff"), partial.git("count-objects", "-v")) == (with_diff, before)
+
+
+@pytest.mark.parametrize("option", ["--filter=blob:none", "--filter=tree:0"])
+def test_git_is_not_started_again_for_each_commit_of_a_partial_clone(kiln, option):
+    partial = kiln.clone(kiln.folder.parent / "partial", "--no-checkout", option)
+    shas = partial.git("rev-list", "HEAD").split()
+    with patch.object(patches, "compare", wraps=patches.compare) as compare:
+        gaps = dict(patches.patches(Git(partial.folder), shas))
+    assert (gaps, compare.call_count) == (dict.fromkeys(shas, "missing"), 1)
 
 
 def test_the_configuration_turns_them_off(kiln):

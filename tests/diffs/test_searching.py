@@ -4,8 +4,10 @@ import pytest
 from click.testing import CliRunner
 
 from prsearch.cli.search import search
+from prsearch.config import DiffsConfig
 from prsearch.search import Index
 from prsearch.search.answer import Question, answer
+from prsearch.search.diffs import no_diffs_notices
 from tests.diffs.kiln import Kiln, found
 from tests.indexing.project import Project, lines, pull
 from tests.web.site import app_for
@@ -95,6 +97,14 @@ def test_a_search_says_what_diff_cannot_find(project, tmp_path):
     exported = Project(tmp_path)
     exported.index(exported.write("pulls.jsonl", lines(pull(1))))
     assert "read from a clone" in ask(exported, "diff:cool_down").results.notices[0]
+
+
+def test_a_search_says_that_diffs_are_turned_off(project, tmp_path):
+    kiln = Kiln.begin(tmp_path)
+    kiln.change("Add an oven (#1)", {"oven.py": "cool_down()\n"})
+    for each, notices in ((kiln.indexed(diffs=DiffsConfig(enabled=False)), 1), (project, 0)):
+        with Index(each.config) as index:
+            assert len(no_diffs_notices(index, "diff:cool_up")) == notices
 
 
 def test_the_terminal_the_api_and_the_page_show_the_offer(project):

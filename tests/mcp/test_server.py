@@ -13,6 +13,7 @@ from tests.why.project import build_kiln
 CALLS = {
     "search": ("search", {"query": "fire", "limit": 1}),
     "rest": ("search", {"query": "fire", "offset": 1, "facets": True}),
+    "place": ("search", {"query": "oven.py:4"}),
     "wrong": ("search", {"query": "fire is:mergd"}),
     "too many": ("search", {"query": "fire", "limit": 500}),
     "show": ("show", {"id": 2}),
@@ -60,13 +61,14 @@ def test_the_tools_are_read_only_and_teach_the_syntax(session):
     [
         ("search", False, ["2 matches", "acme/kiln#2 Fire hotter [merged", "offset=1"]),
         ("rest", False, ["#8 Fire hotter still [reverted", "By repo: acme/kiln 2"]),
+        ("place", False, ["call `why`"]),
         ("wrong", True, ["At fault: mergd", "Try: fire is:merged"]),
         ("too many", True, ["limit", "50"]),
         ("show", False, ["Porcelain needs it.", "Closes #90", "oven.py:4", "Up to 1350."]),
         ("unknown", True, ["No indexed pull request goes by 77"]),
         ("similar", False, ["#2 Fire hotter"]),
         ("similar id", False, ["#8 Fire hotter still"]),
-        ("similar rest", False, ["None is close."]),
+        ("similar rest", False, ["ends before offset=50"]),
         ("neither", True, ["Give either"]),
         ("why", False, ["4 changes", "+ oven.target = min(degrees, 1300)", "closes #90"]),
         ("no line", True, ["has 5 lines"]),

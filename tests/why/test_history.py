@@ -70,6 +70,13 @@ def test_ranges_files_and_pages(index):
         ("notes.md:1", "notes.md", None),
         ("acme/kiln/notes.md:1", "notes.md", None),
         ("https://github.com/acme/kiln/blob/v1.0.0/oven.py#L4", "oven.py", "v1.0.0"),
+        ("/x/site-packages/kiln/oven.py:4", "kiln/oven.py", None),
+        (
+            "at /x/node_modules/glaze/docs/notes.md:1\nat /usr/lib/python3.11/a/util.py:1\n"
+            "at /go/pkg/mod/acme.example/kiln@v1.0.0/oven.py:4",
+            "oven.py",
+            "v1.0.0",
+        ),
         ("at /opt/kiln-1.0.0/oven.py:4:2", "oven.py", "v1.0.0"),
         (
             'File "/x/a/util.py", line 1\nFile "/x/b/util.py", line 1\nFile "/re.py", line 9',
@@ -92,6 +99,10 @@ def test_finding_the_file(index, place, path, revision):
         ("oven.py:6", None, "has 5 lines"),
         ("oven.py:0", None, "no line 0"),
         ("https://github.com/acme/kiln/blob/main/oven.py", None, "moved or deleted: ask at"),
+        ("docs/", None, "It is a folder"),
+        ("at org.other.a.Util.run(util.py:1)", None, "no file org/other/a/util.py"),
+        ("notes.md:1", "1.0.0", "Did you mean v1.0.0"),
+        ("https://github.com/acme/kiln/pull/2", None, "not to a file"),
         ("x.bin", None, "binary"),
         (" ", None, "Name a place"),
         ("https://github.com/other/kiln/blob/main/notes.md", None, "No clone of other/kiln"),
@@ -147,6 +158,57 @@ def test_merges_and_release_branches(tmp_path, kiln):
         assert index.why("oven.py:8").hits[0].gist == "The van waits."
 
 
+def test_a_merge_that_is_the_first_commit_on_a_release_branch(tmp_path, kiln):
+    kiln.git("switch", "-q", "-c", "topic")
+    kiln.edit("Fire hotter", "oven.py", "1200", "1300")
+    kiln.git("switch", "-q", "-c", "1.0.x", "main")
+    kiln.record("merge", "--no-ff", "topic", "-m", "Merge pull request #2 from kim/topic\n\nHeat")
+    kiln.git("switch", "-q", "main")
+    kiln.record("merge", "--no-ff", "1.0.x", "-m", "Merge branch '1.0.x'")
+    assert numbers(why(tmp_path, "oven.py:4", kiln.folder)) == [2, 1]
+
+
+def test_a_merge_answers_for_the_lines_of_its_conflict(tmp_path, kiln):
+    kiln.git("switch", "-q", "-c", "1.0.x")
+    kiln.edit("Hurry (#2)", "oven.py", "slowly=True", "slowly=False")
+    kiln.git("switch", "-q", "main")
+    kiln.git("merge", "--no-ff", "--no-commit", "1.0.x")
+    merge = kiln.edit("Merge branch '1.0.x'", "oven.py", "1200", "1250")
+    history = why(tmp_path, "oven.py:4-8", kiln.folder)
+    assert [(hit.pull and hit.pull.number, hit.lines) for hit in history.hits[:2]] == [
+        (None, [4]),
+        (2, [8]),
+    ]
+    assert history.hits[0].commit == merge and "1250" in history.hits[0].after[0]
+
+
+def test_a_new_line_beside_a_changed_one_is_added(tmp_path, kiln):
+    kiln.edit("Count firings (#2)", "oven.py", "1200)\n", "1300)\n    firings += 1\n")
+    with Index(indexed(tmp_path / "index", kiln.folder)) as index:
+        assert [numbers(index.why(f"oven.py:{n}")) for n in (4, 5)] == [[2, 1], [2]]
+
+
+def test_a_long_history_is_read_in_batches_and_cut(tmp_path, kiln, monkeypatch):
+    monkeypatch.setattr("prsearch.readers.git.blame._FIRST_BATCH", 1)
+    monkeypatch.setattr("prsearch.search.why.history.CHANGES_FOLLOWED", 3)
+    for number in range(2, 6):
+        kiln.edit(f"Hotter (#{number})", "oven.py", f"1{number}00", f"1{number + 1}00")
+    with Index(indexed(tmp_path / "index", kiln.folder)) as index:
+        newest, rest = index.why("oven.py:4", limit=2), index.why("oven.py:4", offset=2)
+    assert (numbers(newest), newest.total, newest.more) == ([5, 4], 3, True)
+    assert (numbers(rest), rest.total, rest.more) == ([3, 2, 1], 5, False)
+
+
+def test_a_permalink_means_the_branch_of_the_forge(tmp_path, kiln):
+    clone = kiln.clone(tmp_path / "clone")
+    kiln.edit("Fire hotter (#2)", "oven.py", "1200", "1300")
+    clone.git("fetch", "-q")
+    with Index(indexed(tmp_path / "index", clone.folder)) as index:
+        assert numbers(index.why("https://github.com/acme/kiln/blob/main/oven.py#L4")) == [2, 1]
+        assert numbers(index.why("oven.py:4")) == [2, 1]
+        assert numbers(index.why("oven.py:4", at="main")) == [1]
+
+
 def test_the_commits_of_a_rebase_merge_are_one_change(tmp_path, kiln):
     kiln.edit("Fire hotter", "oven.py", "1200", "1300")
     kiln.step = 1
@@ -184,7 +246,7 @@ def test_a_listed_commit_answers_only_for_the_lines_that_it_added(tmp_path, kiln
 
 
 def test_configured_programs_do_not_run_and_odd_names_are_followed(tmp_path, kiln):
-    odd = "-a *é b.py"
+    odd = '-a *é "b".py'
     kiln.write("Rename (#2)", {"oven.py": None, odd: OVEN, ".gitattributes": "* diff=x filter=x"})
     kiln.edit("Fire hotter (#3)", odd, "1200", "1300")
     for key in ("diff.external", "diff.x.command", "diff.x.textconv", "filter.x.clean"):
@@ -212,11 +274,12 @@ def test_clones_in_a_folder_and_a_clone_that_is_gone(tmp_path):
     for number, name in enumerate(("kiln", "wheel"), 1):
         project = Project.create(tmp_path / "src" / name)
         project.git("remote", "add", "origin", f"https://github.com/acme/{name}")
-        project.write(f"Begin (#{number})", {"main.c": "int main;\n"})
+        project.write(f"Begin (#{number})", {"main.c": "int main();\n"})
     with Index(indexed(tmp_path / "index", tmp_path / "src", repo=None)) as index:
         with pytest.raises(NotFoundError, match=r"acme/kiln/main\.c or acme/wheel/main\.c"):
             index.why("main.c:1")
         assert numbers(index.why("wheel/main.c:1")) == [2]
+        assert index.count("diff:main") == 2
         assert numbers(index.why("https://github.com/acme/kiln/blob/main/main.c#L1")) == [1]
         shutil.rmtree(tmp_path / "src")
         with pytest.raises(NotFoundError, match="no longer where it was"):

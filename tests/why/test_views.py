@@ -7,7 +7,7 @@ from jsonschema import validate
 from msgspec.structs import replace
 
 from prsearch.cli import main
-from prsearch.config.server import ServerConfig
+from prsearch.config import ServerConfig
 from prsearch.web.app import create_app
 from prsearch.web.context import service_of
 

@@ -4,6 +4,7 @@ Only plumbing commands are used. They start no pager, hook, signature check or d
 the clone's configuration says. No transport is allowed, so a partial clone fetches nothing.
 """
 
+import math
 import os
 import shutil
 import subprocess
@@ -11,6 +12,7 @@ import tempfile
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 from prsearch.deadline import NO_DEADLINE, Deadline
@@ -35,20 +37,27 @@ class Git:
         self._folder = folder
         self.deadline = deadline
 
+    def is_shallow(self) -> bool:
+        """The oldest commits of a shallow clone have no parents, and seem to add every file."""
+        return list(self.lines("rev-parse", "--is-shallow-repository")) == ["true"]
+
     def lines(self, *arguments: str, stdin: Iterable[str] = ()) -> Iterator[str]:
-        return (line for line in self.fields(*arguments, stdin=stdin, separator=b"\n") if line)
+        """The lines of the output that are not empty."""
+        return filter(None, self.fields(*arguments, stdin=stdin, separator=b"\n"))
 
     def fields(
         self, *arguments: str, stdin: Iterable[str] = (), separator: bytes = b"\0"
     ) -> Iterator[str]:
-        """The output, piece by piece. The separator is one byte."""
-        begun: list[bytes] = []
+        """The output, piece by piece. The separator is one byte, and may be missing at the end."""
+        begun = bytearray()
         for chunk in self.chunks(*arguments, stdin=stdin):
-            *ended, rest = chunk.split(separator)
-            for piece in ended:
-                yield b"".join([*begun, piece]).decode(errors="replace")
+            ended, is_found, rest = chunk.rpartition(separator)
+            if is_found:
+                yield from (begun + ended).decode(errors="replace").split(separator.decode())
                 begun.clear()
-            begun.append(rest)
+            begun += rest
+        if begun:
+            yield begun.decode(errors="replace")
 
     def chunks(self, *arguments: str, stdin: Iterable[str] = ()) -> Iterator[bytes]:
         """The output as it comes. A failure is raised when the output ends."""
@@ -59,11 +68,11 @@ class Git:
             given.seek(0)
             with (
                 subprocess.Popen(
-                    [self._program(), "-C", str(self._folder), *_OPTIONS, *arguments],
+                    [self._program, "-C", str(self._folder), *_OPTIONS, *arguments],
                     stdin=given,
                     stdout=subprocess.PIPE,
                     stderr=errors,
-                    env=self._environment(),
+                    env=self._environment,
                 ) as process,
                 self._ended_in_time(process),
             ):
@@ -81,7 +90,7 @@ class Git:
     def _ended_in_time(self, process: subprocess.Popen[bytes]) -> Iterator[None]:
         """Kill git at the deadline, or as soon as its output is no longer wanted."""
         timer = threading.Timer(self.deadline.remaining(), process.kill)
-        if self.deadline is not NO_DEADLINE:
+        if math.isfinite(timer.interval):
             timer.start()
         try:
             yield
@@ -90,6 +99,7 @@ class Git:
             timer.cancel()
             process.kill()
 
+    @cached_property
     def _program(self) -> str:
         if program := shutil.which("git"):
             return program
@@ -97,6 +107,7 @@ class Git:
             "reading a clone needs git on the PATH; install it, or index a saved `git log`"
         )
 
+    @cached_property
     def _environment(self) -> dict[str, str]:
         kept = {
             name: value

@@ -13,8 +13,8 @@ from prsearch.errors import InputError, NotFoundError, QueryError
 from prsearch.readers.git.blame import Change, Lines, Tracer
 from prsearch.search.staleness import stale_notices
 from prsearch.search.why.clones import FETCH_THE_REST, remembered_clones
-from prsearch.search.why.locating import Location, locate
-from prsearch.search.why.reasons import Owners, Reason, reason
+from prsearch.search.why.locating import File, Location, locate
+from prsearch.search.why.reasons import PullsByCommit, Reason, reason
 
 if TYPE_CHECKING:
     from prsearch.search.index import Index
@@ -24,6 +24,12 @@ CONTEXT_LINES = 3
 MOST_LINES_SHOWN = 200
 
 _GIT_SHARE = 0.85  # of the time. The rest is for the pull requests of what git has found by then
+_COMMITS_A_SEARCH = 20
+_SHALLOW = (
+    "The clone is shallow, and lacks the older changes. "
+    "Run `git fetch --unshallow` there, and then `prsearch index`."
+)
+_UNREADABLE = f"Git cannot read the older versions of this file in the clone. {FETCH_THE_REST}"
 
 
 class Line(Struct, frozen=True):
@@ -75,26 +81,11 @@ def line_history(
     index = index.view()
     info = index.info  # a missing index is reported before a missing clone
     file, content, numbers, notices = find_place(index, text, at, cwd)
-    owners = Owners(index, file.clone.repo)
+    pulls = PullsByCommit(index, file.clone.repo)
     with _explaining_slowness():
-        ignored = file.clone.ignored_commits([file.commit, "HEAD"])
-        walk = _Walk(Tracer(file.clone.git, ignored), owners, ignored)
-        start = Lines(file.commit, file.path, {number: {number} for number in numbers})
-        walk.follow(walk.tracer.changes(start), max(CHANGES_FOLLOWED, offset + limit + 1))
-        if any(not change.commit.parents for change in walk.changes) and file.clone.is_shallow():
-            walk.end_at_shallow_commit()
-        if walk.failure and not walk.changes:
-            raise walk.failure
-
-    grouped: dict[str, list[Change]] = {}
-    latest: dict[int, Line] = {}
-    for change in walk.changes:
-        pull = owners.of(change.commit)
-        grouped.setdefault(pull.id if pull else change.commit.sha, []).append(change)
-        for number in set().union(*change.lines.tracked.values()) - latest.keys():
-            by = change.commit.sha, pull.number if pull else None
-            latest[number] = Line(number, content[number - 1], True, *by)
-    hits = [reason(each, owners) for each in list(grouped.values())[offset : offset + limit]]
+        walk = _Walk(file, pulls)
+        walk.follow(numbers, max(CHANGES_FOLLOWED, offset + limit + 1))
+    hits = [reason(changes, pulls) for changes in [*walk.found.values()][offset : offset + limit]]
     times = [ref.time for refs in info.refs if refs.repo == file.clone.repo for ref in refs.refs]
     if times and any(not hit.pull and hit.time > max(times) for hit in hits):
         notices.append("A commit is newer than the index. If it has landed, run `prsearch index`.")
@@ -107,13 +98,13 @@ def line_history(
         first=numbers[0],
         last=numbers[-1],
         lines=[
-            latest.get(number) or Line(number, content[number - 1], number in numbers)
+            Line(number, content[number - 1], number in numbers, *walk.latest.get(number, ()))
             for number in shown[:MOST_LINES_SHOWN]
             if number <= len(content)
         ],
-        total=len(grouped),
+        total=len(walk.found),
         hits=hits,
-        more=walk.is_cut,
+        more=walk.is_cut or bool(walk.failure),
         notices=[*notices, *walk.notices(), *stale_notices(info.sources)],
     )
 
@@ -121,74 +112,84 @@ def line_history(
 class _Walk:
     """Collects changes for as long as git gives them, and keeps them if git then fails."""
 
-    def __init__(self, tracer: Tracer, owners: Owners, ignored: frozenset[str]) -> None:
-        self.tracer, self._owners, self._ignored = tracer, owners, ignored
-        self.changes: list[Change] = []
+    def __init__(self, file: File, pulls: PullsByCommit) -> None:
+        self._file, self._pulls = file, pulls
+        self._tracer = Tracer(file.clone.git, file.clone.ignored_commits(file.commit))
+        self._passed: list[str] = []  # the ignored commits that changed the lines
+        self.found: dict[str, list[Change]] = {}  # by pull request, or else by commit
+        self.latest: dict[int, tuple[str, int | None]] = {}  # each line's commit and pull request
         self.is_cut = False
         self.failure: NotFoundError | DeadlineError | None = None
-        self._passed: list[str] = []
 
-    def follow(self, changes: Iterator[Change], most: int) -> None:
-        """Go on until `most` pull requests and commits are found. Several changes may be of one."""
-        while (wanted := most - self._found()) > 0:
-            batch = self._take(changes, wanted)
-            self._owners.load([change.commit for change in batch])
-            for change in batch:
-                if self._found() >= most:  # the branch of a merge has filled the list
-                    self.is_cut = True
-                    return
-                known = len(self.changes) + len(self._passed)
-                if self._hides_its_branch(change):
-                    self.follow(self.tracer.on_branch(change), most)
-                if change.kind == "ignored":
-                    self._passed.append(change.commit.sha)
-                elif known == len(self.changes) + len(self._passed):
-                    self.changes.append(change)
-            if len(batch) < wanted:
-                return
-        self.is_cut = True
+    def follow(self, numbers: range, most: int) -> None:
+        """Go on until `most` pull requests and commits are found."""
+        start = Lines(self._file.commit, self._file.path, {number: {number} for number in numbers})
+        for change in self._with_branches(self._tracer.changes(start)):
+            sha, pull = change.commit.sha, self._pulls.of(change.commit)
+            key = pull.id if pull else sha
+            if change.kind == "ignored":
+                self._passed.append(sha)
+            elif key in self.found or len(self.found) < most:
+                self.found.setdefault(key, []).append(change)
+                by = sha, pull.number if pull else None
+                self.latest |= dict.fromkeys(change.asked - self.latest.keys(), by)
+            else:
+                self.is_cut = True
+                break
+        if self.failure and not self.found:
+            raise self.failure
 
-    def end_at_shallow_commit(self) -> None:
-        """The oldest commit of a shallow clone seems to have added every line."""
-        self.changes = [change for change in self.changes if change.commit.parents]
-        self.failure = NotFoundError(
-            "The clone is shallow, and lacks the older changes. "
-            "Run `git fetch --unshallow` there, and then `prsearch index`."
-        )
-
-    def notices(self) -> list[str]:
-        notices = []
+    def notices(self) -> Iterator[str]:
         if self._passed:
             names = ", ".join(sha[:10] for sha in self._passed[:5])
-            notices.append(f"Looked past {names}, which `.git-blame-ignore-revs` lists.")
+            yield f"Looked past {names}, which `.git-blame-ignore-revs` lists."
         if isinstance(self.failure, DeadlineError):
-            notices.append("The history is long, so the older changes are left out.")
+            yield "The history is long, so the older changes are left out."
         elif self.failure:
-            notices.append(str(self.failure))
-        return notices
+            yield str(self.failure)
 
-    def _take(self, changes: Iterator[Change], most: int) -> list[Change]:
-        taken = []
+    def _with_branches(self, changes: Iterator[Change]) -> Iterator[Change]:
+        """The changes, with those on a merged branch in place of a merge that says nothing."""
+        changes = self._until_failure(changes)
+        while batch := list(islice(changes, _COMMITS_A_SEARCH)):
+            self._pulls.load([change.commit for change in batch])
+            for change in batch:
+                if self._hides_its_branch(change):
+                    on_branch = list(self._with_branches(self._tracer.on_branch(change)))
+                    yield from _not_explained(change, on_branch)
+                    yield from on_branch
+                else:
+                    yield change
+
+    def _until_failure(self, changes: Iterator[Change]) -> Iterator[Change]:
         try:
-            for change in islice(changes, most):
-                taken.append(change)
+            for change in changes:
+                if not change.commit.parents and self._file.clone.git.is_shallow():
+                    self.failure = NotFoundError(_SHALLOW)
+                    return
+                yield change
         except DeadlineError as error:
-            self.failure, self.is_cut = error, True
+            self.failure = error
         except InputError:
-            lack = f"Git cannot read the older versions of this file in the clone. {FETCH_THE_REST}"
-            self.failure, self.is_cut = NotFoundError(lack), True
-        return taken
+            self.failure = NotFoundError(_UNREADABLE)
 
     def _hides_its_branch(self, change: Change) -> bool:
         """A merge of a release branch has pull requests in it, and any may have ignored commits."""
         if len(change.commit.parents) < 2 or change.kind == "ignored":
             return False
-        pull = self._owners.of(change.commit)
-        return not pull or any(commit.sha in self._ignored for commit in pull.commits)
+        pull = self._pulls.of(change.commit)
+        return not pull or any(commit.sha in self._tracer.ignored for commit in pull.commits)
 
-    def _found(self) -> int:
-        pulls = ((self._owners.of(change.commit), change.commit.sha) for change in self.changes)
-        return len({pull.id if pull else sha for pull, sha in pulls})
+
+def _not_explained(merge: Change, on_branch: list[Change]) -> Iterator[Change]:
+    """The merge itself, for the lines that no commit on its branch wrote, as in a conflict."""
+    explained = set[int]().union(*(change.asked for change in on_branch))
+    texts = dict(zip(merge.lines.tracked, merge.after, strict=True))
+    own = {number: asked for number, asked in merge.lines.tracked.items() if asked - explained}
+    if not on_branch:
+        yield merge
+    elif any(map(str.isalnum, "".join(after := [texts[number] for number in own]))):
+        yield merge._replace(lines=merge.lines._replace(tracked=own), before=[], after=after)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from msgspec import Struct
 from prsearch.errors import QueryError
 from prsearch.fields import qualifier
 
-MAX_LENGTH = 20_000
+MAX_LENGTH = 200_000
 MOST_FRAMES = 50
 
 _N = "[0-9]{1,9}(?![0-9])"
@@ -32,6 +32,7 @@ _FRAME = re.compile(
     rf"(?::|:line |\(| on line | line )(?P<first>{_N})(?:-(?P<last>{_N}))?"
 )
 _LONGEST_WORD = 1000
+_ABSOLUTE = re.compile(r"/|~/|[A-Za-z]:[/\\]")
 _FRAME_START = re.compile(r'File "|at |from |#[0-9]+ |[0-9]+: |--> |\S+ \+0x[0-9a-f]+$')
 _FILE_NAME = re.compile(r"(?!-)\S*(?:/\S+|\.[A-Za-z]\w*)|[A-Z]\w+")
 
@@ -41,7 +42,7 @@ class Place(Struct, frozen=True):
     first: int | None = None  # None for the whole file
     last: int | None = None
     repo: str | None = None  # only a permalink has one
-    is_frame: bool = False  # so the path may begin with folders of another machine
+    is_foreign: bool = False  # the path may begin with folders of another machine
 
 
 def places_in(text: str) -> list[Place]:
@@ -60,18 +61,22 @@ def places_in(text: str) -> list[Place]:
     frames = frames_in(text)
     if typed and not _FRAME_START.match(text):  # a path with a space in it, or else a frame
         return [_place(typed), *frames]
-    return frames or [Place(text)]
+    if not frames and text.startswith(("http://", "https://")):
+        raise QueryError(
+            "This link is not to a file. A permalink has the form "
+            "https://github.com/OWNER/NAME/blob/REVISION/PATH#L7."
+        )
+    return frames or [Place(text, is_foreign=bool(_ABSOLUTE.match(text)))]
 
 
 def frames_in(text: str) -> list[Place]:
     """The frames of a stack, innermost first."""
     text = re.sub(rf"(?<!\S)\S{{{_LONGEST_WORD},}}", "", text[:MAX_LENGTH])
-    found = (
-        [*_PYTHON_FRAME.finditer(text)][::-1]
-        or [*_JAVA_FRAME.finditer(text)]
-        or [*_FRAME.finditer(text)]
-    )
-    return [_place(frame, is_frame=True) for frame in found[:MOST_FRAMES]]
+    frames = [_place(frame, is_foreign=True) for frame in _PYTHON_FRAME.finditer(text)][::-1]
+    # Java names a file by its package, which is the end of its path on any machine.
+    frames = frames or [_place(frame) for frame in _JAVA_FRAME.finditer(text)]
+    frames = frames or [_place(frame, is_foreign=True) for frame in _FRAME.finditer(text)]
+    return list(dict.fromkeys(frames))[:MOST_FRAMES]
 
 
 def is_place(query: str) -> bool:
@@ -91,9 +96,10 @@ def _permalink(text: str) -> Place | None:
     return link and Place(unquote(link["path"]), *_numbers(link), repo=link["repo"])
 
 
-def _place(found: re.Match[str], *, is_frame: bool = False) -> Place:
+def _place(found: re.Match[str], *, is_foreign: bool = False) -> Place:
     folders = found.groupdict().get("package", "").replace(".", "/")
-    return Place(folders + found["path"], *_numbers(found), is_frame=is_frame)
+    path = folders + found["path"]
+    return Place(path, *_numbers(found), is_foreign=is_foreign or bool(_ABSOLUTE.match(path)))
 
 
 def _numbers(found: re.Match[str]) -> tuple[int | None, int | None]:

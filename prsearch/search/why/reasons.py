@@ -2,7 +2,6 @@
 
 import math
 import re
-import textwrap
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import chain
@@ -27,8 +26,8 @@ if TYPE_CHECKING:
 GIST_LENGTH = 400
 MOST_LINES_QUOTED = 6
 
-_MARKDOWN = MarkdownIt()
-_COMMITS_A_SEARCH = 64
+# Parsing within paragraphs is the slow half, and a gist needs only the first few.
+_BLOCKS, _INLINE = MarkdownIt().disable("inline"), MarkdownIt()
 _PULLS_A_COMMIT = 10  # a batch, a revert, a backport and a mistaken rebase may all name one commit
 _NO_REASON = re.compile(
     r"(?:(?:fix|close|resolve|ref|see)\w*:? \S*[#/][0-9]+[\s.,]*+)++"
@@ -58,7 +57,7 @@ class Reason(Struct, frozen=True, kw_only=True):
     reverts: list[PullRequest] = []  # those that this commit took out
 
 
-class Owners:
+class PullsByCommit:
     """The pull request of each commit, looked up many at a time."""
 
     def __init__(self, index: "Index", repo: str | None) -> None:
@@ -67,15 +66,13 @@ class Owners:
         self._owners: dict[str, PullRequest | None] = {}
 
     def load(self, commits: Sequence[Revision]) -> None:
-        for start in range(0, len(commits), _COMMITS_A_SEARCH):
-            batch = commits[start : start + _COMMITS_A_SEARCH]
-            names = [named_by(commit.sha) for commit in batch]
-            names += [Range("number", n, n) for n, _ in map(_named, batch) if n]
-            limit = len(batch) * _PULLS_A_COMMIT
-            request = Request(any_of(filter(None, names)), NEWEST_FIRST, limit=limit)
-            pulls = self._index.snapshot().search(request).pulls
-            self._pulls |= {pull.id: pull for pull in pulls}
-            self._owners |= {commit.sha: self._owner(commit, pulls) for commit in batch}
+        names = [named_by(commit.sha) for commit in commits]
+        names += [Range("number", n, n) for n, _ in map(_named, commits) if n]
+        limit = len(commits) * _PULLS_A_COMMIT
+        request = Request(any_of(filter(None, names)), NEWEST_FIRST, limit=limit)
+        pulls = self._index.snapshot().search(request).pulls
+        self._pulls |= {pull.id: pull for pull in pulls}
+        self._owners |= {commit.sha: self._owner(commit, pulls) for commit in commits}
 
     def of(self, commit: Revision) -> PullRequest | None:
         return self._owners[commit.sha]
@@ -98,10 +95,10 @@ class Owners:
         return (pull.repo or "").lower() == self._repo
 
 
-def reason(changes: Sequence[Change], owners: Owners) -> Reason:
+def reason(changes: Sequence[Change], pulls: PullsByCommit) -> Reason:
     """`changes` are all of one pull request or commit, newest first."""
     newest, oldest = changes[0], changes[-1]
-    commit, pull = newest.commit, owners.of(newest.commit)
+    commit, pull = newest.commit, pulls.of(newest.commit)
     subject, _, body = commit.message.partition("\n")
     kinds = {change.kind for change in changes}
     # A merge has no description. Then the first of its commits with more than a subject tells most.
@@ -117,31 +114,37 @@ def reason(changes: Sequence[Change], owners: Owners) -> Reason:
         title=title,
         author=pull.author if pull else commit.author,
         change="moved" if kinds == {"moved"} else "added" if oldest.kind == "added" else "changed",
-        lines=sorted({n for c in changes for asked in c.lines.tracked.values() for n in asked}),
+        lines=sorted({number for change in changes for number in change.asked}),
         path=newest.lines.path,
         moved_from=next((source.path for c in changes for source in c.moved_from), None),
-        before=oldest.before[:MOST_LINES_QUOTED],
-        after=newest.after[:MOST_LINES_QUOTED],
+        before=_to_quote(oldest.before),
+        after=_to_quote(newest.after),
         gist=next(filter(None, gists), ""),
         comments=_review_comments(pull, changes) if pull else [],
         issues=_issues(pull) if pull else [],
         revert=reverts[-1] if reverts else None,
-        reverts=[other for other in owners.reverted_by(commit) if other is not pull],
+        reverts=[other for other in pulls.reverted_by(commit) if other is not pull],
     )
 
 
 def gist(markdown: str) -> str:
     """How a description begins, as one line: without headings, code blocks and bare references."""
-    paragraphs, opened = [], ["", ""]
-    for block in _MARKDOWN.parse(markdown[: 20 * GIST_LENGTH]):
-        if opened[-1] == "paragraph_open":
-            words = "".join(map(_plain, block.children or ()))
+    text, opened = "", ["", ""]
+    for block in _BLOCKS.parse(markdown[: 20 * GIST_LENGTH]):
+        if opened[-1] == "paragraph_open" and len(text) <= GIST_LENGTH + 1:
+            words = "".join(map(_plain, _INLINE.parseInline(block.content)[0].children or ()))
             if not _NO_REASON.fullmatch(words):
-                paragraphs.append(f"• {words}" if opened[-2] == "list_item_open" else words)
+                text += f" • {words}" if opened[-2] == "list_item_open" else f" {words}"
         opened.append(block.type)
-    text = " ".join(paragraphs)
-    short = textwrap.shorten(text, GIST_LENGTH, placeholder="…")
-    return text[:GIST_LENGTH] + short if short == "…" else short  # some scripts have no spaces
+    text = " ".join(text.split())
+    if len(text) <= GIST_LENGTH:
+        return text
+    # Some scripts have no spaces to cut at.
+    return (text[:GIST_LENGTH].rpartition(" ")[0] or text[:GIST_LENGTH]) + "…"
+
+
+def _to_quote(lines: list[str]) -> list[str]:
+    return [line for line in lines if line.strip()][:MOST_LINES_QUOTED]
 
 
 def _plain(part: Token) -> str:

@@ -16,7 +16,7 @@ _OWN_KEYS = ("commit", "time", "change", "lines", "path", "moved_from", "before"
 def history_json(history: LineHistory) -> dict[str, Any]:
     hits = [_hit_json(hit) for hit in history.hits]
     shape = asdict(history) | {"hits": hits, "facets": {}}
-    written: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(shape))
+    written: dict[str, Any] = msgspec.to_builtins(shape)
     return written
 
 

@@ -20,7 +20,7 @@ def version(history: LineHistory) -> str:
     return f"{history.repo or ''} at {f'{name} ({commit})' if is_named else commit}".strip()
 
 
-def extent(history: LineHistory, offset: int = 0) -> str:
+def count_of_changes(history: LineHistory, offset: int = 0) -> str:
     total = ("at least " if history.more else "") + counted(history.total, "change")
     shown = len(history.hits)
     return f"{offset + 1} to {offset + shown} of {total}" if 0 < shown < history.total else total
@@ -33,7 +33,7 @@ def last_change(line: Line) -> str:
     return f"#{line.pull}" if line.pull else line.commit[:7]
 
 
-def deed(hit: Reason, history: LineHistory) -> str:
+def what_it_did(hit: Reason, history: LineHistory) -> str:
     """As in "changed lines 4-6, 9 in src/old.c"."""
     runs = [[n for _, n in run] for _, run in groupby(enumerate(hit.lines), lambda p: p[1] - p[0])]
     ranges = ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
