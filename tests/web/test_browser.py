@@ -313,9 +313,9 @@ def test_the_place_in_a_long_discussion_outlasts_back_a_reload_and_a_search(visi
     page.add_init_script("""const sheet = new CSSStyleSheet();
         sheet.replaceSync("* { overflow-anchor: none }");
         document.adoptedStyleSheets = [sheet];""")
+    expect(page.locator(".comment")).to_have_count(250)
     comment = page.locator("#issuecomment-243")
     comment.evaluate("comment => comment.scrollIntoView()")
-    place = pytest.approx(comment.bounding_box()["y"], abs=2)
 
     def search():
         page.keyboard.press("/")
@@ -324,9 +324,19 @@ def test_the_place_in_a_long_discussion_outlasts_back_a_reload_and_a_search(visi
         page.go_back()
 
     for leave_and_return in (lambda: (page.goto("/syntax"), page.go_back()), page.reload, search):
+        place = pytest.approx(comment.bounding_box()["y"], abs=2)  # scrolling is by whole pixels
         leave_and_return()
         expect(page.locator(".comment")).to_have_count(250)
         assert comment.bounding_box()["y"] == place
+
+
+def test_going_to_the_search_box_does_not_scroll_the_page(visit, talkative):
+    page = visit("/pull/7#issuecomment-243", talkative)
+    expect(page.locator(".comment")).to_have_count(250)
+    before = page.evaluate("scrollY")
+    page.keyboard.press("/")
+    expect(page.locator("#q")).to_be_focused()
+    assert page.evaluate("scrollY") == before > 0
 
 
 def test_keys_and_buttons_step_from_match_to_match(visit, talkative):
