@@ -24,6 +24,9 @@ _DIFF = (
 )
 _CHANGED_OBJECTS = ("diff-tree", "--stdin", "--root", "-r", "--no-renames", "--ignore-submodules")
 _PARENTS = ("rev-list", "--no-walk", "--parents", "--ignore-missing", "--stdin")
+_TREES = ("rev-list", "--no-walk", "--format=%H %T", "--stdin")
+# This marks a missing object with "?". In a partial clone, `cat-file` would stop at the first.
+_OBJECTS = ("rev-list", "--no-walk", "--objects", "--missing=print", "--quiet", "--stdin")
 # Git repeats a line of its input that names no commit, and no line of a patch begins with "#".
 _END = "#end"
 _END_LINE = f"\n{_END}\n".encode()
@@ -60,18 +63,16 @@ def patches(git: Git, shas: Sequence[str]) -> Iterator[tuple[str, bytes | Gap]]:
 
 def _lacking_objects(git: Git, pairs: list[list[str]]) -> set[str]:
     """The commits whose tree or changed files, or those of their parent, are not in the clone."""
-    needs = {pair[0]: [f"{sha}^{{tree}}" for sha in pair] for pair in pairs}
-    missing, commit = set(), ""
+    commits, commit = {*chain(*pairs)}, ""
+    trees = dict(line.split() for line in git.lines(*_TREES, stdin=commits))
+    needs = {pair[0]: [trees[sha] for sha in pair] for pair in pairs}
     with suppress(InputError):  # it stops at the first missing tree
         for line in git.lines(*_CHANGED_OBJECTS, stdin=map(" ".join, pairs)):
             if line.startswith(":"):
-                needs[commit] += [blob for blob in line.split()[2:4] if blob.strip("0")]
+                needs[commit] += line.split()[2:4]
             else:
                 commit = line.split()[0]
-    with suppress(InputError):
-        for line in git.lines("cat-file", "--batch-check", stdin={*chain(*needs.values())}):
-            if line.endswith(" missing"):
-                missing.add(line.split()[0])
+    missing = {line[1:] for line in git.lines(*_OBJECTS, stdin=commits) if line.startswith("?")}
     return {sha for sha, objects in needs.items() if not missing.isdisjoint(objects)}
 
 
