@@ -168,6 +168,16 @@ def test_a_merge_that_is_the_first_commit_on_a_release_branch(tmp_path, kiln):
     assert numbers(why(tmp_path, "oven.py:4", kiln.folder)) == [2, 1]
 
 
+def test_a_pull_request_that_merges_a_release_branch_gives_way_to_those_on_it(tmp_path, kiln):
+    kiln.git("switch", "-q", "-c", "1.0.x")
+    kiln.edit("Fire hotter (#2)", "oven.py", "1200", "1300")
+    kiln.edit("Hurry", "oven.py", "slowly=True", "slowly=False")
+    kiln.git("switch", "-q", "main")
+    kiln.record("merge", "--no-ff", "1.0.x", "-m", "Bring 1.0.1 forward (#3)")
+    with Index(indexed(tmp_path / "index", kiln.folder)) as index:
+        assert [numbers(index.why(f"oven.py:{n}")) for n in (4, 8)] == [[2, 1], [3, 1]]
+
+
 def test_a_merge_answers_for_the_lines_of_its_conflict(tmp_path, kiln):
     kiln.git("switch", "-q", "-c", "1.0.x")
     kiln.edit("Hurry (#2)", "oven.py", "slowly=True", "slowly=False")

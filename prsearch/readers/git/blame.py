@@ -156,6 +156,10 @@ class Tracer:
             if kept := diff.split(tracked)[0]:
                 yield from self.changes(Lines(branch, diff.old_path, kept), [main])
 
+    def branch_commits(self, merge: Revision, most: int) -> list[Revision]:
+        """The latest commits of the branch that a merge brought in, whatever they changed."""
+        return self._commits(merge.parents[1], "", merge.parents[:1], most)
+
     def _in_one_file(self, lines: Lines, since: Sequence[str]) -> Iterator[Change]:
         (start, path, tracked), batch = lines, _FIRST_BATCH
         while commits := self._commits(start, path, since, batch):

@@ -178,7 +178,11 @@ class _Walk:
         if len(change.commit.parents) < 2 or change.kind == "ignored":
             return False
         pull = self._pulls.of(change.commit)
-        return not pull or any(commit.sha in self._tracer.ignored for commit in pull.commits)
+        if not pull or any(commit.sha in self._tracer.ignored for commit in pull.commits):
+            return True
+        commits = self._tracer.branch_commits(change.commit, _COMMITS_A_SEARCH)
+        self._pulls.load(commits)
+        return any(owner.id != pull.id for owner in map(self._pulls.of, commits) if owner)
 
 
 def _not_explained(merge: Change, on_branch: list[Change]) -> Iterator[Change]:
