@@ -191,6 +191,12 @@ class EngineSuite:
         assert numbers(engine, Word("leaking", ALL_TEXT)) == [2, 1]
         assert numbers(engine, Word("leaks", ALL_TEXT)) == [1, 2]
 
+    def test_a_word_that_is_rare_only_in_titles_counts_as_common(self, engine):
+        others = [pull(number, "glaze", body="thanks") for number in range(4, 30)]
+        write(engine, pull(1, "thanks"), pull(2, "leak"), pull(3, "leak"), *others)
+        either = tree.Or((Word("thanks", ALL_TEXT), Word("leak", ALL_TEXT)))
+        assert numbers(engine, either)[:2] == [2, 3]
+
     def test_what_someone_said_is_all_in_one_of_their_texts(self, engine):
         def by(**texts):
             return tuple(Comment(author=author, body=body) for author, body in texts.items())

@@ -12,9 +12,11 @@ from prsearch.text.folding import inflects, stem
 
 Json: TypeAlias = dict[str, Any]
 
-# BM25F lets a word's weight level off over all fields together. Here each field is scored alone,
-# and the best one leads.
-OTHER_FIELDS = 0.5
+# BM25F judges a word's rarity, and lets its weight level off, over all fields together. Here a word
+# is scored in all of the text as one, and in each field alone, of which the best one leads.
+# `combined_fields` would do that in one query, but older clusters lack it.
+WHOLE_TEXT = 0.6  # its share of a word's score
+OTHER_FIELDS = 0.15
 _EVERY_EXPANSION = 2**31 - 1  # the default of 50 would drop matches in silence
 
 _SPECIAL = re.compile(r"""[.?+*|{}\[\]()"\\#@&<>~^]""")
@@ -94,9 +96,14 @@ def _compile(node: tree.Node, how: Scoring) -> Json:
 
 
 def _word(word: tree.Word, how: Scoring) -> Json:
+    anywhere = {"term": {ALL_STEMS: stem(word.term)}}
     if how is not Scoring.FULL and word.fields == ALL_TEXT:
-        return {"term": {ALL_STEMS: stem(word.term)}}
-    return _best_field({name: _forms(word.term, name, how) for name in word.fields})
+        return anywhere
+    by_field = _best_field({name: _forms(word.term, name, how) for name in word.fields})
+    if word.fields != ALL_TEXT:
+        return by_field
+    shares = [_boosted(anywhere, WHOLE_TEXT), _boosted(by_field, 1 - WHOLE_TEXT)]
+    return {"bool": {"should": shares}}
 
 
 def _forms(term: str, field: str, how: Scoring) -> Json:
