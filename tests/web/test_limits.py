@@ -1,8 +1,9 @@
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 
 import pytest
+from flask import Flask
 
 from prsearch.web.context import current_index
 from prsearch.web.guards import limits
@@ -83,6 +84,20 @@ def test_a_free_place_goes_to_the_request_that_has_used_the_least():
         lane.leave()
         list(runs)
     assert order == [0.2, 3, 5]
+
+
+def test_light_requests_are_served_in_order_of_arrival():
+    app, throttle, served = Flask(__name__), limits.Throttle(), []
+    lane = throttle.light_lane = limits._Lane(0)
+    throttle.install(app)
+    app.get("/<int:number>")(lambda number: served.append(number) or "")
+    with ThreadPoolExecutor(8) as pool:
+        for number in range(8):
+            answer = pool.submit(app.test_client().get, f"/{number}")
+            while len(lane._waiting) <= number:
+                assert not wait([answer], timeout=0.001).done
+        lane.leave()
+    assert served == list(range(8))
 
 
 def test_the_deadline_stops_the_work_and_frees_its_place(toiling):

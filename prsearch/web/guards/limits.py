@@ -19,7 +19,7 @@ TURN_SECONDS = 0.05
 
 
 class Throttle:
-    """Lets a few light requests run at once, and heavy ones one at a time, in turns."""
+    """Runs a few light requests at once, oldest first, and heavy ones one at a time, in turns."""
 
     def __init__(self) -> None:
         self.in_flight = threading.BoundedSemaphore(MAX_IN_FLIGHT)
@@ -37,7 +37,7 @@ class Throttle:
             has_left = request.environ.get("waitress.client_disconnected", lambda: False)
             g.work = _Work(self, has_left)
             g.deadline = g.work.deadline
-            if g.work.enter(self.light_lane):
+            if g.work.enter(self.light_lane, rank=time.monotonic()):
                 return
         raise ServiceUnavailable("The server is busy. Try again.", retry_after=5)
 
@@ -48,20 +48,20 @@ class Throttle:
 
 
 class _Lane:
-    """Places to run in. A free one goes to the waiting request that has used the least CPU time."""
+    """Places to run in. A free one goes to the waiting request of the lowest rank."""
 
     def __init__(self, places: int) -> None:
         self._free = places
         self._waiting: list[float] = []
         self._changed = threading.Condition()
 
-    def enter(self, used: float, timeout: float) -> bool:
+    def enter(self, rank: float, timeout: float) -> bool:
         with self._changed:
-            self._waiting.append(used)
+            self._waiting.append(rank)
             entered = self._changed.wait_for(
-                lambda: self._free > 0 and used == min(self._waiting), timeout
+                lambda: self._free > 0 and rank == min(self._waiting), timeout
             )
-            self._waiting.remove(used)
+            self._waiting.remove(rank)
             self._free -= entered
             self._changed.notify_all()
             return entered
@@ -83,11 +83,10 @@ class _Work:
         self._began = time.thread_time()
         self._turn_ends = self._began + LIGHT_SECONDS
 
-    def enter(self, lane: _Lane) -> bool:
+    def enter(self, lane: _Lane, rank: float) -> bool:
         """Wait for a place, unless the time runs out or the client leaves first."""
-        used = time.thread_time() - self._began
         while self.deadline.remaining() and not self._has_left():
-            if lane.enter(used, timeout=min(self.deadline.remaining(), 1)):
+            if lane.enter(rank, timeout=min(self.deadline.remaining(), 1)):
                 self._lane = lane
                 return True
         return False
@@ -98,9 +97,9 @@ class _Work:
             self._lane = None
 
     def _checkpoint(self) -> bool:
-        """Let the next heavy request run if this one's turn is over. True if the client left."""
+        """After a turn, give way to heavy requests that have run less. True if the client left."""
         if self._lane and time.thread_time() > self._turn_ends:
             self.leave()
-            self.enter(self._heavy_lane)
+            self.enter(self._heavy_lane, rank=time.thread_time() - self._began)
             self._turn_ends = time.thread_time() + TURN_SECONDS
         return self._has_left()
